@@ -1,0 +1,211 @@
+// What queries return. Each record is a copy, as of one commit. Text that is not set is empty.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <sluice/value.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sluice {
+
+/// Opaque, safe in a URL, and never used twice in one database.
+using Id = std::string;
+
+struct Deployment {
+  Id id;
+  std::string name;
+  Time time;
+};
+
+struct ProcessDefinition {
+  Id id;
+  std::string key;
+  int version = 0;
+  std::string name;
+  std::string description;
+  /// The file's target namespace.
+  std::string category;
+  Id deployment_id;
+  std::string resource_name;
+  bool has_diagram = false;
+  bool has_start_form = false;
+};
+
+struct ProcessInstance {
+  Id id;
+  std::string name;
+  std::string business_key;
+  Id definition_id;
+  std::string process_key;
+  std::string process_name;
+  std::string process_description;
+  /// The instance that called this one.
+  Id parent_instance_id;
+  Time start_time;
+  std::string start_user;
+  std::string start_activity_id;
+  std::optional<Time> end_time;
+  std::string end_activity_id;
+  std::string delete_reason;
+  /// Filled only by a start with `return_variables`.
+  Variables variables;
+
+  bool ended() const { return end_time.has_value(); }
+};
+
+/// A process instance's own execution, or a token in it.
+struct Execution {
+  Id id;
+  Id parent_id;
+  /// On a called instance, the execution at the call activity.
+  Id super_execution_id;
+  Id process_instance_id;
+  Id definition_id;
+  std::string process_key;
+  std::string business_key;
+  /// Empty on a process instance.
+  std::string activity_id;
+  /// What it waits for: "trigger", "task", "job", "join", "event", "children", or "nothing" if its job was deleted.
+  std::string waits_for;
+  /// When it reached the activity.
+  Time since;
+};
+
+struct EventSubscription {
+  Id id;
+  /// "message" or "signal"
+  std::string type;
+  std::string name;
+  std::string activity_id;
+  /// Empty for a start event, as is the instance.
+  Id execution_id;
+  Id process_instance_id;
+  Id definition_id;
+  Time created;
+};
+
+struct UserTask {
+  Id id;
+  std::string name;
+  std::string description;
+  std::string activity_id;
+  Id execution_id;
+  Id process_instance_id;
+  Id definition_id;
+  std::string assignee;
+  std::string owner;
+  std::string category;
+  std::string form_key;
+  int priority = 0;
+  Time created;
+  std::optional<Time> due;
+  std::optional<Time> claimed;
+};
+
+/// The numbers are stored in databases.
+enum class JobState : std::uint8_t {
+  /// To be run as soon as a worker is free.
+  ready = 0,
+  /// Waiting for its due time: a timer or a retry.
+  scheduled = 1,
+  running = 2,
+  dead = 3,
+};
+std::string_view to_string(JobState state);
+
+struct Job {
+  Id id;
+  JobState state = JobState::ready;
+  /// Flowable's handler type: "async-continuation", "async-after", "trigger-timer" and so on.
+  std::string type;
+  /// The handler that it needs, if any.
+  std::string handler;
+  /// True if it needs a handler that no running executor has.
+  bool unserved = false;
+  Id process_instance_id;
+  Id execution_id;
+  Id definition_id;
+  std::string process_key;
+  std::string business_key;
+  std::string activity_id;
+  std::string activity_name;
+  /// Attempts left.
+  int retries = 0;
+  /// Of the last failed attempt.
+  std::string error;
+  Time created;
+  /// For a dead letter, when it died.
+  Time due;
+  /// The node that runs it, and when that node's lease ends unless it is renewed.
+  std::string owner;
+  std::optional<Time> lease_end;
+};
+
+struct FailedAttempt {
+  Time time;
+  std::string error;
+};
+
+/// How many jobs share a process, an activity and an error.
+struct JobGroup {
+  std::string process_key;
+  std::string activity_id;
+  std::string error;
+  std::int64_t count = 0;
+};
+
+/// A trigger that was acknowledged early, and whose wait was then cancelled or never reached.
+struct StrayTrigger {
+  Id id;
+  Id process_instance_id;
+  Id execution_id;
+  /// Where the token stood when it went away.
+  std::string activity_id;
+  Time received;
+  std::string reason;
+  Variables variables;
+};
+
+/// One visit to a flow node or sequence flow.
+struct ActivityInstance {
+  Id id;
+  std::string activity_id;
+  std::string activity_name;
+  /// Flowable's name, mostly that of the XML element.
+  std::string activity_type;
+  Id definition_id;
+  Id process_instance_id;
+  Id execution_id;
+  Id task_id;
+  Id called_instance_id;
+  std::string assignee;
+  Time start_time;
+  std::optional<Time> end_time;
+  std::string delete_reason;
+};
+
+/// A variable's latest value, in a running or finished instance.
+struct VariableInstance {
+  Id id;
+  std::string name;
+  Value value;
+  Id process_instance_id;
+  /// The process instance's id, unless the variable is local.
+  Id execution_id;
+  Id task_id;
+};
+
+/// One line of an instance's story.
+struct HistoryEvent {
+  Time time;
+  /// "completed", "cancelled", "waiting", "called", "failed", "dead letter", "requeued", "job deleted", "trigger held",
+  /// "triggered" or "variables set"
+  std::string what;
+  std::string activity_id;
+  /// An error, a reason or the names of variables.
+  std::string detail;
+};
+
+}  // namespace sluice

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <sluice/handlers.hpp>
+#include <sluice/history.hpp>
+#include <sluice/management.hpp>
+#include <sluice/options.hpp>
+#include <sluice/repository.hpp>
+#include <sluice/runtime.hpp>
+#include <string_view>
+
+namespace sluice {
+
+std::string_view version();
+
+/// A workflow engine on one database. Every service is safe from any thread, and other engines, in this process or
+/// another on the same machine, may have the same file open. A crash loses nothing that a call had acknowledged.
+class Engine {
+ public:
+  explicit Engine(Options options);
+  /// Stops the executor. No other call may be in progress.
+  ~Engine();
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  Handlers& handlers() { return handlers_; }
+  Repository& repository() { return repository_; }
+  Runtime& runtime() { return runtime_; }
+  Tasks& tasks() { return tasks_; }
+  Management& management() { return management_; }
+  History& history() { return history_; }
+  Executor& executor() { return executor_; }
+
+ private:
+  std::unique_ptr<runtime::Core> core_;
+  Handlers handlers_{*core_};
+  Repository repository_{*core_};
+  Runtime runtime_{*core_};
+  Tasks tasks_{*core_};
+  Management management_{*core_};
+  History history_{*core_};
+  Executor executor_{*core_};
+};
+
+}  // namespace sluice

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <sluice/error.hpp>
+#include <sluice/records.hpp>
+#include <sluice/value.hpp>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sluice {
+
+namespace runtime {
+class Core;
+}
+
+/// What a handler is given. It is valid until the handler returns, on one thread at a time.
+///
+/// What the handler sets is stored only if it returns without throwing.
+class Task {
+ public:
+  virtual ~Task() = default;
+
+  /// The id that triggers this task, or the receive task that it leads to.
+  virtual Id execution_id() const = 0;
+  virtual Id process_instance_id() const = 0;
+  virtual const std::string& process_key() const = 0;
+  virtual const std::string& business_key() const = 0;
+  virtual const std::string& activity_id() const = 0;
+
+  /// The same on each attempt of a job, and different for each job. Let the outside system drop repeats by it.
+  virtual std::string idempotency_key() const = 0;
+  /// Counted from 1. Always 1 for a synchronous handler.
+  virtual int attempt() const = 0;
+  /// Asks the handler to give up: it has timed out, its lease is lost, or the executor is stopping.
+  virtual std::stop_token stop_token() = 0;
+
+  virtual std::optional<Value> find(std::string_view variable) = 0;
+  /// Throws NotFound if there is no such variable, and InvalidArgument if it is not a T.
+  template <class T = Value>
+  T get(std::string_view variable) {
+    auto value = find(variable);
+    if (!value) throw NotFound("there is no variable '" + std::string(variable) + "'");
+    if constexpr (std::is_same_v<T, Value>) {
+      return std::move(*value);
+    } else {
+      try {
+        return value->get<T>();
+      } catch (const InvalidArgument& error) {
+        throw InvalidArgument("variable '" + std::string(variable) + "': " + error.what());
+      }
+    }
+  }
+  /// All that this execution sees.
+  virtual Variables variables() = 0;
+  /// Updates the nearest variable of this name, or creates it on the process instance.
+  virtual void set(const std::string& variable, Value value) = 0;
+  virtual void set_local(const std::string& variable, Value value) = 0;
+
+  /// The element's <flowable:field> values.
+  virtual const Variables& fields() const = 0;
+  /// For a handler called by an expression such as `${bean.method(a, b)}`: its arguments, and the call's value.
+  virtual const std::vector<Value>& arguments() const = 0;
+  virtual void set_result(Value value) = 0;
+};
+
+/// Fails by throwing. It is called from several threads at once.
+using Handler = std::function<void(Task&)>;
+
+/// Overrides ExecutorOptions for one handler.
+struct HandlerOptions {
+  std::optional<Duration> timeout;
+  std::optional<int> concurrency;
+};
+
+class Handlers {
+ public:
+  explicit Handlers(runtime::Core& core) : core_(core) {}
+
+  /// `name` is a model's `class`, the name in its `delegateExpression`, or the "bean.method" or "bean" of an
+  /// `expression`. A second handler of one name is a Conflict. Handlers may be added while the executor runs.
+  void add(const std::string& name, Handler handler, HandlerOptions options = {});
+  std::vector<std::string> names() const;
+
+ private:
+  runtime::Core& core_;
+};
+
+}  // namespace sluice

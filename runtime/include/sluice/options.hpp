@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <sluice/time.hpp>
+#include <string>
+
+namespace sluice {
+
+/// How a failed job is tried again, unless its element has a failedJobRetryTimeCycle.
+struct RetryPolicy {
+  /// In all, the first included.
+  int attempts = 3;
+  Duration first_delay = std::chrono::seconds(10);
+  /// Each delay is this many times the one before, up to `max_delay`.
+  double factor = 6;
+  Duration max_delay = std::chrono::hours(1);
+  /// Each delay is shortened by a random share of itself, up to this one.
+  double jitter = 0.1;
+};
+
+struct ExecutorOptions {
+  /// Worker threads are started as jobs need them, up to this many, and end when idle.
+  int max_threads = 512;
+  /// How many jobs of one handler run at once, so that a slow service leaves threads for the others.
+  int handler_concurrency = 128;
+  Duration handler_timeout = std::chrono::minutes(5);
+  /// How long after a process dies its jobs are given to another. A live process renews its lease.
+  Duration lease = std::chrono::seconds(5);
+  /// How often to look for jobs that another process has made ready.
+  Duration poll_interval = std::chrono::milliseconds(250);
+  /// How long `stop` lets running handlers go on before it asks them to stop.
+  Duration shutdown_grace = std::chrono::seconds(5);
+};
+
+enum class LogLevel : std::uint8_t { info, warning, error };
+
+struct Options {
+  /// The path of a SQLite file, or ":memory:".
+  std::string database;
+  /// If false, a database that does not exist is a NotFound.
+  bool create = true;
+  RetryPolicy retry;
+  ExecutorOptions executor;
+  /// How long a call waits for a step of the same instance, or for the database, before it throws Busy.
+  Duration lock_timeout = std::chrono::seconds(30);
+  /// How many flow nodes one step may enter before it commits and goes on as a job.
+  int step_budget = 10'000;
+  /// How many flow nodes a token may enter without ever waiting before its job becomes a dead letter.
+  std::int64_t loop_limit = 1'000'000;
+  /// Process time. The system clock by default.
+  std::function<Time()> clock;
+  /// Told of what no caller sees: failed jobs, lost leases, database trouble. By default, errors go to stderr.
+  std::function<void(LogLevel, const std::string&)> log;
+};
+
+}  // namespace sluice

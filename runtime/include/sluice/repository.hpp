@@ -1,0 +1,70 @@
+#pragma once
+
+#include <filesystem>
+#include <sluice/query.hpp>
+#include <sluice/records.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sluice {
+
+namespace runtime {
+class Core;
+}
+
+/// A file in a deployment. One whose name ends in .bpmn or .bpmn20.xml is a model.
+struct Resource {
+  std::string name;
+  std::string content;
+
+  bool is_model() const { return name.ends_with(".bpmn") || name.ends_with(".bpmn20.xml"); }
+};
+
+/// The files in a .bar or .zip archive, or any other file as it is. Throws InvalidArgument for a damaged archive or
+/// one that expands past the limit.
+std::vector<Resource> unpack(Resource file);
+
+/// Reads and unpacks a model or an archive. A model's resource is named as its file, without the folder.
+std::vector<Resource> read_resources(const std::filesystem::path& file);
+
+/// Every error and warning, in order of file and line. Resources with no error among them would deploy.
+std::vector<Problem> validate(const std::vector<Resource>& resources);
+
+struct DeployOptions {
+  /// By default the first resource's name, up to its first dot.
+  std::string name;
+  /// Makes no new deployment if the latest versions of its processes came from exactly these resources.
+  bool skip_unchanged = false;
+};
+
+struct DeployResult {
+  Deployment deployment;
+  std::vector<ProcessDefinition> definitions;
+  std::vector<Problem> warnings;
+  /// True if `skip_unchanged` found that it is deployed already.
+  bool unchanged = false;
+};
+
+class Repository {
+ public:
+  explicit Repository(runtime::Core& core) : core_(core) {}
+
+  /// Adds a version of each process. Running instances stay on theirs. Throws InvalidModel.
+  DeployResult deploy(const std::vector<Resource>& resources, const DeployOptions& options = {});
+  /// Deploys a model or an archive unless it is unchanged, so a program can call it on every start.
+  DeployResult deploy_file(const std::filesystem::path& file);
+
+  /// Without `cascade`, a Conflict while instances run, and history stays. With it, instances and history go too.
+  void delete_deployment(const Id& id, bool cascade = false);
+
+  Query<Deployment> deployments();
+  Query<ProcessDefinition> definitions();
+  std::vector<std::string> resource_names(const Id& deployment_id);
+  std::string resource(const Id& deployment_id, const std::string& name);
+
+ private:
+  runtime::Core& core_;
+};
+
+}  // namespace sluice

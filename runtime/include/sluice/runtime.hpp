@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <sluice/query.hpp>
+#include <sluice/records.hpp>
+#include <string>
+#include <vector>
+
+namespace sluice {
+
+namespace runtime {
+class Core;
+}
+
+struct StartOptions {
+  std::string business_key;
+  Variables variables;
+  std::string name;
+  /// Seen by this step only, and not stored.
+  Variables transient_variables;
+  /// Becomes the start user, the initiator and `${authenticatedUserId}`.
+  std::string user;
+  /// Fills the result's `variables`, as they stand after the step.
+  bool return_variables = false;
+};
+
+struct StepOptions {
+  Variables transient_variables;
+  std::string user;
+};
+
+/// Names a wait without its execution id. Give the instance or the business key.
+struct Wait {
+  Id process_instance_id;
+  std::string business_key;
+  /// May be left out if only one wait matches.
+  std::string activity_id;
+  /// Narrows a business key to one process.
+  std::string process_key;
+};
+
+struct TriggerResult {
+  /// True if the trigger came early: it is stored, and applies when its wait is ready.
+  bool held = false;
+  /// The token as it now stands, or nothing if it has ended. After a wait it has a new id.
+  std::optional<Execution> execution;
+};
+
+/// Which variables of an execution a call means. A process instance's id is that of its own execution.
+enum class Scope : std::uint8_t {
+  /// Reads see the execution's own and its ancestors'. Writes go to the nearest that has the name, else the instance.
+  visible,
+  /// The execution's own.
+  local,
+  /// As `visible`, starting from the parent. A process instance has none.
+  outer,
+};
+
+enum class WriteMode : std::uint8_t {
+  create_or_update,
+  /// A name that exists is a Conflict.
+  create,
+  /// A name that does not exist is a NotFound.
+  update,
+};
+
+/// Running instances. A call that changes one returns once the change is on disk and every token waits or has ended.
+class Runtime {
+ public:
+  explicit Runtime(runtime::Core& core) : core_(core) {}
+
+  /// Starts the latest version of a process.
+  ProcessInstance start(const std::string& process_key, const StartOptions& options = {});
+  ProcessInstance start_definition(const Id& definition_id, const StartOptions& options = {});
+
+  /// Sets the variables and moves the token on. An execution id is good for one trigger: a repeat is a NotFound, or a
+  /// Conflict while the first is still held.
+  TriggerResult trigger(const Id& execution_id, const Variables& variables = {}, const StepOptions& options = {});
+  /// Finds the wait and triggers it. No match is a NotFound and several are a Conflict; both list the candidates.
+  TriggerResult trigger(const Wait& wait, const Variables& variables = {}, const StepOptions& options = {});
+
+  /// Ends an instance where it stands. Its history stays.
+  void delete_instance(const Id& process_instance_id, const std::string& reason = {});
+
+  Query<ProcessInstance> instances();
+  Query<Execution> executions();
+  Query<EventSubscription> event_subscriptions();
+  /// The activities of an execution and of all those under it.
+  std::vector<std::string> active_activities(const Id& execution_id);
+
+  Variables variables(const Id& execution_id, Scope scope = Scope::visible);
+  std::optional<Value> variable(const Id& execution_id, const std::string& name, Scope scope = Scope::visible);
+  void set_variables(const Id& execution_id, const Variables& variables, Scope scope = Scope::visible,
+                     WriteMode mode = WriteMode::create_or_update);
+  /// A name that does not exist is a NotFound.
+  void remove_variables(const Id& execution_id, const std::vector<std::string>& names, Scope scope = Scope::visible);
+
+ private:
+  runtime::Core& core_;
+};
+
+struct CompleteOptions {
+  /// Kept on the task, in history, and not given to the process.
+  Variables local_variables;
+  Variables transient_variables;
+  std::string user;
+};
+
+/// The fields of a user task to change. Empty text, or an empty inner `due`, clears one.
+struct TaskUpdate {
+  std::optional<std::string> name, description, assignee, owner, category, form_key;
+  std::optional<int> priority;
+  std::optional<std::optional<Time>> due;
+};
+
+/// User tasks.
+class Tasks {
+ public:
+  explicit Tasks(runtime::Core& core) : core_(core) {}
+
+  Query<UserTask> query();
+  void complete(const Id& task_id, const Variables& variables = {}, const CompleteOptions& options = {});
+  /// A Conflict if someone else holds it. An empty assignee releases it.
+  void claim(const Id& task_id, const std::string& assignee);
+  void update(const Id& task_id, const TaskUpdate& update);
+
+ private:
+  runtime::Core& core_;
+};
+
+}  // namespace sluice

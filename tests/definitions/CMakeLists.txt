@@ -1,0 +1,1 @@
+sluice_suite(definitions sluice_definitions_internal)
