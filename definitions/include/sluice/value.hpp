@@ -71,7 +71,7 @@ class Value {
   Value(std::string value);
   Value(std::string_view value) : Value(std::string(value)) {}
   Value(const char* value) : Value(std::string(value)) {}
-  /// A date.
+  /// A date. Throws InvalidArgument unless it is in the years 0000 to 9999.
   Value(Time value);
   /// An object or array is of type json. A scalar takes its own type; a number takes the first of int32, int64 and
   /// big integer that holds it, or float64 if it has a fraction or exponent, or decimal if a double would lose digits.
@@ -79,7 +79,8 @@ class Value {
   Value(const nlohmann::json& value);
 
   static Value bytes(std::string content);
-  /// An exact decimal such as "1.10".
+  /// An exact decimal such as "1.10". It has at most 1,000 digits, as a big integer does, and an exponent within
+  /// ±1,000.
   static Value decimal(std::string_view digits) { return parse(Type::decimal, digits); }
   /// Reads the text form of any type. Throws InvalidArgument if it is malformed or out of the type's range.
   static Value parse(Type type, std::string_view text);
@@ -110,7 +111,7 @@ class Value {
     }
   }
 
-  /// The text form, which `parse` reads back. Null is empty.
+  /// The text form, which `parse` reads back. Null is empty and bytes are Base64.
   std::string to_string() const;
   /// As plain JSON: every kind of number is a number, dates are ISO 8601 strings and bytes are a Base64 string.
   Json to_json() const;
@@ -128,7 +129,7 @@ class Value {
   bool to_boolean() const;
   std::int64_t to_integer() const;
   double to_double() const;
-  const std::string& to_text() const;
+  std::string to_text() const;
   Time to_time() const;
   [[noreturn]] void throw_out_of_range() const;
 

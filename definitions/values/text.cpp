@@ -1,0 +1,109 @@
+#include "definitions/values/text.hpp"
+
+#include <sodium/utils.h>
+
+#include <algorithm>
+#include <sluice/value.hpp>
+
+namespace sluice::definitions::text {
+
+std::size_t character_size(std::string_view text) {
+  const auto byte = [&](std::size_t at) -> unsigned {
+    return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;
+  };
+  const unsigned lead = byte(0);
+  if (lead < 0x80) return 1;
+  if (lead < 0xC2 || lead > 0xF4) return 0;
+  // The second byte's range rules out overlong forms, surrogates and code points past U+10FFFF.
+  const unsigned low = lead == 0xE0 ? 0xA0 : (lead == 0xF0 ? 0x90 : 0x80);
+  const unsigned high = lead == 0xED ? 0x9F : (lead == 0xF4 ? 0x8F : 0xBF);
+  if (byte(1) < low || byte(1) > high) return 0;
+  const std::size_t size = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
+  for (std::size_t at = 2; at < size; ++at) {
+    if ((byte(at) & 0xC0U) != 0x80) return 0;
+  }
+  return size;
+}
+
+std::string quote(std::string_view text, std::size_t limit) {
+  return "'" + printable(text, limit) + (text.size() > limit ? "...'" : "'");
+}
+
+std::string_view trim(std::string_view text) {
+  const auto blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  while (!text.empty() && blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+bool same_letters(std::string_view left, std::string_view right) {
+  return std::ranges::equal(left, right, {}, upper, upper);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    pieces.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+bool take(std::string_view& text, char c) {
+  if (text.empty() || upper(text.front()) != upper(c)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+std::string to_base64(std::string_view bytes) {
+  std::string encoded(sodium_base64_encoded_len(bytes.size(), sodium_base64_VARIANT_ORIGINAL), '\0');
+  sodium_bin2base64(encoded.data(), encoded.size(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                    sodium_base64_VARIANT_ORIGINAL);
+  encoded.pop_back();
+  return encoded;
+}
+
+std::optional<std::string> from_base64(std::string_view encoded) {
+  std::string bytes(encoded.size(), '\0');
+  std::size_t size = 0;
+  if (sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), encoded.data(), encoded.size(),
+                        "\r\n", &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0) {
+    return std::nullopt;
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace sluice::definitions::text
+
+namespace sluice {
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t size = definitions::text::character_size(text);
+    if (size == 0) return false;
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+std::string printable(std::string_view text, std::size_t limit) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t size = definitions::text::character_size(text);
+    const std::string_view character = size == 0 ? definitions::text::replacement_character : text.substr(0, size);
+    if (result.size() + character.size() > limit) break;
+    result += character;
+    text.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return result;
+}
+
+}  // namespace sluice
