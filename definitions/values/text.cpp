@@ -3,9 +3,44 @@
 #include <sodium/utils.h>
 
 #include <algorithm>
+#include <array>
+#include <cstring>
+#include <locale>
+#include <sluice/error.hpp>
 #include <sluice/value.hpp>
 
 namespace sluice::definitions::text {
+namespace {
+
+std::string change_case(std::string_view text, bool to_capitals) {
+  static const std::locale unicode("C.UTF-8");
+  const auto& letters = std::use_facet<std::ctype<wchar_t>>(unicode);
+  const auto& utf8 = std::use_facet<std::codecvt<wchar_t, char, std::mbstate_t>>(unicode);
+  std::mbstate_t state{};
+  std::string result;
+  for (std::size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    size = std::max<std::size_t>(character_size(text), 1);
+    if (size == 1) {
+      result += to_capitals ? upper(text.front()) : lower(text.front());
+    } else if (to_capitals && text.starts_with("ß")) {
+      result += "SS";
+    } else {
+      wchar_t wide = 0;
+      const char* read = nullptr;
+      wchar_t* decoded = nullptr;
+      utf8.in(state, text.data(), text.data() + size, read, &wide, &wide + 1, decoded);
+      wide = to_capitals ? letters.toupper(wide) : letters.tolower(wide);
+      std::array<char, 8> bytes{};
+      const wchar_t* taken = nullptr;
+      char* end = nullptr;
+      utf8.out(state, &wide, &wide + 1, taken, bytes.begin(), bytes.end(), end);
+      result.append(bytes.begin(), end);
+    }
+  }
+  return result;
+}
+
+}  // namespace
 
 std::size_t character_size(std::string_view text) {
   const auto byte = [&](std::size_t at) -> unsigned {
@@ -23,6 +58,27 @@ std::size_t character_size(std::string_view text) {
     if ((byte(at) & 0xC0U) != 0x80) return 0;
   }
   return size;
+}
+
+std::size_t length(std::string_view text) {
+  const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; };
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+std::string to_upper(std::string_view text) { return change_case(text, true); }
+std::string to_lower(std::string_view text) { return change_case(text, false); }
+
+std::size_t find(std::string_view text, std::string_view part, std::size_t from) {
+  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  if (found == nullptr) return std::string_view::npos;
+  return static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
+
+void append(std::string& text, std::string_view more) {
+  if (text.size() + more.size() > Value::max_size) {
+    throw InvalidArgument("the text would be past the limit of " + std::to_string(Value::max_size >> 20U) + " MiB");
+  }
+  text += more;
 }
 
 std::string quote(std::string_view text, std::size_t limit) {

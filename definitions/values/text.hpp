@@ -18,6 +18,18 @@ constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c
 /// The bytes in the UTF-8 character that starts a non-empty `text`, or 0 if it is malformed.
 std::size_t character_size(std::string_view text);
 
+/// The number of characters in UTF-8 text.
+std::size_t length(std::string_view text);
+
+// By Unicode's rules for no particular language. `text` must be UTF-8.
+std::string to_upper(std::string_view text);
+std::string to_lower(std::string_view text);
+
+/// Like `std::string_view::find`, but in linear time. `from` must not be past the end.
+std::size_t find(std::string_view text, std::string_view part, std::size_t from = 0);
+/// Throws InvalidArgument if `text` would outgrow a value.
+void append(std::string& text, std::string_view more);
+
 /// In single quotes and cut short, for messages.
 std::string quote(std::string_view text, std::size_t limit = 100);
 

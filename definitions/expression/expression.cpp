@@ -1,0 +1,99 @@
+#include "definitions/expression/expression.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sluice/error.hpp>
+
+#include "definitions/expression/evaluation.hpp"
+#include "definitions/expression/operators.hpp"
+#include "definitions/expression/tree_builder.hpp"
+#include "definitions/values/text.hpp"
+
+namespace sluice::definitions {
+namespace {
+
+using juel::Evaluation;
+using juel::Node;
+
+[[noreturn]] void fail(const Program& program, std::string_view cause) {
+  throw StepFailed(fmt::format("cannot evaluate {}: {}", text::quote(program.source, 200), cause));
+}
+
+template <class Work>
+auto run(const Program& program, Context& context, Work work) {
+  Evaluation evaluation(context);
+  try {
+    return work(evaluation);
+  } catch (const InvalidArgument& error) {
+    if (evaluation.context_threw()) throw;
+    fail(program, error.what());
+  }
+}
+
+bool has_bean_call(const Node& node) {
+  return starts_with_bean_call(node) || std::ranges::any_of(node.children, has_bean_call);
+}
+
+/// The call step, if the whole program is `name.method(...)`.
+const Node* lone_call(const Program* program) {
+  const bool found = program != nullptr && starts_with_bean_call(program->root) && program->root.children.size() == 2;
+  return found ? &program->root.children.back() : nullptr;
+}
+
+}  // namespace
+
+Expression Expression::compile(std::string_view text) {
+  if (!is_utf8(text)) throw InvalidArgument(fmt::format("bad expression {}: it is not UTF-8", text::quote(text)));
+  Expression expression;
+  expression.program_ = std::make_shared<const Program>(juel::parse(text::trim(text)));
+  return expression;
+}
+
+Expression Expression::literal(std::string text) {
+  Expression expression;
+  expression.program_ =
+      std::make_shared<const Program>(Program{std::string(text::trim(text)), {.constant = std::move(text)}, true});
+  return expression;
+}
+
+const std::string& Expression::source() const {
+  static const std::string none;
+  return program_ ? program_->source : none;
+}
+
+bool Expression::is_literal() const { return program_ && program_->literal; }
+
+std::optional<std::string> Expression::identifier() const {
+  if (!program_ || program_->root.kind != Node::Kind::name) return std::nullopt;
+  return program_->root.name;
+}
+
+std::optional<Expression::BeanCall> Expression::bean_call() const {
+  const Node* call = lone_call(program_.get());
+  if (call == nullptr) return std::nullopt;
+  return BeanCall{program_->root.children.front().name, call->name};
+}
+
+std::vector<Value> Expression::arguments(Context& context) const {
+  const Node* call = lone_call(program_.get());
+  if (call == nullptr) return {};
+  return run(*program_, context, [&](Evaluation& evaluation) { return evaluation.values_of(call->children); });
+}
+
+bool Expression::may_call_bean() const { return program_ && has_bean_call(program_->root); }
+
+Value Expression::evaluate(Context& context) const {
+  if (!program_) return {};
+  return run(*program_, context, [&](Evaluation& evaluation) { return evaluation.value_of(program_->root); });
+}
+
+bool Expression::test(Context& context) const {
+  if (!program_) return false;
+  const Value result = evaluate(context);
+  if (result.type() == Type::boolean) return result.get<bool>();
+  fail(*program_, fmt::format("a condition must yield a boolean, not {}{}", juel::describe(result),
+                              is_literal() ? "; put it inside ${...}" : ""));
+}
+
+}  // namespace sluice::definitions
