@@ -178,8 +178,11 @@ Operand put_all(Call& call) {
     for (const auto& member : json.members()) places.emplace(member.first, places.size());
     for (const auto& member : more.members()) {
       const auto [known, is_new] = places.emplace(member.first, places.size());
-      if (is_new) json.members().emplace_back();
-      json.members()[known->second] = member;
+      if (is_new) {
+        json.members().push_back(member);
+      } else {
+        json.members()[known->second].second = member.second;
+      }
     }
   });
 }

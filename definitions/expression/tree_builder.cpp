@@ -88,11 +88,11 @@ Program TreeBuilder::finish() {
 
 void TreeBuilder::fail(std::string_view token, std::string_view cause) const {
   throw InvalidArgument(fmt::format("bad expression {} at position {}: {}", text::quote(source_, 200),
-                                    text::length({source_.data(), token.data()}) + 1, cause));
+                                    text::length({source_.begin(), token.begin()}) + 1, cause));
 }
 
 void TreeBuilder::fail_expecting(std::string_view token, std::string_view expected) const {
-  const std::string_view rest(token.data(), source_.data() + source_.size());
+  const std::string_view rest(token.begin(), source_.end());
   fail(token, fmt::format("expected {}, but found {}", expected, rest.empty() ? "the end" : text::quote(rest, 20)));
 }
 

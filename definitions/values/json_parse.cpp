@@ -31,7 +31,7 @@ void merge_duplicates(Json::Object& members, FirstPlace first_place) {
       members[first].second = std::move(members[kept].second);
     }
   }
-  members.resize(kept);
+  members.erase(members.begin() + static_cast<std::ptrdiff_t>(kept), members.end());
 }
 
 void merge_duplicates(Json::Object& members) {

@@ -28,7 +28,7 @@ std::string change_case(std::string_view text, bool to_capitals) {
       wchar_t wide = 0;
       const char* read = nullptr;
       wchar_t* decoded = nullptr;
-      utf8.in(state, text.data(), text.data() + size, read, &wide, &wide + 1, decoded);
+      utf8.in(state, &text.front(), &text.front() + size, read, &wide, &wide + 1, decoded);
       wide = to_capitals ? letters.toupper(wide) : letters.tolower(wide);
       std::array<char, 8> bytes{};
       const wchar_t* taken = nullptr;
