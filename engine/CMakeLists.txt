@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+sluice_layer(engine ${sources})
+target_link_libraries(sluice_engine_api INTERFACE sluice_definitions_api)
+target_link_libraries(sluice_engine PRIVATE sluice_definitions_internal)
+target_link_libraries(sluice_engine_internal INTERFACE sluice_definitions_internal)

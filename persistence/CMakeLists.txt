@@ -1,0 +1,7 @@
+find_package(SQLiteCpp REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+sluice_layer(persistence ${sources})
+target_link_libraries(sluice_persistence_api INTERFACE sluice_engine_api)
+target_link_libraries(sluice_persistence PRIVATE sluice_engine_internal SQLiteCpp Threads::Threads)
+target_link_libraries(sluice_persistence_internal INTERFACE sluice_engine_internal)

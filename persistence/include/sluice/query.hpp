@@ -59,7 +59,7 @@ class Query {
     return *this;
   }
 
-  std::vector<Record> list() const { return run(0, std::nullopt, false).records; }
+  std::vector<Record> list(std::optional<std::int64_t> most = {}) const { return run(0, most, false).records; }
   Page<Record> page(std::int64_t start, std::int64_t size) const { return run(start, size, true); }
   std::int64_t count() const { return page(0, 0).total; }
 
@@ -90,7 +90,8 @@ class Query {
 
   std::string describe() const {
     std::string text;
-    for (const auto& [name, value] : criteria_.filters) text += (text.empty() ? "" : ", ") + name + "=" + value.to_string();
+    for (const auto& [name, value] : criteria_.filters)
+      text += (text.empty() ? "" : ", ") + name + "=" + value.to_string();
     return text.empty() ? "a query with no filter" : text;
   }
 

@@ -46,7 +46,7 @@ struct Options {
   Duration lock_timeout = std::chrono::seconds(30);
   /// How many flow nodes one step may enter before it commits and goes on as a job.
   int step_budget = 10'000;
-  /// How many flow nodes a token may enter without ever waiting before its job becomes a dead letter.
+  /// How many flow nodes an instance may enter without waiting before its job becomes a dead letter.
   std::int64_t loop_limit = 1'000'000;
   /// Process time. The system clock by default.
   std::function<Time()> clock;

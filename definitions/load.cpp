@@ -1,0 +1,70 @@
+#include "definitions/load.hpp"
+
+#include <algorithm>
+
+#include "definitions/model/analysis.hpp"
+#include "definitions/parser/parser.hpp"
+
+namespace sluice::definitions {
+namespace {
+
+std::shared_ptr<const Process> load_process(parser::File& file, const xml::Element& element) {
+  auto process = std::make_shared<Process>();
+  process->key = element.attribute("id");
+  process->name = element.attribute("name");
+  process->description = element.child_text("documentation");
+  process->category = file.root.attribute("targetNamespace");
+  process->has_diagram =
+      std::ranges::any_of(file.root.children, [](const auto& child) { return child.space == xml::Space::diagram; });
+  parser::read_process(file, element, *process);
+  if (process->nodes.size() > max_nodes) return process;
+  build_graph(*process);
+  // With no start event, everything would be reported as unreachable.
+  if (std::ranges::any_of(process->nodes, &Node::is<StartEvent>)) {
+    find_warnings(*process, [&](const Node& node, std::string message) {
+      file.report(Problem::Severity::warning, node.line, node.id, std::move(message));
+    });
+  }
+  return process;
+}
+
+void load_definitions(parser::File& file, Model& model) {
+  const parser::Reader root{file, file.root};
+  if (file.root.space != xml::Space::bpmn || file.root.name != "definitions") {
+    root.error(
+        "this is not a BPMN 2.0 model: the root element must be <definitions> in the namespace "
+        "http://www.omg.org/spec/BPMN/20100524/MODEL");
+    return;
+  }
+  const auto processes = file.root.all("process");
+  for (const xml::Element* element : processes) {
+    if (parser::Reader{file, *element}.flag("isExecutable", true))
+      model.processes.push_back(load_process(file, *element));
+  }
+  if (processes.empty()) {
+    root.error("the file has no <process>");
+  } else if (model.processes.empty()) {
+    parser::Reader{file, *processes.front()}.error("no process in this file is executable; set isExecutable=\"true\"");
+  }
+}
+
+}  // namespace
+
+Model load(const std::string& file, std::string_view bytes) {
+  Model model;
+  try {
+    const xml::Element root = xml::parse(bytes);
+    parser::File source{.name = file, .root = root, .problems = model.problems};
+    load_definitions(source, model);
+  } catch (const xml::SyntaxError& error) {
+    model.problems.push_back({.file = file, .line = error.line, .message = error.message});
+  }
+  std::ranges::stable_sort(model.problems, {}, &Problem::line);
+  return model;
+}
+
+bool has_errors(const std::vector<Problem>& problems) {
+  return std::ranges::any_of(problems, [](const Problem& each) { return each.severity == Problem::Severity::error; });
+}
+
+}  // namespace sluice::definitions

@@ -1,0 +1,100 @@
+// An execution graph. It does not change once loaded, so any thread may read it.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "definitions/model/elements.hpp"
+
+namespace sluice::definitions {
+
+struct Process;
+
+struct Flow {
+  std::string id;
+  std::string name;
+  int line = 1;
+  const Node* source = nullptr;
+  const Node* target = nullptr;
+  Expression condition;
+  Expression skip;
+  std::vector<Listener> listeners;
+};
+
+struct Node {
+  std::string id;
+  std::string name;
+  /// As history names it.
+  std::string_view type;
+  int line = 1;
+  /// Its vertex in the graph. Never stored.
+  std::size_t index = 0;
+  const Process* process = nullptr;
+  /// The process or sub-process around it; null for the process.
+  const Node* scope = nullptr;
+  Details details;
+
+  bool async = false;
+  bool exclusive = true;
+  bool async_leave = false;
+  bool exclusive_leave = true;
+  /// True for a receive task and a triggerable service task.
+  bool triggerable = false;
+  /// True if it is triggerable, or flows lead from it to a node that is.
+  bool leads_to_trigger = false;
+  Expression retry_cycle;
+  Expression skip;
+  std::vector<Listener> listeners;
+
+  /// In the order of the file.
+  std::vector<const Flow*> outgoing;
+  std::vector<const Flow*> incoming;
+  const Flow* default_flow = nullptr;
+  /// Of a scope: its plain start event.
+  const Node* start = nullptr;
+
+  template <class Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&details);
+  }
+  template <class Kind>
+  bool is() const {
+    return std::holds_alternative<Kind>(details);
+  }
+};
+
+struct Graph;
+
+struct Process {
+  std::string key;
+  std::string name;
+  std::string description;
+  std::string category;
+  bool has_diagram = false;
+  bool has_start_form = false;
+  /// True if a step may run a handler before it commits.
+  bool calls_in_step = false;
+
+  /// The first is the process itself.
+  std::deque<Node> nodes;
+  std::deque<Flow> flows;
+  std::unordered_map<std::string_view, const Node*> nodes_by_id;
+  std::unordered_map<std::string_view, const Flow*> flows_by_id;
+  std::shared_ptr<const Graph> graph;
+
+  const Node& root() const { return nodes.front(); }
+  const Node* find(std::string_view id) const {
+    const auto found = nodes_by_id.find(id);
+    return found != nodes_by_id.end() ? found->second : nullptr;
+  }
+};
+
+/// True if `wait` is `from`, or a path leads to it from there that passes no other triggerable node.
+bool is_next_wait(const Node& from, const Node& wait);
+
+}  // namespace sluice::definitions

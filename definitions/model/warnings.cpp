@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/graph/dominator_tree.hpp>
+#include <boost/graph/strong_components.hpp>
+
+#include "definitions/model/analysis.hpp"
+#include "definitions/model/graph.hpp"
+
+namespace sluice::definitions {
+namespace {
+
+using Warn = std::function<void(const Node&, std::string)>;
+using Vertices = std::unordered_set<std::size_t>;
+
+const std::size_t no_vertex = boost::graph_traits<Graph::Edges>::null_vertex();
+
+/// The immediate dominator of each vertex. The process itself, and whatever it does not reach, has none.
+std::vector<std::size_t> dominators_of(const Graph::Edges& edges) {
+  std::vector<std::size_t> dominators(boost::num_vertices(edges), no_vertex);
+  // This overload needs the numbers of unreached vertices to be out of range, which the short one does not see to.
+  std::vector<std::size_t> numbers(dominators.size(), no_vertex);
+  std::vector<std::size_t> parents(dominators.size(), no_vertex);
+  std::vector<std::size_t> by_number(dominators.size(), no_vertex);
+  const auto index = boost::get(boost::vertex_index, edges);
+  const auto map = [&](auto& values) { return boost::make_iterator_property_map(values.begin(), index); };
+  boost::lengauer_tarjan_dominator_tree(edges, 0, index, map(numbers), map(parents), by_number, map(dominators));
+  return dominators;
+}
+
+bool waits(const Node& node) { return node.triggerable || node.is<UserTask>(); }
+
+bool chooses(const Node& node) {
+  if (node.is<ParallelGateway>()) return false;
+  return std::ranges::any_of(node.outgoing, [](const Flow* flow) { return static_cast<bool>(flow->condition); });
+}
+
+void find_endless_cycles(const Process& process, const Warn& warn) {
+  const auto& edges = process.graph->edges;
+  std::vector<std::size_t> component(process.nodes.size());
+  const auto map = boost::make_iterator_property_map(component.begin(), boost::get(boost::vertex_index, edges));
+  struct Cycle {
+    const Node* first = nullptr;
+    bool can_stop = false;
+  };
+  std::vector<Cycle> cycles(boost::strong_components(edges, map));
+  for (const Node& node : process.nodes) {
+    Cycle& cycle = cycles[component[node.index]];
+    cycle.can_stop |= waits(node);
+    for (const auto edge : boost::make_iterator_range(boost::out_edges(node.index, edges))) {
+      if (component[boost::target(edge, edges)] != component[node.index]) {
+        cycle.can_stop |= edges[edge] == nullptr || chooses(node);
+      } else if (cycle.first == nullptr) {
+        cycle.first = &node;
+      }
+    }
+  }
+  for (const Cycle& cycle : cycles) {
+    if (cycle.first != nullptr && !cycle.can_stop) {
+      warn(*cycle.first, "is on a cycle with no wait and no exit, so a token that enters it never stops");
+    }
+  }
+}
+
+/// An exclusive split between a join and its dominator with a branch that cannot reach one of the join's flows.
+void check_join(const Process& process, const Node& join, std::size_t dominator, const Warn& warn) {
+  const auto before = [&](std::vector<std::size_t> sources) {
+    return process.graph->leading_to(std::move(sources),
+                                     [&](std::size_t at) { return at == dominator || at == join.index; });
+  };
+  std::vector<std::size_t> sources;
+  sources.reserve(join.incoming.size());
+  for (const Flow* flow : join.incoming) sources.push_back(flow->source->index);
+  const Vertices region = before(sources);
+
+  for (const Flow* needed : join.incoming) {
+    const Vertices feeding = before({needed->source->index});
+    for (const std::size_t vertex : feeding) {
+      const Node& split = process.nodes[vertex];
+      if (!split.is<ExclusiveGateway>()) continue;
+      for (const Flow* branch : split.outgoing) {
+        const bool direct = branch->target == &join;
+        if (direct ? branch == needed : feeding.contains(branch->target->index)) continue;
+        // A branch of the dominator that leaves altogether sends no token to the join, so none waits there.
+        if (vertex == dominator && !direct && !region.contains(branch->target->index)) continue;
+        warn(join, fmt::format("this parallel join may wait for ever: when the exclusive gateway '{}' takes '{}', no "
+                               "token arrives on '{}'",
+                               split.id, branch->id, needed->id));
+        return;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void find_warnings(const Process& process, const Warn& warn) {
+  const auto dominators = dominators_of(process.graph->edges);
+  for (const Node& node : process.nodes) {
+    if (node.scope == nullptr) continue;
+    if (dominators[node.index] == no_vertex) {
+      warn(node, "cannot be reached from a start event");
+    } else if (node.is<ParallelGateway>() && node.incoming.size() > 1) {
+      check_join(process, node, dominators[node.index], warn);
+    }
+  }
+  find_endless_cycles(process, warn);
+}
+
+}  // namespace sluice::definitions

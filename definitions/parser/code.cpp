@@ -1,0 +1,71 @@
+// How a model names the code of a service task or listener.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "definitions/parser/parser.hpp"
+
+namespace sluice::definitions::parser {
+namespace {
+
+Field read_field(const Reader& reader) {
+  const xml::Element& xml = reader.xml;
+  Field field{xml.attribute("name")};
+  if (field.name.empty()) reader.error("a <field> needs a name");
+  const std::string what = fmt::format("field '{}'", field.name);
+  if (xml.has_attribute("stringValue")) {
+    field.value = Expression::literal(xml.attribute("stringValue"));
+  } else if (xml.has_attribute("expression")) {
+    field.value = reader.compile(what, xml.attribute("expression"));
+  } else if (const xml::Element* text = xml.any_child("string")) {
+    field.value = Expression::literal(text->text);
+  } else if (const xml::Element* expression = xml.any_child("expression")) {
+    field.value = reader.compile(what, expression->text);
+  }
+  return field;
+}
+
+}  // namespace
+
+Code read_code(const Reader& reader, bool vendor_attributes) {
+  const xml::Element& xml = reader.xml;
+  const auto attribute = [&](std::string_view name) {
+    return vendor_attributes ? xml.extension(name) : xml.attribute(name);
+  };
+  Code code{.handler = attribute("class")};
+  const std::string expression = attribute("expression");
+  const std::string delegate = attribute("delegateExpression");
+  if (code.handler.empty() && !expression.empty()) {
+    code.expression = reader.compile("expression", expression);
+  } else if (code.handler.empty() && !delegate.empty()) {
+    const Expression name = reader.compile("delegateExpression", delegate);
+    code.handler = name.is_literal() ? delegate : name.identifier().value_or("");
+    if (code.handler.empty()) code.computed_handler = name;
+  } else if (code.handler.empty()) {
+    reader.error(fmt::format("<{}> needs a class, delegateExpression or expression{}", xml.name,
+                             vendor_attributes ? ", such as flowable:delegateExpression=\"${handlerName}\"" : ""));
+  }
+  for (const xml::Element* field : vendor_attributes ? xml.extensions("field") : xml.any_children("field")) {
+    code.fields.push_back(read_field(reader.inside(*field)));
+  }
+  return code;
+}
+
+std::vector<Listener> read_listeners(const Reader& reader, std::string_view element_name,
+                                     std::initializer_list<std::string_view> events) {
+  std::vector<Listener> listeners;
+  for (const xml::Element* element : reader.xml.extensions(element_name)) {
+    const Reader listener = reader.inside(*element);
+    const std::string& event = element->attribute("event");
+    if (std::ranges::find(events, event) == events.end()) {
+      listener.error(fmt::format("the event of this <{}> must be one of {}, not '{}'", element_name,
+                                 fmt::join(events, ", "), event));
+    }
+    if (!element->attribute("onTransaction").empty()) listener.error("a listener's onTransaction is not supported");
+    listeners.push_back({event, read_code(listener, false)});
+    if (!listeners.back().code.expression) reader.file.process->calls_in_step = true;
+  }
+  return listeners;
+}
+
+}  // namespace sluice::definitions::parser

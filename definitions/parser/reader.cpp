@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <unordered_set>
+
+#include "definitions/parser/parser.hpp"
+
+namespace sluice::definitions::parser {
+namespace {
+
+using Names = std::unordered_set<std::string_view>;
+
+/// BPMN elements that only describe.
+const Names descriptive = {"association",
+                           "auditing",
+                           "categoryValueRef",
+                           "correlationSubscription",
+                           "dataInput",
+                           "dataInputAssociation",
+                           "dataObjectReference",
+                           "dataOutput",
+                           "dataOutputAssociation",
+                           "dataStoreReference",
+                           "documentation",
+                           "extensionElements",
+                           "group",
+                           "incoming",
+                           "inputSet",
+                           "ioBinding",
+                           "ioSpecification",
+                           "laneSet",
+                           "monitoring",
+                           "outgoing",
+                           "outputSet",
+                           "performer",
+                           "potentialOwner",
+                           "humanPerformer",
+                           "property",
+                           "rendering",
+                           "resourceRole",
+                           "supportedInterfaceRef",
+                           "supports",
+                           "textAnnotation"};
+
+/// Vendor elements and attributes that change a run. Any other extension has no effect in Flowable either.
+const Names effective_elements = {"connector",
+                                  "errorEventDefinition",
+                                  "eventListener",
+                                  "eventType",
+                                  "executionListener",
+                                  "in",
+                                  "inputOutput",
+                                  "mapException",
+                                  "out",
+                                  "taskListener",
+                                  "variableListenerEventDefinition"};
+const Names effective_attributes = {"class", "delegateExpression", "expression", "triggerable", "type"};
+
+bool to_flag(const Reader& reader, std::string_view name, const std::string& text, bool otherwise) {
+  if (text.empty()) return otherwise;
+  if (text == "1" || ::strcasecmp(text.c_str(), "true") == 0) return true;
+  if (text == "0" || ::strcasecmp(text.c_str(), "false") == 0) return false;
+  reader.error(fmt::format("{} must be true or false, not '{}'", name, text));
+  return otherwise;
+}
+
+bool moves_data(const xml::Element& element) {
+  return element.name.ends_with("putAssociation") &&
+         (element.child("assignment") != nullptr || element.child("transformation") != nullptr);
+}
+
+}  // namespace
+
+void Reader::error(std::string message) const {
+  file.report(Problem::Severity::error, xml.line, id, std::move(message));
+}
+
+void Reader::warning(std::string message) const {
+  file.report(Problem::Severity::warning, xml.line, id, std::move(message));
+}
+
+bool Reader::flag(std::string_view name, bool otherwise) const {
+  return to_flag(*this, name, xml.attribute(name), otherwise);
+}
+
+bool Reader::extension_flag(std::string_view name, bool otherwise) const {
+  return to_flag(*this, name, xml.extension(name), otherwise);
+}
+
+Expression Reader::compile(std::string_view what, const std::string& text) const {
+  if (text.empty()) return {};
+  try {
+    Expression expression = Expression::compile(text);
+    if (expression.may_call_bean()) file.process->calls_in_step = true;
+    return expression;
+  } catch (const InvalidArgument& problem) {
+    error(fmt::format("{}: {}", what, problem.what()));
+    return Expression::literal(text);
+  }
+}
+
+Expression Reader::label(const std::string& text) const {
+  try {
+    return text.empty() ? Expression() : Expression::compile(text);
+  } catch (const InvalidArgument&) {
+    return Expression::literal(text);
+  }
+}
+
+Expression Reader::condition() const {
+  if (xml.text.empty()) return {};
+  const std::string& language = xml.attribute("language");
+  const bool has_delimiters = xml.text.find("${") != std::string::npos || xml.text.find("#{") != std::string::npos;
+  // Modelling tools stamp a default language, as a URI, on every expression.
+  if (!language.empty() && ::strcasecmp(language.c_str(), "juel") != 0 && language.find("://") == std::string::npos) {
+    error(fmt::format("a condition in the language '{}' is not supported; write it as ${{...}}", language));
+  } else if (!has_delimiters) {
+    error(fmt::format("the condition '{}' is plain text, which is never true or false; write it as ${{...}}",
+                      printable(xml.text, 80)));
+  } else {
+    return compile("condition", xml.text);
+  }
+  return Expression::literal(xml.text);
+}
+
+void Reader::refuse_the_rest() const {
+  for (const xml::Element& child : xml.children) {
+    if (child.space != xml::Space::bpmn || child.read) continue;
+    if (moves_data(child)) {
+      inside(child).error(fmt::format("a <{}> with an assignment or transformation is not supported", child.name));
+    } else if (!descriptive.contains(child.name)) {
+      inside(child).error(fmt::format("<{}> is not supported in <{}>", child.name, xml.name));
+    }
+  }
+  for (const xml::Element* holder : xml.all("extensionElements")) {
+    for (const xml::Element& child : holder->children) {
+      if (child.read || child.space == xml::Space::other || !effective_elements.contains(child.name)) continue;
+      inside(child).error(fmt::format("the extension <{}> is not supported in <{}>", child.name, xml.name));
+    }
+  }
+  for (const xml::Attribute& attribute : xml.attributes) {
+    if (attribute.read || !attribute.is_extension() || !effective_attributes.contains(attribute.name)) continue;
+    if (attribute.value.empty() || attribute.value == "false") continue;
+    error(fmt::format("{}=\"{}\" is not supported on <{}>", attribute.name, attribute.value, xml.name));
+  }
+}
+
+}  // namespace sluice::definitions::parser

@@ -1,0 +1,21 @@
+// Runs the code that a model names: a handler or an expression.
+#pragma once
+
+#include "engine/context.hpp"
+
+namespace sluice::engine {
+
+/// The handler that is all of this code; empty if it is an expression to evaluate.
+std::string handler_of(Step& step, Token& token, const definitions::Code& code);
+
+/// Evaluates the fields and arguments for that handler.
+Call prepare_call(ExecutionContext& context, const definitions::Code& code, std::string handler);
+
+/// Runs it within the step.
+Value run(ExecutionContext& context, const definitions::Code& code);
+
+/// Runs the execution listeners of one event.
+void notify(Step& step, Token& token, const std::vector<definitions::Listener>& listeners, std::string_view event,
+            const definitions::Flow* flow = nullptr);
+
+}  // namespace sluice::engine

@@ -1,0 +1,65 @@
+// The tasks that call out and the tasks that wait for an answer.
+#include <algorithm>
+
+#include "engine/code.hpp"
+#include "engine/elements/elements.hpp"
+#include "engine/jobs.hpp"
+#include "engine/triggers.hpp"
+#include "engine/variables.hpp"
+
+namespace sluice::engine::elements {
+namespace {
+
+using definitions::ServiceTask;
+
+const ServiceTask& task_of(const Token& token) { return *token.node->as<ServiceTask>(); }
+
+}  // namespace
+
+void execute(Step& step, Token& token, const definitions::ReceiveTask& /*task*/) {
+  triggers::begin_wait(step, token);
+  if (!triggers::is_answered(token)) return;
+  // What follows is a job of its own, so that its failure does not undo the way here.
+  triggers::apply_held(step, token);
+  jobs::create(step, token, JobKind::leave, token.node->exclusive).immediate = true;
+}
+
+void execute(Step& step, Token& token, const ServiceTask& task) {
+  const definitions::Node& node = *token.node;
+  std::string handler = node.async || node.triggerable ? handler_of(step, token, task.code) : "";
+  if (handler.empty() && !node.triggerable) {
+    store_result(step, token, do_work(step, token));
+    return step.complete(token);
+  }
+  const bool immediate = !node.async || !is_its_own_job(step, token);
+  Job& job = jobs::create(step, token, JobKind::call, node.async && node.exclusive);
+  job.handler = std::move(handler);
+  job.immediate = immediate;
+  if (node.triggerable) triggers::begin_wait(step, token);
+}
+
+bool is_its_own_job(Step& step, Token& token) {
+  const definitions::Node& node = *token.node;
+  const auto* task = node.as<ServiceTask>();
+  if (task == nullptr || node.skip || task->code.computed_handler) return false;
+  if (std::ranges::count(node.listeners, "start", &definitions::Listener::event) > 0) return false;
+  return node.triggerable || !handler_of(step, token, task->code).empty();
+}
+
+Value do_work(Step& step, Token& token) {
+  ExecutionContext context(step, token);
+  return run(context, task_of(token).code);
+}
+
+Call call_of(Step& step, Token& token, std::string handler) {
+  ExecutionContext context(step, token);
+  return prepare_call(context, task_of(token).code, std::move(handler));
+}
+
+void store_result(Step& step, Token& token, const Value& result) {
+  const ServiceTask& task = task_of(token);
+  if (task.result_variable.empty()) return;
+  variables::set(step.instance, token, task.result_variable, result, task.result_reach);
+}
+
+}  // namespace sluice::engine::elements

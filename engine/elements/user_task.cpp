@@ -1,0 +1,87 @@
+#include "definitions/time/schedule.hpp"
+#include "engine/context.hpp"
+#include "engine/elements/elements.hpp"
+#include "engine/variables.hpp"
+
+namespace sluice::engine::elements {
+namespace {
+
+using definitions::Expression;
+
+/// A name or description is for people: if its expression fails, the task shows it as written.
+std::string label(Step& step, Token& token, const Expression& text) {
+  try {
+    return evaluate_text(step, token, text);
+  } catch (const StepFailed&) {
+    return text.source();
+  }
+}
+
+void add_names(std::set<std::string>& names, std::string_view list) {
+  while (!list.empty()) {
+    const std::string_view item = list.substr(0, list.find(','));
+    list.remove_prefix(std::min(item.size() + 1, list.size()));
+    const auto begin = item.find_first_not_of(" \t\r\n");
+    if (begin != std::string_view::npos)
+      names.emplace(item.substr(begin, item.find_last_not_of(" \t\r\n") + 1 - begin));
+  }
+}
+
+std::set<std::string> candidates(Step& step, Token& token, const std::vector<Expression>& expressions) {
+  std::set<std::string> names;
+  for (const Expression& expression : expressions) {
+    const Value value = evaluate(step, token, expression);
+    if (const Json json = value.to_json(); json.kind() == Json::Kind::array) {
+      for (const Json& item : json.items()) add_names(names, Value(item).to_string());
+    } else {
+      add_names(names, value.to_string());
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+void execute(Step& step, Token& token, const definitions::UserTask& task) {
+  constexpr int default_priority = 50;
+  const auto text = [&](const Expression& expression) { return evaluate_text(step, token, expression); };
+  WorkItem item{.key = step.host.next_key(),
+                .name = label(step, token, task.name),
+                .description = label(step, token, task.description),
+                .assignee = text(task.assignee),
+                .owner = text(task.owner),
+                .category = label(step, token, task.category),
+                .form_key = label(step, token, task.form_key),
+                .priority = default_priority,
+                .candidate_users = candidates(step, token, task.candidate_users),
+                .candidate_groups = candidates(step, token, task.candidate_groups)};
+  const std::string priority = text(task.priority);
+  const std::string due = text(task.due_date);
+  at_element(token.node->id, [&] {
+    if (!priority.empty()) item.priority = Value::parse(Type::int32, priority).get<int>();
+    if (!due.empty()) item.due = definitions::due_time(due, step.now, {});
+  });
+  if (const std::string name = text(task.id_variable); !name.empty()) {
+    variables::set(step.instance, token, name, step.instance.id(item.key));
+  }
+  token.task = std::move(item);
+  step.wait(token, Awaits::task);
+}
+
+void complete_task(Step& step, Token& token, const Variables& values, const Variables& local_values) {
+  variables::set_all(step.instance, token, values);
+  if (!local_values.empty()) {
+    for (const auto& [name, value] : local_values) variables::check_name(name);
+    Event& kept = step.record(Event::Kind::variables, token);
+    kept.key = kept.task = token.task->key;
+    kept.variables = local_values;
+  }
+  const std::string completer = evaluate_text(step, token, token.node->as<definitions::UserTask>()->completer_variable);
+  if (!completer.empty()) {
+    variables::set(step.instance, token, completer, step.user.empty() ? Value() : Value(step.user));
+  }
+  step.wait(token, Awaits::nothing);
+  step.complete(token);
+}
+
+}  // namespace sluice::engine::elements

@@ -1,0 +1,16 @@
+// Which way a token goes.
+#pragma once
+
+#include <vector>
+
+#include "engine/step.hpp"
+
+namespace sluice::engine {
+
+/// The flows that a token takes from its node; none if the node has none. Throws StepFailed if none can be taken.
+std::vector<const definitions::Flow*> choose_flows(Step& step, Token& token);
+
+/// True if the node has a skip expression, skipping is switched on, and the expression is true.
+bool is_skipped(Step& step, Token& token);
+
+}  // namespace sluice::engine

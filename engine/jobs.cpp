@@ -1,0 +1,176 @@
+#include "engine/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include "definitions/time/schedule.hpp"
+#include "engine/context.hpp"
+#include "engine/elements/elements.hpp"
+#include "engine/triggers.hpp"
+#include "engine/variables.hpp"
+
+namespace sluice::engine::jobs {
+namespace {
+
+constexpr std::size_t longest_error = 2000;
+
+Job& move_to(Step& step, Token& token, JobState state, Time due) {
+  Job& job = *token.job;
+  Key& running = step.instance.root().header->exclusive_job;
+  if (running == job.key) running = 0;
+  job.state = state;
+  job.due = due;
+  job.owner = 0;
+  step.instance.touch(token);
+  return job;
+}
+
+void reset_attempts(Step& step, Job& job) {
+  job.retries = step.host.limits().attempts;
+  job.failures = 0;
+  job.crashes = 0;
+}
+
+/// If the outside system has already answered the call that is ending, there is no need for another.
+bool yield_to_trigger(Step& step, Token& token) {
+  if (token.job->kind != JobKind::call || !triggers::is_answered(token)) return false;
+  triggers::apply_held(step, token);
+  create(step, token, JobKind::leave, token.job->exclusive).immediate = true;
+  return true;
+}
+
+/// By the element's retry cycle, or else the engine's policy.
+definitions::RetryCycle plan_retry(Step& step, Token& token) {
+  Job& job = *token.job;
+  try {
+    const std::string cycle = evaluate_text(step, token, token.node->retry_cycle);
+    if (!cycle.empty()) return definitions::retry_cycle(cycle, job.failures, step.now);
+  } catch (const StorageError&) {
+    throw;
+  } catch (const Error& error) {
+    job.error += fmt::format(" (failedJobRetryTimeCycle was not used: {})", printable(error.what(), 300));
+  }
+  return {job.failures + job.retries - 1, step.now + step.host.retry_delay(job.failures)};
+}
+
+void bury(Step& step, Token& token) {
+  move_to(step, token, JobState::dead, step.now).retries = 0;
+  step.record(Event::Kind::died, token);
+}
+
+}  // namespace
+
+Job& create(Step& step, Token& token, JobKind kind, bool exclusive) {
+  if (token.job) drop(step, token);
+  step.wait(token, Awaits::job);
+  Job& job = token.job.emplace(
+      Job{.key = step.host.next_key(), .kind = kind, .exclusive = exclusive, .created = step.now, .due = step.now});
+  reset_attempts(step, job);
+  return job;
+}
+
+void drop(Step& step, Token& token) {
+  move_to(step, token, JobState::dead, step.now);
+  token.job.reset();
+}
+
+bool claim(Step& step, Token& token, Key owner) {
+  Job& job = *token.job;
+  if (job.state == JobState::running || job.state == JobState::dead) return false;
+  if (job.exclusive) {
+    Key& running = step.instance.root().header->exclusive_job;
+    if (running != 0) return false;
+    running = job.key;
+  }
+  job.state = JobState::running;
+  job.owner = owner;
+  ++job.claims;
+  step.instance.touch(token);
+  return true;
+}
+
+void run(Step& step, Token& token) {
+  if (token.job->kind == JobKind::call && !called(step, token, {}, elements::do_work(step, token))) return;
+  const JobKind kind = token.job->kind;
+  drop(step, token);
+  if (kind == JobKind::enter) {
+    step.enter(token);
+  } else if (kind == JobKind::resume) {
+    step.resume(token);
+  } else {
+    variables::set_all(step.instance, token, std::exchange(token.carried, {}), definitions::Reach::transient);
+    step.leave(token);
+  }
+}
+
+bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, const Value& result) {
+  variables::replay(step.instance, token, writes);
+  elements::store_result(step, token, result);
+  step.record(Event::Kind::called, token);
+  if (token.node->triggerable) {
+    if (!triggers::is_answered(token)) {
+      drop(step, token);
+      return false;
+    }
+    triggers::apply_held(step, token);
+  }
+  if (token.node->async_leave) {
+    step.complete(token);
+    return false;
+  }
+  step.wait(token, Awaits::job);
+  token.job->kind = JobKind::leave;
+  token.job->handler.clear();
+  reset_attempts(step, *token.job);
+  return true;
+}
+
+void fail(Step& step, Token& token, const std::string& error, bool permanent) {
+  Job& job = *token.job;
+  job.error = printable(error, longest_error);
+  step.record(Event::Kind::failed, token, job.error);
+  if (yield_to_trigger(step, token)) return;
+  ++job.failures;
+  job.crashes = 0;
+  const auto retry = plan_retry(step, token);
+  job.retries = retry.attempts - job.failures;
+  if (permanent || job.retries <= 0) return bury(step, token);
+  move_to(step, token, JobState::scheduled, retry.next);
+}
+
+void release(Step& step, Token& token, const std::string& needs) {
+  if (yield_to_trigger(step, token)) return;
+  Job& job = move_to(step, token, JobState::ready, step.now);
+  if (!needs.empty()) job.handler = needs;
+}
+
+void recover(Step& step, Token& token) {
+  Job& job = *token.job;
+  const bool is_last = ++job.crashes >= most_crashes;
+  job.error = is_last ? fmt::format("the process that ran it died, {} times in a row", job.crashes)
+                      : "the process that ran it died or lost its lease";
+  step.record(Event::Kind::failed, token, job.error);
+  if (yield_to_trigger(step, token)) return;
+  if (is_last) return bury(step, token);
+  move_to(step, token, JobState::ready, step.now);
+}
+
+void requeue(Step& step, Token& token) {
+  reset_attempts(step, move_to(step, token, JobState::ready, step.now));
+  step.instance.root().header->spent = 0;
+  step.record(Event::Kind::requeued, token);
+}
+
+void reschedule(Step& step, Token& token, Time due) {
+  move_to(step, token, due > step.now ? JobState::scheduled : JobState::ready, due);
+}
+
+void remove(Step& step, Token& token) {
+  step.record(Event::Kind::job_deleted, token);
+  if (yield_to_trigger(step, token)) return;
+  drop(step, token);
+  if (token.awaits == Awaits::trigger) return;
+  triggers::abandon(step, token, "the job before its wait was deleted");
+  step.wait(token, Awaits::nothing);
+}
+
+}  // namespace sluice::engine::jobs

@@ -1,0 +1,43 @@
+// The life of a token's job:
+//
+//   ready or scheduled -> running -> gone
+//                            '-> scheduled (a retry), ready (given back) or dead -> ready (requeued)
+#pragma once
+
+#include <string>
+
+#include "engine/step.hpp"
+
+namespace sluice::engine::jobs {
+
+/// A job whose owner has died this often in a row becomes a dead letter.
+constexpr int most_crashes = 3;
+
+/// Gives the token a new, ready job in place of any that it has, and makes it wait for it.
+Job& create(Step& step, Token& token, JobKind kind, bool exclusive);
+void drop(Step& step, Token& token);
+
+/// Makes it running. False if it is running or dead, or must wait for another exclusive job.
+bool claim(Step& step, Token& token, Key owner);
+
+/// Does a job's work within the step. A call of a handler is not that: its outcome goes to `called`.
+void run(Step& step, Token& token);
+
+/// The task's handler has returned. True if the token can go on, in which case its job now stands for that alone: if
+/// what follows fails, the handler is not called again.
+bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, const Value& result);
+
+/// Schedules a retry or makes a dead letter. If a trigger is held for the call that failed, it applies instead.
+void fail(Step& step, Token& token, const std::string& error, bool permanent);
+/// Gives a running job back at no cost. If `needs` is set, only a node with that handler will take it.
+void release(Step& step, Token& token, const std::string& needs = {});
+/// Its owner has died.
+void recover(Step& step, Token& token);
+
+// What operators do.
+
+void requeue(Step& step, Token& token);
+void reschedule(Step& step, Token& token, Time due);
+void remove(Step& step, Token& token);
+
+}  // namespace sluice::engine::jobs

@@ -1,0 +1,161 @@
+#include "engine/state/instance.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sluice/error.hpp>
+
+namespace sluice::engine {
+
+Token& Instance::keep(std::unique_ptr<Token> token) {
+  Token& kept = *token;
+  tokens_.emplace(kept.key, std::move(token));
+  if (kept.key == root_) root_token_ = &kept;
+  return kept;
+}
+
+Token* Instance::find(Key key) {
+  if (const auto found = tokens_.find(key); found != tokens_.end()) return found->second.get();
+  if (is_new_ || retired_.contains(key)) return nullptr;
+  auto token = source_->token({root_, key});
+  return token ? &keep(std::move(token)) : nullptr;
+}
+
+Token& Instance::get(Key key) {
+  if (Token* token = find(key)) return *token;
+  throw StorageError(fmt::format("the database is damaged: execution {} is missing", id(key)));
+}
+
+std::vector<Token*> Instance::children(Token& parent) {
+  if (std::ssize(parent.children) != parent.child_count) {
+    for (const Key key : source_->children({root_, parent.key})) {
+      if (!retired_.contains(key)) parent.children.insert(key);
+    }
+  }
+  std::vector<Token*> found;
+  found.reserve(parent.children.size());
+  for (const Key key : parent.children) found.push_back(&get(key));
+  return found;
+}
+
+std::vector<Token*> Instance::subtree(Token& top) {
+  std::vector<Token*> found{&top};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    const auto below = children(*found[next]);
+    found.insert(found.end(), below.begin(), below.end());
+  }
+  return found;
+}
+
+Token& Instance::add(std::unique_ptr<Token> token) {
+  Token& added = keep(std::move(token));
+  touch(added);
+  if (added.parent != 0) {
+    Token& parent = get(added.parent);
+    parent.children.insert(added.key);
+    ++parent.child_count;
+    touch(parent);
+  }
+  return added;
+}
+
+void Instance::touch(Token& token) {
+  if (std::exchange(token.touched, true)) return;
+  changes_.tokens.push_back(&token);
+  // The root's row carries the revision, so it is part of every commit.
+  touch(root());
+}
+
+void Instance::remove(Token& token) {
+  touch(token);
+  token.gone = true;
+  if (token.stored.key != 0) retired_.insert(token.stored.key);
+  removed_.push_back(std::move(tokens_.extract(token.key).mapped()));
+  if (token.parent != 0) {
+    Token& parent = get(token.parent);
+    parent.children.erase(token.key);
+    --parent.child_count;
+    touch(parent);
+  }
+}
+
+void Instance::rekey(Token& token, Key key) {
+  Token& parent = get(token.parent);
+  parent.children.erase(token.key);
+  parent.children.insert(key);
+  touch(parent);
+  touch(token);
+  if (token.stored.key != 0) retired_.insert(token.stored.key);
+  auto entry = tokens_.extract(token.key);
+  entry.key() = token.key = key;
+  tokens_.insert(std::move(entry));
+}
+
+VariableRow& Instance::variable_row(const Token& scope, const std::string& name) {
+  auto& rows = changes_.variable_rows;
+  std::pair key(scope.scope, name);
+  if (const auto found = rows.find(key); found != rows.end()) return found->second;
+  VariableRow row{.instance = scope.instance};
+  if (scope.stored.key != 0 && scope.has_variable_rows) row.value = source_->variable_row({root_, scope.scope}, name);
+  return rows.emplace(std::move(key), std::move(row)).first->second;
+}
+
+Variables Instance::variable_rows(const Token& scope) {
+  if (!scope.has_variable_rows) return {};
+  Variables found = scope.stored.key != 0 ? source_->variable_rows({root_, scope.scope}) : Variables();
+  const auto& rows = changes_.variable_rows;
+  for (auto row = rows.lower_bound({scope.scope, ""}); row != rows.end() && row->first.first == scope.scope; ++row) {
+    if (row->second.value) {
+      found.insert_or_assign(row->first.second, *row->second.value);
+    } else {
+      found.erase(row->first.second);
+    }
+  }
+  return found;
+}
+
+bool Instance::committed() {
+  constexpr std::size_t most_tokens = 64;
+  const bool is_running = tokens_.contains(root_);
+  bool holds_trigger = false;
+  for (Token* token : changes_.tokens) {
+    if (token->gone) continue;
+    token->touched = false;
+    if (token->job) token->job->immediate = false;
+    token->mark_stored();
+    holds_trigger |= token->held && std::ranges::any_of(token->held->variables, [](const auto& variable) {
+                       return variable.second.text().size() > 4096;
+                     });
+  }
+  is_new_ = false;
+  changes_ = {};
+  removed_.clear();
+  retired_.clear();
+  transient.clear();
+  if (!is_running || holds_trigger || tokens_.size() > most_tokens) {
+    tokens_ = decltype(tokens_)();
+    root_token_ = nullptr;
+  }
+  return is_running;
+}
+
+std::unique_ptr<Instance> Instance::detach(const Token& token) {
+  auto copy = std::make_unique<Instance>(root_, *source_);
+  for (const Token* each = &token;; each = &get(each->parent)) {
+    copy->keep(std::make_unique<Token>(Token{.key = each->key,
+                                             .scope = each->scope,
+                                             .parent = each->parent,
+                                             .instance = each->instance,
+                                             .definition = each->definition,
+                                             .node = each->node,
+                                             .variables = each->variables,
+                                             .has_variable_rows = each->has_variable_rows,
+                                             .header = each->header,
+                                             .stored = {.key = each->key}}));
+    if (each->parent == 0) break;
+  }
+  if (token.job && token.job->immediate) copy->transient = transient;
+  return copy;
+}
+
+}  // namespace sluice::engine

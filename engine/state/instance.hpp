@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "engine/state/changes.hpp"
+
+namespace sluice::engine {
+
+/// The committed state of instances.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual std::unique_ptr<Token> token(Ref ref) = 0;
+  virtual std::vector<Key> children(Ref parent) = 0;
+  virtual std::optional<Value> variable_row(Ref scope, const std::string& name) = 0;
+  virtual Variables variable_rows(Ref scope) = 0;
+};
+
+/// A write to a variable, made on a detached copy, to be repeated on the real instance.
+struct VariableWrite {
+  Key scope = 0;
+  bool local = false;
+  std::string name;
+  /// Nothing removes it.
+  std::optional<Value> value;
+};
+
+/// A root instance and all that it has called. Tokens are read when first needed, so a step costs what it touches.
+/// A token's address stays valid until the step has committed, even if it is removed.
+class Instance {
+ public:
+  /// `is_new` says that the source has nothing of it.
+  Instance(Key root, Source& source, bool is_new = false) : root_(root), source_(&source), is_new_(is_new) {}
+
+  Key root_key() const { return root_; }
+  Id id(Key key) const { return Ref{root_, key}.id(); }
+
+  Token* find(Key key);
+  /// For a token that must exist.
+  Token& get(Key key);
+  Token& root() { return root_token_ != nullptr ? *root_token_ : get(root_); }
+  /// In order of key.
+  std::vector<Token*> children(Token& parent);
+  /// `top` and every token under it, parents first.
+  std::vector<Token*> subtree(Token& top);
+
+  Token& add(std::unique_ptr<Token> token);
+  /// Must accompany every change to a token.
+  void touch(Token& token);
+  /// It must have no children.
+  void remove(Token& token);
+  /// It must have no children.
+  void rekey(Token& token, Key key);
+
+  VariableRow& variable_row(const Token& scope, const std::string& name);
+  /// As they stand in this step.
+  Variables variable_rows(const Token& scope);
+
+  /// By scope. They last until the step has committed.
+  std::unordered_map<Key, Variables> transient;
+  /// If set, receives every write to a stored variable.
+  std::vector<VariableWrite>* journal = nullptr;
+
+  Changes& changes() { return changes_; }
+  bool has_changed() const { return !changes_.tokens.empty(); }
+  /// Ends the step, and forgets what is large. False if the instance has ended.
+  bool committed();
+
+  /// A copy of a token and its ancestors, in which a handler can work outside any step.
+  std::unique_ptr<Instance> detach(const Token& token);
+
+ private:
+  Token& keep(std::unique_ptr<Token> token);
+
+  Key root_;
+  Source* source_;
+  bool is_new_;
+  Token* root_token_ = nullptr;
+  std::unordered_map<Key, std::unique_ptr<Token>> tokens_;
+  std::vector<std::unique_ptr<Token>> removed_;
+  /// Keys that the source still has.
+  std::unordered_set<Key> retired_;
+  Changes changes_;
+};
+
+}  // namespace sluice::engine

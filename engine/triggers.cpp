@@ -1,0 +1,122 @@
+#include "engine/triggers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sluice/error.hpp>
+
+#include "engine/jobs.hpp"
+#include "engine/variables.hpp"
+
+namespace sluice::engine::triggers {
+namespace {
+
+using definitions::Flow;
+using definitions::Node;
+
+bool is_leaving_wait(const Token& token) {
+  return token.node->triggerable && token.job && token.job->kind == JobKind::leave;
+}
+
+bool is_before_wait(const Token& token) {
+  return token.awaits == Awaits::job && token.node->leads_to_trigger && !is_leaving_wait(token);
+}
+
+/// The handler is running, or has yet to get its one call.
+bool is_calling(const Token& token) {
+  return token.job && (token.job->state == JobState::running || token.job->claims == 0);
+}
+
+void check(Step& step, Token& token) {
+  const Id id = step.instance.id(token.key);
+  if (token.is_instance()) {
+    throw InvalidArgument(fmt::format("{} is a process instance; trigger the execution that waits in it: {}", id,
+                                      describe_waits(step.instance, token)));
+  }
+  const std::string& activity = token.node->id;
+  if (token.held || is_leaving_wait(token)) {
+    throw Conflict(fmt::format("execution {} at '{}' has been triggered already", id, activity));
+  }
+  if (token.awaits == Awaits::trigger || is_before_wait(token)) return;
+  if (token.awaits == Awaits::task) {
+    throw Conflict(fmt::format("execution {} is at the user task '{}'; complete task {} instead", id, activity,
+                               step.instance.id(token.task->key)));
+  }
+  throw Conflict(
+      fmt::format("execution {} at '{}' waits for {}, and is not on its way to a receive or triggerable task", id,
+                  activity, to_string(token.awaits)));
+}
+
+}  // namespace
+
+bool trigger(Step& step, Token& token, HeldTrigger trigger) {
+  check(step, token);
+  for (const Variables* values : {&trigger.variables, &trigger.transient}) {
+    for (const auto& [name, value] : *values) variables::check_name(name);
+  }
+  step.instance.touch(token);
+  trigger.received = step.now;
+  token.held = std::move(trigger);
+  if (token.awaits != Awaits::trigger || is_calling(token)) {
+    step.record(Event::Kind::held, token);
+    return true;
+  }
+  if (token.job) jobs::drop(step, token);
+  apply_held(step, token);
+  if (!token.node->async_leave) token.carried.clear();
+  step.complete(token);
+  return false;
+}
+
+bool is_on_its_way(const Token& token, const Node& wait) {
+  return is_before_wait(token) && definitions::is_next_wait(*token.node, wait);
+}
+
+void begin_wait(Step& step, Token& token) {
+  step.wait(token, Awaits::trigger);
+  if (token.held && !token.held->activity.empty() && token.held->activity != token.node->id) {
+    abandon(step, token,
+            fmt::format("it was meant for '{}', but the token went to '{}'", token.held->activity, token.node->id));
+  }
+}
+
+bool is_answered(const Token& token) { return token.held && token.awaits == Awaits::trigger; }
+
+void apply_held(Step& step, Token& token) {
+  HeldTrigger trigger = std::move(*token.held);
+  token.held.reset();
+  step.record(Event::Kind::triggered, token, variables::names_of(trigger.variables)).key = 0;
+  for (auto& [name, value] : trigger.variables) variables::set(step.instance, token, name, std::move(value));
+  variables::set_all(step.instance, token, trigger.transient, definitions::Reach::transient);
+  token.carried = std::move(trigger.transient);
+}
+
+void abandon(Step& step, Token& token, const std::string& reason) {
+  if (!token.held) return;
+  step.instance.changes().strays.push_back(
+      {step.host.next_key(), token.instance, token.key, token.node->id, std::move(*token.held), reason});
+  token.held.reset();
+}
+
+const Flow* flow_to_wait(const Token& token, const std::vector<const Flow*>& flows) {
+  if (!token.held) return flows.front();
+  const Node* wait = token.node->process->find(token.held->activity);
+  const auto found = std::ranges::find_if(flows, [&](const Flow* flow) {
+    return wait != nullptr ? definitions::is_next_wait(*flow->target, *wait) : flow->target->leads_to_trigger;
+  });
+  return found != flows.end() ? *found : flows.front();
+}
+
+std::string describe_waits(Instance& instance, Token& top) {
+  constexpr int most = 10;
+  std::string text;
+  int count = 0;
+  for (const Token* token : instance.subtree(top)) {
+    if (token->awaits == Awaits::children || ++count > most) continue;
+    text += fmt::format("{}{} at '{}' (waits for {})", text.empty() ? "" : ", ", instance.id(token->key),
+                        token->node->id, to_string(token->awaits));
+  }
+  return count > most ? fmt::format("{} and {} more", text, count - most) : text;
+}
+
+}  // namespace sluice::engine::triggers

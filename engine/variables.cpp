@@ -1,0 +1,160 @@
+#include "engine/variables.hpp"
+
+#include <fmt/core.h>
+
+#include <sluice/error.hpp>
+
+namespace sluice::engine::variables {
+namespace {
+
+// Keeps a token's row within one database page's share, and what a step rewrites small.
+constexpr std::size_t most_inline_each = 256;
+constexpr std::size_t most_inline_together = 640;
+
+bool is_local(Reach reach) { return reach == Reach::local || reach == Reach::transient_local; }
+bool is_transient(Reach reach) { return reach == Reach::transient || reach == Reach::transient_local; }
+
+Token* outer(Instance& instance, const Token& token) {
+  return token.is_instance() ? nullptr : &instance.get(token.parent);
+}
+
+Variables* transient_of(Instance& instance, const Token& token) {
+  if (instance.transient.empty()) return nullptr;
+  const auto found = instance.transient.find(token.scope);
+  return found != instance.transient.end() ? &found->second : nullptr;
+}
+
+const Value* find_in(const Variables* values, std::string_view name) {
+  if (values == nullptr) return nullptr;
+  const auto found = values->find(name);
+  return found != values->end() ? &found->second : nullptr;
+}
+
+const Value* find_row(Instance& instance, const Token& token, std::string_view name) {
+  if (!token.has_variable_rows) return nullptr;
+  const auto& value = instance.variable_row(token, std::string(name)).value;
+  return value ? &*value : nullptr;
+}
+
+const Value* find_stored(Instance& instance, const Token& token, std::string_view name) {
+  const Value* value = find_in(&token.variables, name);
+  return value != nullptr ? value : find_row(instance, token, name);
+}
+
+/// The token that has, or would get, a variable.
+Token& owner(Instance& instance, Token& token, std::string_view name, Reach reach) {
+  if (is_local(reach)) return token;
+  Token* at = &token;
+  for (; !at->is_instance(); at = outer(instance, *at)) {
+    if ((is_transient(reach) ? find_in(transient_of(instance, *at), name) : find_stored(instance, *at, name))) break;
+  }
+  return *at;
+}
+
+std::size_t weight(const std::string& name, const Value& value) { return name.size() + value.text().size() + 8; }
+
+bool fits_inline(const Token& token, const std::string& name, const Value& value) {
+  std::size_t total = weight(name, value);
+  if (total > most_inline_each) return false;
+  for (const auto& [other, its_value] : token.variables) total += other != name ? weight(other, its_value) : 0;
+  return total <= most_inline_together;
+}
+
+void write_row(Instance& instance, Token& token, const std::string& name, std::optional<Value> value) {
+  instance.changes().variable_rows.insert_or_assign({token.scope, name},
+                                                    VariableRow{std::move(value), token.instance, true});
+  token.has_variable_rows = true;
+}
+
+void store(Instance& instance, Token& token, const std::string& name, Value value) {
+  instance.touch(token);
+  if (fits_inline(token, name, value) &&
+      (token.variables.contains(name) || find_row(instance, token, name) == nullptr)) {
+    token.variables.insert_or_assign(name, std::move(value));
+  } else {
+    token.variables.erase(name);
+    write_row(instance, token, name, std::move(value));
+  }
+}
+
+}  // namespace
+
+const Value* find(Instance& instance, Token& token, std::string_view name, Reach reach) {
+  for (Token* at = &token; at != nullptr; at = is_local(reach) ? nullptr : outer(instance, *at)) {
+    if (const Value* value = find_in(transient_of(instance, *at), name)) return value;
+    if (is_transient(reach)) continue;
+    if (const Value* value = find_stored(instance, *at, name)) return value;
+  }
+  return nullptr;
+}
+
+Variables all(Instance& instance, Token& token, Reach reach) {
+  Variables found;
+  for (Token* at = &token; at != nullptr; at = is_local(reach) ? nullptr : outer(instance, *at)) {
+    if (const Variables* values = transient_of(instance, *at)) found.insert(values->begin(), values->end());
+    if (is_transient(reach)) continue;
+    found.insert(at->variables.begin(), at->variables.end());
+    found.merge(instance.variable_rows(*at));
+  }
+  return found;
+}
+
+void set(Instance& instance, Token& token, const std::string& name, Value value, Reach reach) {
+  check_name(name);
+  Token& target = owner(instance, token, name, reach);
+  if (is_transient(reach)) {
+    instance.transient[target.scope].insert_or_assign(name, std::move(value));
+    return;
+  }
+  if (instance.journal != nullptr) instance.journal->push_back({token.scope, is_local(reach), name, value});
+  store(instance, target, name, std::move(value));
+}
+
+void set_all(Instance& instance, Token& token, const Variables& values, Reach reach) {
+  for (const auto& [name, value] : values) set(instance, token, name, value, reach);
+}
+
+void remove(Instance& instance, Token& token, std::string_view name, Reach reach) {
+  Token& target = owner(instance, token, name, reach);
+  const std::string key(name);
+  if (is_transient(reach)) {
+    if (Variables* values = transient_of(instance, target)) values->erase(key);
+    return;
+  }
+  if (instance.journal != nullptr) instance.journal->push_back({token.scope, is_local(reach), key, std::nullopt});
+  instance.touch(target);
+  if (target.variables.erase(key) == 0 && target.has_variable_rows) write_row(instance, target, key, std::nullopt);
+}
+
+void replay(Instance& instance, Token& token, const std::vector<VariableWrite>& writes) {
+  for (const VariableWrite& write : writes) {
+    Token* at = &token;
+    while (at->scope != write.scope && !at->is_instance()) at = outer(instance, *at);
+    const Reach reach = write.local ? Reach::local : Reach::visible;
+    if (write.value) {
+      set(instance, *at, write.name, *write.value, reach);
+    } else {
+      remove(instance, *at, write.name, reach);
+    }
+  }
+}
+
+void check_name(const std::string& name) {
+  constexpr std::size_t longest = 255;
+  if (name.empty() || name.size() > longest || !is_utf8(name)) {
+    throw InvalidArgument(
+        fmt::format("a variable's name must be 1 to {} bytes of UTF-8, unlike '{}'", longest, printable(name, 60)));
+  }
+}
+
+std::string names_of(const Variables& values) {
+  std::string names;
+  for (const auto& [name, value] : values) {
+    if (names.size() > 200) return names + ", ...";
+    if (!names.empty()) names += ", ";
+    names += name;
+  }
+  return names;
+}
+
+}  // namespace sluice::engine::variables

@@ -1,0 +1,190 @@
+#include "persistence/catalog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <sluice/error.hpp>
+
+#include "definitions/load.hpp"
+
+namespace sluice::persistence {
+namespace {
+
+using engine::Key;
+
+struct Version {
+  Key definition = 0;
+  std::int64_t number = 0;
+  Key deployment = 0;
+};
+
+Version latest_version(Connection& connection, const std::string& process_key) {
+  Version version;
+  connection.query(
+      "SELECT id, version, deployment FROM definition WHERE key = ?1 AND deleted = 0 ORDER BY version DESC LIMIT 1",
+      {process_key}, [&](Row& row) { version = {row.integer(), row.integer(), row.integer()}; });
+  return version;
+}
+
+}  // namespace
+
+std::optional<Key> Catalog::find_unchanged(const std::vector<File>& files) {
+  std::set<Key> deployments;
+  database_.read([&](Connection& connection) {
+    for (const File& file : files) {
+      for (const auto& process : file.processes)
+        deployments.insert(latest_version(connection, process->key).deployment);
+    }
+  });
+  if (deployments.size() != 1) return std::nullopt;
+  const Key deployment = *deployments.begin();
+  const auto is_stored = [&](const File& file) { return resource(deployment, file.name) == file.content; };
+  const bool is_same = resource_names(deployment).size() == files.size() && std::ranges::all_of(files, is_stored);
+  return is_same ? std::optional(deployment) : std::nullopt;
+}
+
+Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::vector<File>& files,
+                                  bool skip_unchanged) {
+  auto lock = database_.locks().acquire(Locks::catalog);
+  if (const auto same = skip_unchanged ? find_unchanged(files) : std::nullopt) return {*same, true};
+
+  struct New {
+    Key key;
+    const File& file;
+    const std::shared_ptr<const definitions::Process>& process;
+    std::int64_t version = 0;
+  };
+  const Key deployment = keys_.next();
+  std::vector<New> added;
+  for (const File& file : files) {
+    for (const auto& process : file.processes) added.push_back({keys_.next(), file, process});
+  }
+  lock.restamp();
+  database_.write([&](Connection& connection) {
+    connection.execute("INSERT INTO deployment VALUES (?1, ?2, ?3, 0)", {deployment, name, now});
+    for (const File& file : files) {
+      connection.execute("INSERT INTO resource VALUES (?1, ?2, ?3)", {deployment, file.name, Blob{file.content}});
+    }
+    for (New& each : added) {
+      const definitions::Process& process = *each.process;
+      each.version = latest_version(connection, process.key).number + 1;
+      connection.execute("INSERT INTO definition VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+                         {each.key, process.key, each.version, deployment, each.file.name, process.name,
+                          process.category, process.has_diagram, process.has_start_form, process.description});
+    }
+  });
+  for (const New& each : added) keep(each.key, each.version, each.process);
+  return {deployment, false};
+}
+
+bool Catalog::retire(Key deployment) {
+  auto lock = database_.locks().acquire(Locks::catalog);
+  lock.restamp();
+  bool is_in_use = false;
+  database_.write([&](Connection& connection) {
+    is_in_use = connection
+                    .integer(
+                        "SELECT 1 FROM instance WHERE end_time IS NULL"
+                        " AND definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
+                        {deployment})
+                    .has_value();
+    if (is_in_use) return;
+    connection.execute("UPDATE deployment SET deleted = 1 WHERE id = ?1", {deployment});
+    connection.execute("UPDATE definition SET deleted = 1 WHERE deployment = ?1", {deployment});
+  });
+  return !is_in_use;
+}
+
+void Catalog::purge(Key deployment) {
+  // Nothing can start from it any more, so this long read need not hold up the writers.
+  bool is_needed = false;
+  database_.read([&](Connection& connection) {
+    is_needed = connection
+                    .integer(
+                        "SELECT 1 FROM instance"
+                        " WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
+                        {deployment})
+                    .has_value();
+  });
+  if (is_needed) return;
+  database_.write([&](Connection& connection) {
+    connection.execute("DELETE FROM definition WHERE deployment = ?1", {deployment});
+    connection.execute("DELETE FROM resource WHERE deployment = ?1", {deployment});
+    connection.execute("DELETE FROM deployment WHERE id = ?1", {deployment});
+  });
+}
+
+const engine::Definition& Catalog::keep(Key key, std::int64_t version,
+                                        std::shared_ptr<const definitions::Process> process) {
+  engine::Definition definition{key, engine::definition_id(process->key, version, key), std::move(process)};
+  const std::lock_guard lock(mutex_);
+  return definitions_.try_emplace(key, std::move(definition)).first->second;
+}
+
+const engine::Definition& Catalog::get(Key definition) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = definitions_.find(definition); found != definitions_.end()) return found->second;
+  }
+  std::string process_key;
+  std::int64_t version = 0;
+  definitions::Model model;
+  database_.read([&](Connection& connection) {
+    connection.query(
+        "SELECT d.key, d.version, r.name, r.content FROM definition d"
+        " JOIN resource r ON r.deployment = d.deployment AND r.name = d.resource WHERE d.id = ?1",
+        {definition}, [&](Row& row) {
+          process_key = row.text();
+          version = row.integer();
+          const std::string file = row.text();
+          model = definitions::load(file, row.bytes());
+        });
+  });
+  if (definitions::has_errors(model.problems)) {
+    throw StorageError(fmt::format("a stored model cannot be loaded: {}", InvalidModel(model.problems).what()));
+  }
+  for (auto& process : model.processes) {
+    if (process->key == process_key) return keep(definition, version, std::move(process));
+  }
+  throw NotFound(fmt::format("there is no process definition number {}", definition));
+}
+
+const engine::Definition& Catalog::latest(const std::string& process_key) {
+  Locks& locks = database_.locks();
+  {
+    const std::lock_guard lock(mutex_);
+    const auto found = latest_.find(process_key);
+    if (found != latest_.end() && found->second.stamp == locks.stamp(Locks::catalog)) return *found->second.definition;
+  }
+  const auto no_deployment_is_under_way = locks.acquire(Locks::catalog);
+  Key key = 0;
+  database_.read([&](Connection& connection) { key = latest_version(connection, process_key).definition; });
+  if (key == 0) {
+    throw NotFound(fmt::format("no process with the key '{}' is deployed", printable(process_key, 300)));
+  }
+  const engine::Definition& definition = get(key);
+  const std::lock_guard lock(mutex_);
+  latest_.insert_or_assign(process_key, Latest{locks.stamp(Locks::catalog), &definition});
+  return definition;
+}
+
+std::vector<std::string> Catalog::resource_names(Key deployment) {
+  std::vector<std::string> names;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT name FROM resource WHERE deployment = ?1 ORDER BY name", {deployment},
+                     [&](Row& row) { names.push_back(row.text()); });
+  });
+  return names;
+}
+
+std::optional<std::string> Catalog::resource(Key deployment, const std::string& name) {
+  std::optional<std::string> content;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT content FROM resource WHERE deployment = ?1 AND name = ?2", {deployment, name},
+                     [&](Row& row) { content = row.text(); });
+  });
+  return content;
+}
+
+}  // namespace sluice::persistence

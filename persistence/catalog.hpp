@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <sluice/records.hpp>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/state/token.hpp"
+#include "persistence/keys.hpp"
+
+namespace sluice::persistence {
+
+/// Deployments and their definitions, which are compiled when first needed and then kept.
+class Catalog {
+ public:
+  Catalog(Database& database, Keys& keys) : database_(database), keys_(keys) {}
+
+  struct File {
+    const std::string& name;
+    const std::string& content;
+    std::vector<std::shared_ptr<const definitions::Process>> processes;
+  };
+  struct Deployed {
+    engine::Key deployment;
+    bool unchanged;
+  };
+  Deployed deploy(const std::string& name, Time now, const std::vector<File>& files, bool skip_unchanged);
+
+  /// Hides a deployment, so that nothing more starts from it. False, with no change, while an instance of it runs.
+  bool retire(engine::Key deployment);
+  /// Removes a retired deployment, unless history still needs it.
+  void purge(engine::Key deployment);
+
+  /// It lives as long as the catalog. Throws NotFound.
+  const engine::Definition& get(engine::Key definition);
+  /// Sees what any process has deployed. Throws NotFound.
+  const engine::Definition& latest(const std::string& process_key);
+
+  std::vector<std::string> resource_names(engine::Key deployment);
+  std::optional<std::string> resource(engine::Key deployment, const std::string& name);
+
+ private:
+  struct Latest {
+    std::uint64_t stamp;
+    const engine::Definition* definition;
+  };
+
+  const engine::Definition& keep(engine::Key key, std::int64_t version,
+                                 std::shared_ptr<const definitions::Process> process);
+  std::optional<engine::Key> find_unchanged(const std::vector<File>& files);
+
+  Database& database_;
+  Keys& keys_;
+  std::mutex mutex_;
+  std::unordered_map<engine::Key, engine::Definition> definitions_;
+  std::unordered_map<std::string, Latest> latest_;
+};
+
+}  // namespace sluice::persistence

@@ -1,0 +1,115 @@
+// The order of the fields below is the stored format: add only at the end of a list.
+#include "persistence/codec/state.hpp"
+
+#include "persistence/codec/archive.hpp"
+
+namespace sluice::persistence::codec {
+
+using engine::Key;
+
+template <>
+struct Fields<engine::Job> {
+  static void each(auto& job, auto& archive) {
+    archive(job.key, job.kind, job.state, job.exclusive, job.handler, job.created, job.due, job.retries, job.owner,
+            job.claims, job.failures, job.error, job.crashes);
+  }
+};
+
+template <>
+struct Fields<engine::WorkItem> {
+  static void each(auto& task, auto& archive) {
+    archive(task.key, task.priority, task.name, task.assignee, task.candidate_users, task.candidate_groups,
+            task.description, task.owner, task.category, task.form_key, task.due, task.claimed);
+  }
+};
+
+template <>
+struct Fields<engine::HeldTrigger> {
+  static void each(auto& held, auto& archive) { archive(held.received, held.variables, held.transient, held.activity); }
+};
+
+template <>
+struct Fields<engine::Header> {
+  static void each(auto& header, auto& archive) {
+    archive(header.revision, header.business_key, header.start_user, header.exclusive_job, header.name, header.spent);
+  }
+};
+
+namespace {
+
+template <class T>
+Relative<T> relative(T& value, std::int64_t base) {
+  return {value, base};
+}
+
+void token_fields(Key root, auto& token, auto& definition, auto& element, auto& children, auto& archive) {
+  archive(relative(token.key, root), relative(token.scope, root), relative(token.parent, root),
+          relative(token.instance, root), definition, element, token.awaits, token.since, relative(token.visit, root),
+          token.child_count, children, token.variables, token.header, token.job, token.held, token.task,
+          token.has_variable_rows, token.via, token.arrivals, token.carried);
+}
+
+void event_fields(Key root, Time time, auto& event, auto& archive) {
+  archive(event.kind, relative(event.instance, root), relative(event.token, root), relative(event.key, root),
+          event.element, relative(event.start, time.time_since_epoch().count()), event.detail, event.variables,
+          relative(event.task, root), event.assignee, relative(event.called_instance, root));
+}
+
+template <class T>
+std::string encode_plain(const T& value) {
+  Writer writer;
+  writer.put(value);
+  return std::move(writer.bytes);
+}
+
+}  // namespace
+
+std::string encode(Key root, const engine::Token& token) {
+  constexpr std::int64_t most_children = 16;
+  static const std::set<Key> unlisted;
+  static const std::string process_itself;
+  Writer writer;
+  writer.bytes.reserve(256);
+  token_fields(root, token, token.definition->key, token.is_instance() ? process_itself : token.node->id,
+               token.child_count <= most_children ? token.children : unlisted, writer);
+  return std::move(writer.bytes);
+}
+
+std::unique_ptr<engine::Token> decode_token(Key root, std::string_view bytes, const FindDefinition& find) {
+  auto token = std::make_unique<engine::Token>();
+  Key definition = 0;
+  std::string element;
+  Reader reader(bytes);
+  token_fields(root, *token, definition, element, token->children, reader);
+  token->definition = &find(definition);
+  const definitions::Process& process = *token->definition->process;
+  token->node = token->is_instance() ? &process.root() : process.find(element);
+  if (token->node == nullptr) Reader::damaged();
+  token->mark_stored();
+  return token;
+}
+
+std::string encode(Key root, Time time, const std::vector<engine::Event>& events) {
+  Writer writer;
+  writer.bytes.reserve(256);
+  for (const engine::Event& event : events) event_fields(root, time, event, writer);
+  return std::move(writer.bytes);
+}
+
+std::vector<engine::Event> decode_events(Key root, Time time, std::string_view bytes) {
+  std::vector<engine::Event> events;
+  for (Reader reader(bytes); !reader.at_end();) {
+    event_fields(root, time, events.emplace_back(engine::Event{.time = time}), reader);
+  }
+  return events;
+}
+
+std::string encode(const Value& value) { return encode_plain(value); }
+
+Value decode_value(std::string_view bytes) { return Reader(bytes).next<Value>(); }
+
+std::string encode(const Variables& variables) { return encode_plain(variables); }
+
+Variables decode_variables(std::string_view bytes) { return Reader(bytes).next<Variables>(); }
+
+}  // namespace sluice::persistence::codec

@@ -1,0 +1,130 @@
+#include "persistence/database/locks.hpp"
+
+#include <fmt/core.h>
+
+#include <sluice/error.hpp>
+
+namespace sluice::persistence {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// The side file's counters. The first hands out identities.
+constexpr std::size_t turn_counter = 1;
+constexpr std::size_t catalog_counter = 2;
+constexpr std::size_t first_instance_counter = 3;
+
+// Above every key, each hash of a business key has a range of bytes, and each start locks one of them.
+constexpr std::int64_t starts_base = std::int64_t{1} << 61U;
+constexpr std::int64_t starts_range = std::int64_t{1} << 24U;
+
+std::int64_t first_byte_of(std::string_view business_key) {
+  // FNV-1a, since every build of Sluice must get the same number.
+  std::uint32_t hash = 2166136261U;
+  for (const char c : business_key) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+  return starts_base + (std::int64_t{hash} * starts_range);
+}
+
+template <class Condition>
+bool poll_until(Clock::time_point deadline, Condition condition) {
+  constexpr std::chrono::microseconds longest_pause(2000);
+  for (std::chrono::microseconds pause(50); !condition(); pause = std::min(pause * 3 / 2, longest_pause)) {
+    if (Clock::now() >= deadline) return false;
+    std::this_thread::sleep_for(pause);
+  }
+  return true;
+}
+
+[[noreturn]] void throw_busy(std::int64_t number) {
+  throw Busy(number == Locks::catalog || number >= starts_base
+                 ? "another call is taking too long; try again"
+                 : fmt::format("process instance {} is still busy with another step; try again", number));
+}
+
+}  // namespace
+
+std::atomic_ref<std::uint64_t> Locks::counter(std::int64_t number) const {
+  constexpr std::size_t shared = SideFile::counters - first_instance_counter;
+  return file_.counter(number == catalog ? catalog_counter
+                                         : first_instance_counter + (static_cast<std::size_t>(number) % shared));
+}
+
+void Locks::acquire_here(std::int64_t number, Clock::time_point deadline) {
+  const auto self = std::this_thread::get_id();
+  std::unique_lock lock(mutex_);
+  const auto [found, is_free] = held_.try_emplace(number, Entry{self});
+  if (is_free) return;
+  Entry& entry = found->second;
+  if (entry.owner == self) {
+    throw ReentrantCall(
+        fmt::format("a synchronous handler cannot call the engine to change its own instance ({}); set "
+                    "variables through its Task, or make the task async",
+                    number));
+  }
+  Waiter waiter;
+  const auto place = entry.waiters.insert(entry.waiters.end(), &waiter);
+  if (waiter.woken.wait_until(lock, deadline, [&] { return entry.owner == self; })) return;
+  entry.waiters.erase(place);
+  throw_busy(number);
+}
+
+Locks::Guard Locks::acquire(std::int64_t number) {
+  const auto deadline = Clock::now() + timeout_;
+  acquire_here(number, deadline);
+  Guard guard(*this, number);
+  if (!poll_until(deadline, [&] { return file_.try_lock(number); })) throw_busy(number);
+  return guard;
+}
+
+void Locks::release(std::int64_t number) noexcept {
+  file_.unlock(number);
+  const std::lock_guard lock(mutex_);
+  const auto found = held_.find(number);
+  Entry& entry = found->second;
+  if (entry.waiters.empty()) {
+    held_.erase(found);
+    return;
+  }
+  Waiter& next = *entry.waiters.front();
+  entry.waiters.pop_front();
+  entry.owner = next.thread;
+  next.woken.notify_one();
+}
+
+bool Locks::is_held_by_this_thread(std::int64_t number) {
+  const std::lock_guard lock(mutex_);
+  const auto found = held_.find(number);
+  return found != held_.end() && found->second.owner == std::this_thread::get_id();
+}
+
+Locks::Guard Locks::announce_start(std::string_view business_key, std::int64_t root) {
+  return acquire(first_byte_of(business_key) + (root % starts_range));
+}
+
+void Locks::await_starts(std::string_view business_key) {
+  const std::int64_t first = first_byte_of(business_key);
+  const bool are_over = poll_until(Clock::now() + timeout_, [&] {
+    const std::int64_t byte = file_.find_locked(first, starts_range);
+    return byte < 0 || is_held_by_this_thread(byte);
+  });
+  if (!are_over) throw_busy(first);
+}
+
+void Locks::ask_for_turn() { file_.counter(turn_counter).store(identity_); }
+
+void Locks::yield_turn() {
+  const auto turn = file_.counter(turn_counter);
+  std::uint64_t asker = turn.load();
+  if (asker == 0 || asker == identity_) return;
+  // The asker may have died.
+  if (!poll_until(Clock::now() + std::chrono::milliseconds(5), [&] { return turn.load() != asker; })) {
+    turn.compare_exchange_strong(asker, 0);
+  }
+}
+
+void Locks::took_turn() {
+  std::uint64_t self = identity_;
+  file_.counter(turn_counter).compare_exchange_strong(self, 0);
+}
+
+}  // namespace sluice::persistence

@@ -1,0 +1,138 @@
+#include "persistence/database/sqlite.hpp"
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <sluice/error.hpp>
+#include <thread>
+#include <unordered_map>
+
+namespace sluice::persistence {
+namespace {
+
+template <class Work>
+auto translated(const std::string& path, Work work) {
+  try {
+    return work();
+  } catch (const SQLite::Exception& error) {
+    if (error.getErrorCode() == SQLITE_BUSY) {
+      throw Busy(fmt::format("the database {} is locked by another program; try again", path));
+    }
+    throw StorageError(fmt::format("database {}: {}", path, error.what()));
+  }
+}
+
+class SqliteRow final : public Row {
+ public:
+  explicit SqliteRow(SQLite::Statement& statement) : statement_(statement) {}
+
+  std::optional<std::int64_t> maybe_integer() override {
+    const SQLite::Column column = statement_.getColumn(next_++);
+    return column.isNull() ? std::nullopt : std::optional(column.getInt64());
+  }
+
+  std::string_view bytes() override {
+    const SQLite::Column column = statement_.getColumn(next_++);
+    const auto* data = static_cast<const char*>(column.getBlob());
+    return {data, static_cast<std::size_t>(column.getBytes())};
+  }
+
+ private:
+  SQLite::Statement& statement_;
+  int next_ = 0;
+};
+
+struct Binder {
+  SQLite::Statement& statement;
+  int index;
+
+  void operator()(std::monostate /*null*/) const { statement.bind(index); }
+  void operator()(std::int64_t number) const { statement.bind(index, number); }
+  void operator()(const std::string* text) const { statement.bindNoCopy(index, *text); }
+  void operator()(Blob blob) const {
+    // A null pointer would bind NULL.
+    statement.bindNoCopy(index, blob.bytes.empty() ? "" : blob.bytes.data(), static_cast<int>(blob.bytes.size()));
+  }
+};
+
+class Sqlite final : public Connection {
+ public:
+  Sqlite(const std::string& path, Duration timeout, std::function<void()> on_busy)
+      : database_(path, SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX),
+        timeout_(timeout),
+        on_busy_(std::move(on_busy)) {
+    sqlite3_busy_handler(
+        database_.getHandle(), [](void* self, int tries) { return static_cast<Sqlite*>(self)->wait(tries) ? 1 : 0; },
+        this);
+  }
+
+  std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) override {
+    return translated(database_.getFilename(), [&] {
+      const InUse use(*this, prepared(sql));
+      int index = 0;
+      for (const Param& param : params) std::visit(Binder{use.statement, ++index}, param.value);
+      while (use.statement.executeStep()) {
+        SqliteRow row(use.statement);
+        if (visit) visit(row);
+      }
+      return std::int64_t{database_.getChanges()};
+    });
+  }
+
+  void script(const char* sql) override {
+    translated(database_.getFilename(), [&] { return database_.exec(sql); });
+  }
+
+  void rollback() noexcept override { database_.tryExec("ROLLBACK"); }
+
+  // Every process that has a SQLite file open is on the same machine.
+  Time now() override { return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()); }
+
+ private:
+  struct InUse {
+    InUse(Sqlite& owner, SQLite::Statement& statement) : owner(owner), statement(statement) { ++owner.in_use_; }
+    InUse(const InUse&) = delete;
+    InUse& operator=(const InUse&) = delete;
+    ~InUse() {
+      statement.tryReset();
+      --owner.in_use_;
+    }
+    Sqlite& owner;
+    SQLite::Statement& statement;
+  };
+
+  SQLite::Statement& prepared(std::string_view sql) {
+    if (const auto found = statements_.find(sql); found != statements_.end()) return *found->second;
+    // Callers can combine filters into any number of different statements.
+    constexpr std::size_t most = 200;
+    if (statements_.size() >= most && in_use_ == 0) statements_.clear();
+    auto statement = std::make_unique<SQLite::Statement>(database_, std::string(sql));
+    const std::string_view key = statement->getQuery();
+    return *statements_.emplace(key, std::move(statement)).first->second;
+  }
+
+  bool wait(int tries) {
+    const auto time = std::chrono::steady_clock::now();
+    if (tries == 0) give_up_ = time + timeout_;
+    if (time >= give_up_) return false;
+    if (on_busy_) on_busy_();
+    std::this_thread::sleep_for(std::chrono::microseconds(tries < 1000 ? 100 : 2000));
+    return true;
+  }
+
+  SQLite::Database database_;
+  Duration timeout_;
+  std::function<void()> on_busy_;
+  std::chrono::steady_clock::time_point give_up_;
+  std::unordered_map<std::string_view, std::unique_ptr<SQLite::Statement>> statements_;
+  int in_use_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> open_sqlite(const std::string& path, Duration timeout, std::function<void()> on_busy) {
+  return translated(path, [&] { return std::make_unique<Sqlite>(path, timeout, std::move(on_busy)); });
+}
+
+}  // namespace sluice::persistence

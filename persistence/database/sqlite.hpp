@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "persistence/database/connection.hpp"
+
+namespace sluice::persistence {
+
+/// Opens a file that exists, or ":memory:". While another connection has the lock that a statement needs, `on_busy` is
+/// called about every 100 microseconds, for up to `timeout`.
+std::unique_ptr<Connection> open_sqlite(const std::string& path, Duration timeout, std::function<void()> on_busy);
+
+}  // namespace sluice::persistence

@@ -1,0 +1,207 @@
+#include "persistence/queries/collection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace sluice::persistence {
+namespace {
+
+constexpr std::string_view text_suffixes[] = {"Like", "LikeIgnoreCase", "NotEquals", "In", "NotIn"};
+
+std::vector<std::string> as_list(const Value& value) {
+  std::vector<std::string> items;
+  if (value.type() == Type::json) {
+    const Json list = value.to_json();
+    for (const Json& item : list.items()) items.push_back(item.text());
+    return items;
+  }
+  items.emplace_back();
+  for (const char c : value.to_string()) {
+    if (c == ',') {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  return items;
+}
+
+std::string as_json(const std::vector<std::string>& items) {
+  return Json(Json::Array(items.begin(), items.end())).dump();
+}
+
+std::string as_json_pairs(const std::vector<std::string>& ids) {
+  Json::Array pairs;
+  for (const std::string& id : ids) {
+    if (const auto ref = engine::Ref::parse(id)) pairs.emplace_back(Json::Array{ref->root, ref->key});
+  }
+  return Json(std::move(pairs)).dump();
+}
+
+std::vector<int> as_job_states(const Value& value) {
+  std::vector<int> states;
+  for (const std::string& name : as_list(value)) {
+    int state = 0;
+    while (to_string(static_cast<JobState>(state)) != name) {
+      if (static_cast<JobState>(state++) == JobState::dead) {
+        throw InvalidArgument(fmt::format("'{}' is not ready, scheduled, running or dead", printable(name, 60)));
+      }
+    }
+    states.push_back(state);
+  }
+  return states;
+}
+
+}  // namespace
+
+bool as_flag(const Value& value) { return Value::parse(Type::boolean, value.to_string()).get<bool>(); }
+
+bool has_name(std::string_view names, std::string_view name) {
+  for (std::size_t at = 0; at < names.size();) {
+    const std::size_t end = std::min(names.find(' ', at), names.size());
+    if (names.substr(at, end - at) == name) return true;
+    at = end + 1;
+  }
+  return false;
+}
+
+void check_page(const Criteria& criteria) {
+  if (criteria.start < 0 || criteria.size.value_or(0) < 0) throw InvalidArgument("start and size must not be negative");
+}
+
+Selection::Selection(const Collection& collection, const Criteria& criteria)
+    : collection_(collection), criteria_(criteria), sort_(collection.sorts.data()), where_(collection.condition) {
+  constexpr std::size_t most_filters = 100;
+  check_page(criteria);
+  if (criteria.filters.size() > most_filters) {
+    throw InvalidArgument(fmt::format("a query may have at most {} filters", most_filters));
+  }
+  for (const auto& [name, value] : criteria.filters) add(name, value);
+  if (criteria.sort.empty()) return;
+  const auto found = std::ranges::find(collection.sorts, criteria.sort, &Sort::name);
+  if (found == collection.sorts.end()) {
+    std::vector<std::string_view> names;
+    for (const Sort& sort : collection.sorts) names.push_back(sort.name);
+    throw InvalidArgument(fmt::format("{} cannot be sorted by '{}'; use one of: {}", collection.noun,
+                                      printable(criteria.sort, 60), fmt::join(names, " ")));
+  }
+  sort_ = &*found;
+}
+
+void Selection::add(const std::string& name, const Value& value) {
+  const auto use = [&](const Filter& filter, std::string_view suffix) {
+    try {
+      where_ += " AND " + fmt::format(fmt::runtime(filter.within), '(' + condition(filter, suffix, value) + ')');
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(fmt::format("filter {}: {}", name, error.what()));
+    }
+  };
+  for (const Filter& filter : collection_.filters) {
+    if (has_name(filter.names, name)) return use(filter, "");
+  }
+  std::vector<std::string_view> known;
+  for (const Filter& filter : collection_.filters) {
+    known.push_back(filter.names);
+    for (const std::string_view suffix : text_suffixes) {
+      if (filter.kind != Filter::text || !name.ends_with(suffix)) continue;
+      if (has_name(filter.names, std::string_view(name).substr(0, name.size() - suffix.size())))
+        return use(filter, suffix);
+    }
+  }
+  throw InvalidArgument(fmt::format("{} cannot be filtered by '{}'; use one of: {}", collection_.noun,
+                                    printable(name, 60), fmt::join(known, " ")));
+}
+
+std::string Selection::compare_text(std::string_view column, std::string_view suffix, const Value& value) {
+  if (suffix.ends_with("In")) {
+    return fmt::format("{} {} (SELECT value FROM json_each({}))", column, suffix == "In" ? "IN" : "NOT IN",
+                       bind(as_json(as_list(value))));
+  }
+  const std::string text = bind(value.to_string());
+  if (suffix == "LikeIgnoreCase") return fmt::format("lower({}) LIKE lower({})", column, text);
+  return fmt::format("{} {} {}", column, suffix.empty() ? "=" : (suffix == "Like" ? "LIKE" : "<>"), text);
+}
+
+std::string Selection::condition(const Filter& filter, std::string_view suffix, const Value& value) {
+  const auto with = [&](auto... placeholders) { return fmt::format(fmt::runtime(filter.sql), placeholders...); };
+  switch (filter.kind) {
+    case Filter::text:
+      return compare_text(filter.sql, suffix, value);
+    case Filter::texts:
+      return compare_text(filter.sql, "In", value);
+    case Filter::plain:
+      return with(bind(value.to_string()));
+    case Filter::number:
+      return with(bind(Value::parse(Type::int64, value.to_string()).bits()));
+    case Filter::time:
+      return with(bind(parse_time(value.to_string()).time_since_epoch().count()));
+    case Filter::list:
+      return with(bind(as_json(as_list(value))));
+    case Filter::key:
+      return with(bind(engine::parse_key(value.to_string()).value_or(-1)));
+    case Filter::definition:
+      return with(bind(engine::parse_definition_id(value.to_string()).value_or(-1)));
+    case Filter::ref: {
+      const auto ref = engine::Ref::parse(value.to_string()).value_or(engine::Ref{-1, -1});
+      const std::string root = bind(ref.root);
+      return with(root, bind(ref.key));
+    }
+    case Filter::refs:
+      return fmt::format("({}) IN (SELECT value ->> 0, value ->> 1 FROM json_each({}))", filter.sql,
+                         bind(as_json_pairs(as_list(value))));
+    case Filter::flag:
+      return fmt::format("{}({})", as_flag(value) ? "" : "NOT ", filter.sql);
+    case Filter::only_if:
+      return std::string(as_flag(value) ? filter.sql : "TRUE");
+    case Filter::job_states:
+      return fmt::format("{} IN ({})", filter.sql, fmt::join(as_job_states(value), ", "));
+  }
+  return {};
+}
+
+std::string Selection::bind(std::int64_t number) {
+  params_.emplace_back(number);
+  return '?' + std::to_string(params_.size());
+}
+
+std::string Selection::bind(std::string text) {
+  params_.emplace_back(texts_.emplace_back(std::move(text)));
+  return '?' + std::to_string(params_.size());
+}
+
+void Selection::select(Connection& connection, std::string_view columns, std::string_view tail,
+                       const Connection::Visitor& visit) {
+  connection.run(
+      fmt::format("SELECT {} FROM {} t {} WHERE {} {}", columns, collection_.table, collection_.joins, where_, tail),
+      params_, visit);
+}
+
+std::int64_t Selection::fetch(Connection& connection, const Connection::Visitor& visit) {
+  const std::int64_t size = criteria_.size.value_or(std::numeric_limits<std::int64_t>::max());
+  std::int64_t rows = 0;
+  if (size > 0) {
+    const std::string_view direction = criteria_.order == Order::descending ? " DESC" : "";
+    std::string tail = "ORDER BY ";
+    if (!sort_->column.empty()) tail += fmt::format("{}{} NULLS LAST, ", sort_->column, direction);
+    for (const std::string_view column : collection_.identity) tail += fmt::format("{}{}, ", column, direction);
+    tail.resize(tail.size() - 2);
+    tail += " LIMIT " + bind(size);
+    tail += " OFFSET " + bind(criteria_.start);
+    select(connection, collection_.columns, tail, [&](Row& row) {
+      ++rows;
+      visit(row);
+    });
+    params_.resize(params_.size() - 2);
+  }
+  const bool is_last_page = rows < size && (rows > 0 || criteria_.start == 0);
+  std::int64_t total = criteria_.start + rows;
+  if (criteria_.count && !is_last_page) {
+    connection.run(fmt::format("SELECT count(*) FROM {} t WHERE {}", collection_.table, where_), params_,
+                   [&](Row& row) { total = row.integer(); });
+  }
+  return total;
+}
+
+}  // namespace sluice::persistence

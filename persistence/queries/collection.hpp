@@ -1,0 +1,105 @@
+// Turns a query's criteria into SQL. A collection declares its filters once, for the API, REST and the command line.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <sluice/query.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/state/key.hpp"
+#include "persistence/database/connection.hpp"
+
+namespace sluice::persistence {
+
+struct Filter {
+  enum Kind : std::uint8_t {
+    /// `sql` is a column. The name also takes the suffixes Like, LikeIgnoreCase, NotEquals, In and NotIn.
+    text,
+    /// As `text` with the suffix In.
+    texts,
+    // For the rest, `sql` is a condition in which {0} is the value.
+    plain,
+    number,
+    time,
+    /// A JSON array of texts.
+    list,
+    /// The key of a deployment.
+    key,
+    /// The key of a definition.
+    definition,
+    /// {0} is the root and {1} the key. An id that is not ours matches nothing.
+    ref,
+    /// `sql` is a pair of columns, root and key, and the value is a list of ids.
+    refs,
+    /// No placeholder. False gives the opposite condition.
+    flag,
+    /// No placeholder. False gives no condition.
+    only_if,
+    /// `sql` is a column, and the value a list of JobState names.
+    job_states,
+  };
+
+  /// With spaces between them.
+  std::string_view names;
+  Kind kind;
+  std::string_view sql;
+  /// Puts the condition, as {}, into a subquery.
+  std::string_view within = "{}";
+};
+
+struct Sort {
+  std::string_view name;
+  std::string_view column;
+};
+
+struct Collection {
+  std::string_view noun;
+  /// The rows, as `t`. Filters use nothing else, so that a count needs no join.
+  std::string_view table;
+  std::string_view condition;
+  /// The columns that tell rows apart.
+  std::vector<std::string_view> identity;
+  std::vector<Filter> filters;
+  /// The first is the default.
+  std::vector<Sort> sorts;
+  std::string_view columns;
+  std::string_view joins;
+};
+
+/// The rows of a collection that some criteria select.
+class Selection {
+ public:
+  Selection(const Collection& collection, const Criteria& criteria);
+
+  /// Visits the page's rows, and returns how many match in all if the criteria ask for that.
+  std::int64_t fetch(Connection& connection, const Connection::Visitor& visit);
+  /// Runs "SELECT columns FROM ... WHERE ... tail" with the collection's joins.
+  void select(Connection& connection, std::string_view columns, std::string_view tail,
+              const Connection::Visitor& visit);
+
+  std::string_view sort_name() const { return sort_->name; }
+
+ private:
+  void add(const std::string& name, const Value& value);
+  std::string condition(const Filter& filter, std::string_view suffix, const Value& value);
+  std::string compare_text(std::string_view column, std::string_view suffix, const Value& value);
+  std::string bind(std::int64_t number);
+  std::string bind(std::string text);
+
+  const Collection& collection_;
+  const Criteria& criteria_;
+  const Sort* sort_;
+  std::string where_;
+  std::vector<Param> params_;
+  std::deque<std::string> texts_;
+};
+
+// How a filter's value may be given.
+
+bool as_flag(const Value& value);
+bool has_name(std::string_view names, std::string_view name);
+void check_page(const Criteria& criteria);
+
+}  // namespace sluice::persistence

@@ -1,0 +1,227 @@
+// History is read from the rows of an instance's steps, and from its tokens for what is still open.
+#include <array>
+#include <map>
+
+#include "persistence/codec/state.hpp"
+#include "persistence/queries/collections.hpp"
+#include "persistence/queries/queries.hpp"
+#include "persistence/queries/sieve.hpp"
+#include "persistence/state_reader.hpp"
+
+namespace sluice::persistence {
+namespace {
+
+using engine::Event;
+using engine::Key;
+using engine::Ref;
+using engine::Token;
+
+template <class Record, std::string Record::* Member>
+typename Field<Record>::Content text_of(const Record& record) {
+  return std::string_view(record.*Member);
+}
+
+/// SQL's LIKE, by bytes.
+bool is_like(std::string_view text, std::string_view pattern) {
+  std::size_t star = std::string_view::npos;
+  std::size_t resume = 0;
+  std::size_t at = 0;
+  for (std::size_t next = 0; next < text.size();) {
+    if (at < pattern.size() && pattern[at] == '%') {
+      star = at++;
+      resume = next;
+    } else if (at < pattern.size() && (pattern[at] == '_' || pattern[at] == text[next])) {
+      ++at;
+      ++next;
+    } else if (star == std::string_view::npos) {
+      return false;
+    } else {
+      at = star + 1;
+      next = ++resume;
+    }
+  }
+  return pattern.find_first_not_of('%', at) == std::string_view::npos;
+}
+
+using Activity = ActivityInstance;
+using Content = Field<Activity>::Content;
+constexpr std::int64_t last = std::numeric_limits<std::int64_t>::max();
+
+const std::vector<Field<Activity>> activity_fields = {
+    {"startTime", [](const Activity& a) -> Content { return a.start_time.time_since_epoch().count(); }},
+    {"endTime",
+     [](const Activity& a) -> Content { return a.end_time ? a.end_time->time_since_epoch().count() : last; }},
+    {"duration", [](const Activity& a) -> Content { return a.end_time ? (*a.end_time - a.start_time).count() : last; }},
+    {"id activityInstanceId", text_of<Activity, &Activity::id>},
+    {"activityId", text_of<Activity, &Activity::activity_id>},
+    {"activityName", text_of<Activity, &Activity::activity_name>},
+    {"activityType", text_of<Activity, &Activity::activity_type>},
+    {"executionId", text_of<Activity, &Activity::execution_id>},
+    {"taskAssignee", text_of<Activity, &Activity::assignee>},
+    {"processInstanceId", text_of<Activity, &Activity::process_instance_id>},
+    {"processDefinitionId", text_of<Activity, &Activity::definition_id>},
+    {"finished", nullptr, [](const Activity& a, const Value& flag) { return a.end_time.has_value() == as_flag(flag); }},
+};
+
+using Variable = VariableInstance;
+
+const std::vector<Field<Variable>> variable_fields = {
+    {"variableName", text_of<Variable, &Variable::name>},
+    {"variableNameLike", nullptr, [](const Variable& v, const Value& like) { return is_like(v.name, like.text()); }},
+    {"id", text_of<Variable, &Variable::id>},
+    {"processInstanceId", text_of<Variable, &Variable::process_instance_id>},
+    {"executionId", text_of<Variable, &Variable::execution_id>},
+    {"taskId", text_of<Variable, &Variable::task_id>},
+    {"excludeTaskVariables", nullptr,
+     [](const Variable& v, const Value& flag) { return !as_flag(flag) || v.task_id.empty(); }},
+    {"excludeLocalVariables", nullptr,
+     [](const Variable& v, const Value& flag) { return !as_flag(flag) || v.execution_id == v.process_instance_id; }},
+};
+
+void each_event(Connection& connection, Key root, const std::function<void(Event&)>& visit) {
+  connection.query("SELECT time, events FROM history WHERE root = ?1 ORDER BY revision", {root}, [&](Row& row) {
+    const Time time = row.time();
+    for (Event& event : codec::decode_events(root, time, row.bytes())) visit(event);
+  });
+}
+
+/// The chosen instances of one root, each with its definition.
+struct Tree {
+  Key root = 0;
+  std::map<Key, Key> instances;
+
+  Id id(Key key) const { return Ref{root, key}.id(); }
+};
+
+/// Visits the instances that the criteria allow. Those filters that name a place in a tree narrow the search as well.
+void each_tree(Connection& connection, const Criteria& all, Criteria others, const std::function<void(Tree&)>& visit) {
+  for (const auto& filter : all.filters) {
+    if (has_name("processInstanceId processDefinitionId", filter.first)) others.filters.push_back(filter);
+  }
+  Tree tree;
+  Selection(collections::instances, others)
+      .select(connection, "t.root, t.id, t.definition", "ORDER BY t.root", [&](Row& row) {
+        const Key root = row.integer();
+        if (root != tree.root && tree.root != 0) visit(tree);
+        if (root != tree.root) tree = {root};
+        const Key instance = row.integer();
+        tree.instances.emplace(instance, row.integer());
+      });
+  if (tree.root != 0) visit(tree);
+}
+
+Activity to_activity(const Tree& tree, const engine::Definition& definition, const Event& event, bool has_ended) {
+  Activity activity{.id = tree.id(event.key),
+                    .activity_id = event.element,
+                    .activity_type = "sequenceFlow",
+                    .definition_id = definition.id,
+                    .process_instance_id = tree.id(event.instance),
+                    .execution_id = tree.id(event.token),
+                    .task_id = tree.id(event.task),
+                    .called_instance_id = tree.id(event.called_instance),
+                    .assignee = event.assignee,
+                    .start_time = event.start,
+                    .end_time = has_ended ? std::optional(event.time) : std::nullopt,
+                    .delete_reason = event.detail};
+  const definitions::Process& process = *definition.process;
+  if (const definitions::Node* node = process.find(event.element)) {
+    activity.activity_name = node->name;
+    activity.activity_type = node->type;
+  } else if (const auto flow = process.flows_by_id.find(event.element); flow != process.flows_by_id.end()) {
+    activity.activity_name = flow->second->name;
+  }
+  return activity;
+}
+
+std::string_view describe(const Event& event) {
+  constexpr std::array<std::string_view, 11> words{
+      "completed",    "", "", "called", "failed", "dead letter", "requeued", "job deleted", "trigger held", "triggered",
+      "variables set"};
+  const bool was_cancelled = event.kind == Event::Kind::visit && !event.detail.empty();
+  return was_cancelled ? "cancelled" : words.at(static_cast<std::size_t>(event.kind));
+}
+
+}  // namespace
+
+Page<Activity> Queries::activities(const Criteria& criteria) {
+  Sieve<Activity> sieve("activities", activity_fields, criteria);
+  database_.snapshot([&](Connection& connection) {
+    each_tree(connection, criteria, sieve.others, [&](const Tree& tree) {
+      const auto offer = [&](const Event& event, bool has_ended) {
+        const auto instance = tree.instances.find(event.instance);
+        if (instance == tree.instances.end()) return;
+        sieve.offer(to_activity(tree, catalog_.get(instance->second), event, has_ended), event.key);
+      };
+      each_event(connection, tree.root, [&](const Event& event) {
+        if (event.kind == Event::Kind::visit || event.kind == Event::Kind::flow) offer(event, true);
+      });
+      StateReader(database_, catalog_, &connection).each_token(tree.root, [&](const Token& token) {
+        if (token.visit != 0) offer(engine::visit_of(token), false);
+      });
+    });
+  });
+  return sieve.page();
+}
+
+Page<Variable> Queries::variables(const Criteria& criteria) {
+  Sieve<Variable> sieve("variables", variable_fields, criteria);
+  database_.snapshot([&](Connection& connection) {
+    each_tree(connection, criteria, sieve.others, [&](const Tree& tree) {
+      std::map<Key, Key> token_of_scope;
+      const auto offer = [&](Key instance, Key scope, Key task, const std::string& name, Value value) {
+        if (!tree.instances.contains(instance)) return;
+        const Key token = token_of_scope.try_emplace(scope, scope).first->second;
+        sieve.offer(
+            {tree.id(scope) + ':' + name, name, std::move(value), tree.id(instance), tree.id(token), tree.id(task)},
+            scope);
+      };
+      const auto offer_all = [&](Key instance, Key scope, Key token, Key task, Variables& values) {
+        token_of_scope[scope] = token;
+        for (auto& [name, value] : values) offer(instance, scope, task, name, std::move(value));
+      };
+      each_event(connection, tree.root, [&](Event& event) {
+        if (event.kind != Event::Kind::variables) return;
+        offer_all(event.instance, event.key, event.token, event.task, event.variables);
+      });
+      StateReader(database_, catalog_, &connection).each_token(tree.root, [&](Token& token) {
+        offer_all(token.instance, token.scope, token.key, 0, token.variables);
+      });
+      connection.query("SELECT instance, scope, name, value FROM variable WHERE root = ?1", {tree.root}, [&](Row& row) {
+        const Key instance = row.integer();
+        const Key scope = row.integer();
+        const std::string name = row.text();
+        offer(instance, scope, 0, name, codec::decode_value(row.bytes()));
+      });
+    });
+  });
+  return sieve.page();
+}
+
+std::vector<HistoryEvent> Queries::timeline(Ref instance) {
+  std::vector<HistoryEvent> story;
+  database_.snapshot([&](Connection& connection) {
+    each_event(connection, instance.root, [&](Event& event) {
+      if (event.instance != instance.key || describe(event).empty()) return;
+      story.push_back({event.time, std::string(describe(event)), std::move(event.element), std::move(event.detail)});
+    });
+    StateReader(database_, catalog_, &connection).each_token(instance.root, [&](const Token& token) {
+      if (token.instance != instance.key || token.awaits == engine::Awaits::children) return;
+      const Time time = story.empty() ? token.since : std::max(token.since, story.back().time);
+      story.push_back({time, "waiting", token.node->id, "for " + std::string(to_string(token.awaits))});
+    });
+  });
+  return story;
+}
+
+std::vector<FailedAttempt> Queries::attempts(Ref job) {
+  std::vector<FailedAttempt> found;
+  database_.read([&](Connection& connection) {
+    each_event(connection, job.root, [&](Event& event) {
+      if (event.kind == Event::Kind::failed && event.key == job.key)
+        found.push_back({event.time, std::move(event.detail)});
+    });
+  });
+  return found;
+}
+
+}  // namespace sluice::persistence

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <sluice/query.hpp>
+#include <sluice/records.hpp>
+
+#include "persistence/catalog.hpp"
+
+namespace sluice::persistence {
+
+/// Every search. None takes a lock or holds up a writer.
+class Queries {
+ public:
+  Queries(Database& database, Catalog& catalog) : database_(database), catalog_(catalog) {}
+
+  // records.cpp
+
+  Page<Deployment> deployments(const Criteria& criteria);
+  Page<ProcessDefinition> definitions(const Criteria& criteria);
+  Page<ProcessInstance> instances(const Criteria& criteria);
+  Page<ProcessInstance> running_instances(const Criteria& criteria);
+  Page<Execution> executions(const Criteria& criteria);
+  Page<EventSubscription> subscriptions(const Criteria& criteria);
+  Page<UserTask> tasks(const Criteria& criteria);
+  Page<Job> jobs(const Criteria& criteria);
+  Page<StrayTrigger> stray_triggers(const Criteria& criteria);
+  std::vector<JobGroup> job_groups(const Criteria& criteria);
+
+  // history.cpp
+
+  Page<ActivityInstance> activities(const Criteria& criteria);
+  Page<VariableInstance> variables(const Criteria& criteria);
+  std::vector<HistoryEvent> timeline(engine::Ref instance);
+  std::vector<FailedAttempt> attempts(engine::Ref job);
+
+ private:
+  Database& database_;
+  Catalog& catalog_;
+};
+
+}  // namespace sluice::persistence

@@ -1,0 +1,155 @@
+// Reads each collection's rows, in the order of its columns.
+#include "persistence/codec/state.hpp"
+#include "persistence/queries/collections.hpp"
+#include "persistence/queries/queries.hpp"
+#include "persistence/queue.hpp"
+
+namespace sluice::persistence {
+namespace {
+
+using engine::Key;
+
+template <class Read>
+auto fetch(Database& database, const Collection& collection, const Criteria& criteria, Read read) {
+  Selection selection(collection, criteria);
+  Page<decltype(read(std::declval<Row&>()))> page{.sort = std::string(selection.sort_name())};
+  database.read([&](Connection& connection) {
+    page.total = selection.fetch(connection, [&](Row& row) { page.records.push_back(read(row)); });
+  });
+  return page;
+}
+
+/// A row that starts with its root.
+class TreeRow {
+ public:
+  explicit TreeRow(Row& row) : row_(row), root_(row.integer()) {}
+
+  Id id() { return engine::Ref{root_, row_.integer()}.id(); }
+  /// From the columns key, version and id.
+  Id definition_id() {
+    process_key = row_.text();
+    const std::int64_t version = row_.integer();
+    return engine::definition_id(process_key, version, row_.integer());
+  }
+
+  std::string process_key;
+
+ private:
+  Row& row_;
+  Key root_;
+};
+
+ProcessInstance read_instance(Row& row) {
+  TreeRow tree(row);
+  return {tree.id(), row.text(), row.text(), tree.definition_id(), tree.process_key, row.text(), row.text(),
+          tree.id(), row.time(), row.text(), row.text(),           row.maybe_time(), row.text(), row.text()};
+}
+
+}  // namespace
+
+Page<Deployment> Queries::deployments(const Criteria& criteria) {
+  return fetch(database_, collections::deployments, criteria,
+               [](Row& row) { return Deployment{std::to_string(row.integer()), row.text(), row.time()}; });
+}
+
+Page<ProcessDefinition> Queries::definitions(const Criteria& criteria) {
+  return fetch(database_, collections::definitions, criteria, [](Row& row) {
+    const std::string key = row.text();
+    const int version = row.small();
+    return ProcessDefinition{engine::definition_id(key, version, row.integer()),
+                             key,
+                             version,
+                             row.text(),
+                             row.text(),
+                             row.text(),
+                             std::to_string(row.integer()),
+                             row.text(),
+                             row.flag(),
+                             row.flag()};
+  });
+}
+
+Page<ProcessInstance> Queries::instances(const Criteria& criteria) {
+  return fetch(database_, collections::instances, criteria, read_instance);
+}
+
+Page<ProcessInstance> Queries::running_instances(const Criteria& criteria) {
+  return fetch(database_, collections::running_instances, criteria, read_instance);
+}
+
+Page<Execution> Queries::executions(const Criteria& criteria) {
+  return fetch(database_, collections::executions, criteria, [](Row& row) {
+    TreeRow tree(row);
+    Execution execution{tree.id(),        tree.id(),  {},         tree.id(),  tree.definition_id(),
+                        tree.process_key, row.text(), row.text(), row.text(), row.time()};
+    if (execution.activity_id.empty()) std::swap(execution.parent_id, execution.super_execution_id);
+    return execution;
+  });
+}
+
+Page<EventSubscription> Queries::subscriptions(const Criteria& criteria) {
+  return fetch(database_, collections::subscriptions, criteria, [](Row& row) {
+    TreeRow tree(row);
+    return EventSubscription{tree.id(), row.text(), row.text(),           row.text(),
+                             tree.id(), tree.id(),  tree.definition_id(), row.time()};
+  });
+}
+
+Page<UserTask> Queries::tasks(const Criteria& criteria) {
+  return fetch(database_, collections::tasks, criteria, [](Row& row) {
+    TreeRow tree(row);
+    return UserTask{tree.id(),  row.text(),           row.text(), row.text(),       tree.id(),
+                    tree.id(),  tree.definition_id(), row.text(), row.text(),       row.text(),
+                    row.text(), row.small(),          row.time(), row.maybe_time(), row.maybe_time()};
+  });
+}
+
+Page<Job> Queries::jobs(const Criteria& criteria) {
+  Time now;
+  database_.read([&](Connection& connection) { now = connection.now(); });
+  return fetch(database_, collections::jobs, criteria, [&](Row& row) {
+    TreeRow tree(row);
+    Job job{tree.id(),
+            static_cast<JobState>(row.integer()),
+            row.text(),
+            row.text(),
+            false,
+            tree.id(),
+            tree.id(),
+            tree.definition_id(),
+            tree.process_key,
+            row.text(),
+            row.text(),
+            row.text(),
+            row.small(),
+            row.text(),
+            row.time(),
+            row.time(),
+            row.text(),
+            row.maybe_time()};
+    if (!needs_handler(job.handler)) job.handler.clear();
+    const Time served_until = row.time();
+    job.unserved = !job.handler.empty() && job.state != JobState::running && served_until < now;
+    return job;
+  });
+}
+
+std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {
+  Selection selection(collections::jobs, criteria);
+  std::vector<JobGroup> groups;
+  database_.read([&](Connection& connection) {
+    selection.select(connection, "d.key, t.activity, t.error, count(*)", "GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3",
+                     [&](Row& row) { groups.push_back({row.text(), row.text(), row.text(), row.integer()}); });
+  });
+  return groups;
+}
+
+Page<StrayTrigger> Queries::stray_triggers(const Criteria& criteria) {
+  return fetch(database_, collections::stray_triggers, criteria, [](Row& row) {
+    TreeRow tree(row);
+    return StrayTrigger{
+        tree.id(), tree.id(), tree.id(), row.text(), row.time(), row.text(), codec::decode_variables(row.bytes())};
+  });
+}
+
+}  // namespace sluice::persistence

@@ -1,0 +1,55 @@
+// How executors find jobs, and how they show each other that they are alive.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/state/token.hpp"
+#include "persistence/database/database.hpp"
+
+namespace sluice::persistence {
+
+/// Jobs queue in lanes, so that a backlog in one hides nothing in another. A job's lane is the handler that it needs,
+/// or else a colon and its process key.
+std::string lane_of(const engine::Token& token);
+inline bool needs_handler(std::string_view lane) { return !lane.starts_with(':'); }
+
+struct JobRef {
+  engine::Key root = 0;
+  engine::Key job = 0;
+  engine::Key token = 0;
+  bool exclusive = false;
+  int crashes = 0;
+};
+
+class Queue {
+ public:
+  explicit Queue(Database& database) : database_(database) {}
+
+  /// Each lane with a ready or scheduled job, and the time from which one can run.
+  std::map<std::string, Time> lanes();
+  /// Up to `limit` ready jobs and as many scheduled ones that are due, oldest first.
+  std::vector<JobRef> due(const std::string& lane, Time now, std::size_t limit);
+  /// The first due time after `now`.
+  std::optional<Time> next_due(const std::string& lane, Time now);
+
+  void add_node(engine::Key node, const std::string& name, Duration lease);
+  /// False if the node has been given up for dead.
+  bool renew(engine::Key node, Duration lease);
+  void set_handlers(engine::Key node, const std::vector<std::string>& handlers);
+  void remove_node(engine::Key node);
+
+  struct Running {
+    JobRef ref;
+    engine::Key owner;
+  };
+  /// Gives up the nodes other than `self` whose lease has ended, and returns the running jobs of dead nodes and of
+  /// `self`.
+  std::vector<Running> reap(engine::Key self);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace sluice::persistence

@@ -1,0 +1,128 @@
+#include "persistence/schema.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <sluice/error.hpp>
+
+namespace sluice::persistence::schema {
+namespace {
+
+/// "Slce"
+constexpr std::int64_t application_id = 0x536c6365;
+
+// A database's version is the number of these that it has had. Never edit a released one: add another.
+constexpr std::array migrations{R"(
+CREATE TABLE sequence (next INTEGER NOT NULL) STRICT;
+INSERT INTO sequence VALUES (1);
+
+-- A deleted deployment and its definitions stay for as long as history needs their models.
+CREATE TABLE deployment (
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL, time INTEGER NOT NULL, deleted INTEGER NOT NULL) STRICT;
+CREATE TABLE resource (
+  deployment INTEGER NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (deployment, name)) STRICT;
+CREATE TABLE definition (
+  id INTEGER PRIMARY KEY, key TEXT NOT NULL, version INTEGER NOT NULL, deleted INTEGER NOT NULL,
+  deployment INTEGER NOT NULL, resource TEXT NOT NULL, name TEXT NOT NULL, category TEXT NOT NULL,
+  has_diagram INTEGER NOT NULL, has_start_form INTEGER NOT NULL, description TEXT NOT NULL) STRICT;
+CREATE INDEX definition_by_key ON definition (key, version);
+CREATE INDEX definition_by_deployment ON definition (deployment);
+
+-- Running and finished. Only the first and the last step of an instance write here.
+CREATE TABLE instance (
+  id INTEGER PRIMARY KEY, root INTEGER NOT NULL, parent INTEGER, definition INTEGER NOT NULL, business_key TEXT,
+  name TEXT, start_time INTEGER NOT NULL, start_user TEXT, start_activity TEXT, end_time INTEGER, end_activity TEXT,
+  delete_reason TEXT) STRICT;
+CREATE INDEX instance_by_business_key ON instance (business_key) WHERE business_key IS NOT NULL;
+CREATE INDEX instance_running ON instance (id, definition) WHERE end_time IS NULL;
+CREATE INDEX instance_called ON instance (root, parent) WHERE parent IS NOT NULL;
+
+-- One row for each token. `state` is the whole token; the other columns, and the job and task rows, serve queries.
+CREATE TABLE execution (
+  root INTEGER NOT NULL, id INTEGER NOT NULL, instance INTEGER NOT NULL, parent INTEGER NOT NULL,
+  definition INTEGER NOT NULL, activity TEXT, awaits TEXT NOT NULL, since INTEGER NOT NULL, revision INTEGER NOT NULL,
+  state BLOB NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
+CREATE INDEX execution_by_activity ON execution (activity) WHERE activity IS NOT NULL;
+
+-- The variables that do not fit in their token. They stay, as history, when it ends.
+CREATE TABLE variable (
+  root INTEGER NOT NULL, scope INTEGER NOT NULL, name TEXT NOT NULL, instance INTEGER NOT NULL, value BLOB NOT NULL,
+  PRIMARY KEY (root, scope, name)) STRICT;
+
+CREATE TABLE job (
+  root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
+  definition INTEGER NOT NULL, activity TEXT NOT NULL, activity_name TEXT NOT NULL, type TEXT NOT NULL,
+  state INTEGER NOT NULL, lane TEXT NOT NULL, due INTEGER NOT NULL, created INTEGER NOT NULL,
+  is_exclusive INTEGER NOT NULL, retries INTEGER NOT NULL, crashes INTEGER NOT NULL, owner INTEGER NOT NULL,
+  error TEXT NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
+CREATE INDEX job_queue ON job (state, lane, due);
+
+CREATE TABLE task (
+  root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
+  definition INTEGER NOT NULL, activity TEXT NOT NULL, name TEXT, assignee TEXT, owner TEXT, category TEXT,
+  form_key TEXT, priority INTEGER NOT NULL, created INTEGER NOT NULL, due INTEGER, claimed INTEGER, description TEXT,
+  PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
+CREATE INDEX task_by_assignee ON task (assignee) WHERE assignee IS NOT NULL;
+CREATE TABLE candidate (
+  root INTEGER NOT NULL, task INTEGER NOT NULL, is_group INTEGER NOT NULL, name TEXT NOT NULL,
+  PRIMARY KEY (root, task, is_group, name)) STRICT, WITHOUT ROWID;
+CREATE INDEX candidate_by_name ON candidate (is_group, name);
+
+-- Messages and signals that are waited for. A start event's row has no root, execution or instance.
+CREATE TABLE subscription (
+  root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
+  definition INTEGER NOT NULL, activity TEXT NOT NULL, type TEXT NOT NULL, name TEXT NOT NULL,
+  created INTEGER NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
+CREATE INDEX subscription_by_name ON subscription (name, type);
+
+CREATE TABLE stray_trigger (
+  root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
+  definition INTEGER NOT NULL, activity TEXT NOT NULL, received INTEGER NOT NULL, reason TEXT NOT NULL,
+  variables BLOB NOT NULL, PRIMARY KEY (root, id)) STRICT;
+
+-- One row for each step.
+CREATE TABLE history (
+  root INTEGER NOT NULL, revision INTEGER NOT NULL, time INTEGER NOT NULL, events BLOB NOT NULL,
+  PRIMARY KEY (root, revision)) STRICT, WITHOUT ROWID;
+
+-- The processes that run jobs, and the handlers that their executors have.
+CREATE TABLE node (id INTEGER PRIMARY KEY, name TEXT NOT NULL, expires INTEGER NOT NULL) STRICT;
+CREATE TABLE node_handler (
+  node INTEGER NOT NULL, handler TEXT NOT NULL, PRIMARY KEY (node, handler)) STRICT, WITHOUT ROWID;
+)"};
+
+constexpr auto known_version = static_cast<std::int64_t>(migrations.size());
+
+std::int64_t version_of(Connection& connection) { return connection.integer("PRAGMA user_version").value_or(0); }
+
+}  // namespace
+
+void check(Connection& connection, const std::string& name, bool may_be_empty) {
+  // One statement, because another process may be creating the schema just now.
+  connection.query(
+      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+      " FROM pragma_application_id, pragma_user_version",
+      {}, [&](Row& row) {
+        const bool is_ours = row.integer() == application_id;
+        const std::int64_t version = row.integer();
+        const bool is_empty = row.integer() == 0 && version == 0;
+        if (!is_ours && !(is_empty && may_be_empty))
+          throw StorageError(fmt::format("{} is not a Sluice database", name));
+        if (version > known_version) {
+          throw StorageError(fmt::format("{} was written by a newer Sluice (format {}; this one knows up to {})", name,
+                                         version, known_version));
+        }
+      });
+}
+
+bool is_current(Connection& connection) { return version_of(connection) == known_version; }
+
+void migrate(Connection& connection) {
+  for (auto next = version_of(connection); next < known_version; ++next) {
+    connection.script(migrations.at(static_cast<std::size_t>(next)));
+    connection.script(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", application_id, next + 1).c_str());
+  }
+}
+
+}  // namespace sluice::persistence::schema

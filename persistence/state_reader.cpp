@@ -1,0 +1,74 @@
+#include "persistence/state_reader.hpp"
+
+#include "persistence/codec/state.hpp"
+
+namespace sluice::persistence {
+
+using engine::Key;
+using engine::Ref;
+
+void StateReader::query(std::string_view sql, Connection::Params params, const Connection::Visitor& visit) {
+  if (snapshot_ != nullptr) return snapshot_->query(sql, params, visit);
+  database_.read([&](Connection& connection) { connection.query(sql, params, visit); });
+}
+
+std::vector<Key> StateReader::keys(std::string_view sql, Connection::Params params) {
+  std::vector<Key> found;
+  query(sql, params, [&](Row& row) { found.push_back(row.integer()); });
+  return found;
+}
+
+std::unique_ptr<engine::Token> StateReader::decode(Key root, std::string_view bytes) {
+  return codec::decode_token(root, bytes, [&](Key key) -> const engine::Definition& { return catalog_.get(key); });
+}
+
+std::unique_ptr<engine::Token> StateReader::token(Ref ref) {
+  std::unique_ptr<engine::Token> found;
+  query("SELECT state FROM execution WHERE root = ?1 AND id = ?2", {ref.root, ref.key},
+        [&](Row& row) { found = decode(ref.root, row.bytes()); });
+  return found;
+}
+
+void StateReader::each_token(Key root, const std::function<void(engine::Token&)>& visit) {
+  query("SELECT state FROM execution WHERE root = ?1", {root}, [&](Row& row) { visit(*decode(root, row.bytes())); });
+}
+
+std::vector<Key> StateReader::children(Ref parent) {
+  return keys("SELECT id FROM execution WHERE root = ?1 AND parent = ?2", {parent.root, parent.key});
+}
+
+std::vector<Key> StateReader::tokens_at(Ref instance, const std::string& activity) {
+  if (activity.empty()) {
+    return keys("SELECT id FROM execution WHERE root = ?1 AND instance = ?2", {instance.root, instance.key});
+  }
+  return keys("SELECT id FROM execution WHERE root = ?1 AND instance = ?2 AND activity = ?3",
+              {instance.root, instance.key, activity});
+}
+
+Key StateReader::token_of_job(Ref job) {
+  const auto found = keys("SELECT execution FROM job WHERE root = ?1 AND id = ?2", {job.root, job.key});
+  return found.empty() ? 0 : found.front();
+}
+
+Key StateReader::token_of_task(Ref task) {
+  const auto found = keys("SELECT execution FROM task WHERE root = ?1 AND id = ?2", {task.root, task.key});
+  return found.empty() ? 0 : found.front();
+}
+
+std::optional<Value> StateReader::variable_row(Ref scope, const std::string& name) {
+  std::optional<Value> found;
+  query("SELECT value FROM variable WHERE root = ?1 AND scope = ?2 AND name = ?3", {scope.root, scope.key, name},
+        [&](Row& row) { found = codec::decode_value(row.bytes()); });
+  return found;
+}
+
+Variables StateReader::variable_rows(Ref scope) {
+  Variables found;
+  query("SELECT name, value FROM variable WHERE root = ?1 AND scope = ?2", {scope.root, scope.key}, [&](Row& row) {
+    std::string name = row.text();
+    found.emplace(std::move(name), codec::decode_value(row.bytes()));
+  });
+  return found;
+}
+
+}  // namespace sluice::persistence

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/state/instance.hpp"
+#include "persistence/catalog.hpp"
+
+namespace sluice::persistence {
+
+/// Reads committed tokens and variables.
+class StateReader final : public engine::Source {
+ public:
+  /// Without a snapshot, each read sees the latest commit, which is right for whoever holds the instance's lock.
+  StateReader(Database& database, Catalog& catalog, Connection* snapshot = nullptr)
+      : database_(database), catalog_(catalog), snapshot_(snapshot) {}
+
+  std::unique_ptr<engine::Token> token(engine::Ref ref) override;
+  std::vector<engine::Key> children(engine::Ref parent) override;
+  std::optional<Value> variable_row(engine::Ref scope, const std::string& name) override;
+  Variables variable_rows(engine::Ref scope) override;
+
+  /// Every token of a root instance.
+  void each_token(engine::Key root, const std::function<void(engine::Token&)>& visit);
+  /// The tokens of one process instance that stand at an activity, or anywhere if it is empty.
+  std::vector<engine::Key> tokens_at(engine::Ref instance, const std::string& activity);
+  /// The token that has this job or user task; zero if there is none.
+  engine::Key token_of_job(engine::Ref job);
+  engine::Key token_of_task(engine::Ref task);
+
+ private:
+  void query(std::string_view sql, Connection::Params params, const Connection::Visitor& visit);
+  std::vector<engine::Key> keys(std::string_view sql, Connection::Params params);
+  std::unique_ptr<engine::Token> decode(engine::Key root, std::string_view bytes);
+
+  Database& database_;
+  Catalog& catalog_;
+  Connection* snapshot_;
+};
+
+}  // namespace sluice::persistence

@@ -1,0 +1,173 @@
+#include "persistence/state_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sluice/error.hpp>
+
+#include "persistence/codec/state.hpp"
+#include "persistence/queue.hpp"
+
+namespace sluice::persistence {
+namespace {
+
+using engine::Key;
+using engine::Token;
+
+class ChangeWriter {
+ public:
+  ChangeWriter(Connection& connection, engine::Instance& instance, Time now)
+      : connection_(connection),
+        instance_(instance),
+        changes_(instance.changes()),
+        root_(instance.root_key()),
+        now_(now) {}
+
+  void write() {
+    for (const auto& [token, start] : changes_.started) start_instance(*token, *start);
+    for (const engine::Ending& ending : changes_.ended) end_instance(ending);
+    for (const Token* token : changes_.tokens) {
+      write_token(*token);
+      write_job(*token);
+      write_task(*token);
+    }
+    for (const auto& [key, row] : changes_.variable_rows) {
+      if (row.changed) write_variable(key.first, key.second, row);
+    }
+    for (const engine::Stray& stray : changes_.strays) write_stray(stray);
+    if (!changes_.events.empty()) {
+      connection_.execute(
+          "INSERT INTO history VALUES (?1, ?2, ?3, ?4)",
+          {root_, revision_of(instance_.root()), now_, Blob{codec::encode(root_, now_, changes_.events)}});
+    }
+  }
+
+ private:
+  std::int64_t revision_of(const Token& token) const { return token.key == root_ ? token.header->revision : 0; }
+
+  void start_instance(const Token& token, const definitions::Node& start) {
+    const engine::Header& header = *token.header;
+    if (!connection_.integer("SELECT 1 FROM definition WHERE id = ?1 AND deleted = 0", {token.definition->key})) {
+      throw NotFound(fmt::format("the process definition {} has been deleted", token.definition->id));
+    }
+    // One that ends in its first step is written once.
+    const auto ending = std::ranges::find(changes_.ended, token.gone ? token.key : 0, &engine::Ending::instance);
+    const bool has_ended = ending != changes_.ended.end();
+    connection_.execute(
+        "INSERT INTO instance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+        {token.key, root_, Param(), token.definition->key, null_if_empty(header.business_key),
+         null_if_empty(header.name), now_, null_if_empty(header.start_user), start.id, has_ended ? now_ : Param(),
+         has_ended ? null_if_empty(ending->activity) : Param(), has_ended ? null_if_empty(ending->reason) : Param()});
+  }
+
+  void end_instance(const engine::Ending& ending) {
+    if (ending.instance == root_ && instance_.root().stored.key == 0) return;
+    connection_.execute("UPDATE instance SET end_time = ?2, end_activity = ?3, delete_reason = ?4 WHERE id = ?1",
+                        {ending.instance, now_, null_if_empty(ending.activity), null_if_empty(ending.reason)});
+  }
+
+  void expect_one(std::int64_t changed) const {
+    if (changed == 1) return;
+    throw Busy(fmt::format("process instance {} was changed by a program that does not share our lock file", root_));
+  }
+
+  void write_token(const Token& token) {
+    const Key stored = token.stored.key;
+    const std::int64_t revision = revision_of(token);
+    const std::int64_t stored_revision = std::max<std::int64_t>(revision - 1, 0);
+    const bool stays = !token.gone && stored == token.key && token.stored.node == token.node;
+    if (stored != 0 && !stays) {
+      expect_one(connection_.execute("DELETE FROM execution WHERE root = ?1 AND id = ?2 AND revision = ?3",
+                                     {root_, stored, stored_revision}));
+    }
+    if (token.gone) return;
+    const std::string state = codec::encode(root_, token);
+    const std::string awaits(to_string(token.awaits));
+    if (stays) {
+      expect_one(
+          connection_.execute("UPDATE execution SET awaits = ?4, since = ?5, revision = ?6, state = ?7"
+                              " WHERE root = ?1 AND id = ?2 AND revision = ?3",
+                              {root_, stored, stored_revision, awaits, token.since, revision, Blob{state}}));
+    } else {
+      connection_.execute("INSERT INTO execution VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+                          {root_, token.key, token.instance, token.parent, token.definition->key,
+                           token.is_instance() ? Param() : token.node->id, awaits, token.since, revision, Blob{state}});
+    }
+  }
+
+  void write_job(const Token& token) {
+    if (token.job == token.stored.job) return;
+    if (token.stored.job) {
+      connection_.execute("DELETE FROM job WHERE root = ?1 AND id = ?2", {root_, token.stored.job->key});
+    }
+    if (!token.job) return;
+    const engine::Job& job = *token.job;
+    connection_.execute(
+        "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
+        {root_, job.key, token.key, token.instance, token.definition->key, token.node->id, token.node->name,
+         std::string(job_type(job.kind)), job.state, lane_of(token), job.due, job.created, job.exclusive, job.retries,
+         job.crashes, job.owner, job.error});
+  }
+
+  void write_task(const Token& token) {
+    if (token.task == token.stored.task && token.awaits == engine::Awaits::task) return;
+    if (token.stored.task) {
+      connection_.execute("DELETE FROM task WHERE root = ?1 AND id = ?2", {root_, token.stored.task->key});
+      connection_.execute("DELETE FROM candidate WHERE root = ?1 AND task = ?2", {root_, token.stored.task->key});
+    }
+    // A completed task stays on its token until the token leaves, but is no longer listed.
+    if (!token.task || token.awaits != engine::Awaits::task) return;
+    const engine::WorkItem& task = *token.task;
+    connection_.execute(
+        "INSERT INTO task VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+        {root_, task.key, token.key, token.instance, token.definition->key, token.node->id, null_if_empty(task.name),
+         null_if_empty(task.assignee), null_if_empty(task.owner), null_if_empty(task.category),
+         null_if_empty(task.form_key), task.priority, token.since, task.due, task.claimed,
+         null_if_empty(task.description)});
+    for (const bool is_group : {false, true}) {
+      for (const std::string& name : is_group ? task.candidate_groups : task.candidate_users) {
+        connection_.execute("INSERT INTO candidate VALUES (?1, ?2, ?3, ?4)", {root_, task.key, is_group, name});
+      }
+    }
+  }
+
+  void write_variable(Key scope, const std::string& name, const engine::VariableRow& row) {
+    if (row.value) {
+      connection_.execute(
+          "INSERT INTO variable VALUES (?1, ?2, ?3, ?4, ?5)"
+          " ON CONFLICT (root, scope, name) DO UPDATE SET value = excluded.value",
+          {root_, scope, name, row.instance, Blob{codec::encode(*row.value)}});
+    } else {
+      connection_.execute("DELETE FROM variable WHERE root = ?1 AND scope = ?2 AND name = ?3", {root_, scope, name});
+    }
+  }
+
+  void write_stray(const engine::Stray& stray) {
+    connection_.execute(
+        "INSERT INTO stray_trigger SELECT ?1, ?2, ?3, id, definition, ?5, ?6, ?7, ?8 FROM instance WHERE id = ?4",
+        {root_, stray.key, stray.token, stray.instance, stray.activity, stray.trigger.received, stray.reason,
+         Blob{codec::encode(stray.trigger.variables)}});
+  }
+
+  Connection& connection_;
+  engine::Instance& instance_;
+  const engine::Changes& changes_;
+  Key root_;
+  Time now_;
+};
+
+}  // namespace
+
+void write_changes(Connection& connection, engine::Instance& instance, Time now) {
+  ChangeWriter(connection, instance, now).write();
+}
+
+void erase_history(Connection& connection, Key root) {
+  for (const char* sql : {"DELETE FROM history WHERE root = ?1", "DELETE FROM variable WHERE root = ?1",
+                          "DELETE FROM stray_trigger WHERE root = ?1", "DELETE FROM instance WHERE id = ?1",
+                          "DELETE FROM instance WHERE root = ?1 AND parent IS NOT NULL"}) {
+    connection.execute(sql, {root});
+  }
+}
+
+}  // namespace sluice::persistence

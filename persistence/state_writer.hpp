@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "engine/state/instance.hpp"
+#include "persistence/database/connection.hpp"
+
+namespace sluice::persistence {
+
+/// Writes a step's changes within the caller's transaction. The root's revision must already be one higher than the
+/// stored one; if it is not, someone wrote without the lock, and this throws.
+void write_changes(Connection& connection, engine::Instance& instance, Time now);
+
+/// Removes all that is stored of a finished root instance and those it called.
+void erase_history(Connection& connection, engine::Key root);
+
+}  // namespace sluice::persistence

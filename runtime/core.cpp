@@ -1,0 +1,117 @@
+#include "runtime/core.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdio>
+#include <random>
+
+#include "runtime/handler_call.hpp"
+#include "runtime/jobs/runner.hpp"
+
+namespace sluice::runtime {
+namespace {
+
+Options completed(Options options) {
+  const auto require = [](bool holds, std::string_view rule) {
+    if (!holds) throw InvalidArgument(fmt::format("options: {}", rule));
+  };
+  constexpr Duration zero{};
+  constexpr Duration century = std::chrono::years(100);
+  const RetryPolicy& retry = options.retry;
+  const ExecutorOptions& executor = options.executor;
+  require(retry.attempts >= 1, "retry attempts must be at least 1");
+  require(retry.factor >= 1, "the retry factor must be at least 1");
+  require(retry.jitter >= 0 && retry.jitter <= 1, "the retry jitter must be from 0 to 1");
+  require(executor.max_threads >= 1 && executor.handler_concurrency >= 1, "the executor needs at least one thread");
+  require(executor.lease >= std::chrono::milliseconds(50), "the lease must be at least 50 ms");
+  require(executor.poll_interval > zero && executor.handler_timeout > zero,
+          "the poll interval and the handler timeout must be positive");
+  require(options.step_budget >= 1 && options.loop_limit >= 1, "the step budget and the loop limit must be positive");
+  for (const Duration each : {retry.first_delay, retry.max_delay, executor.handler_timeout, executor.lease,
+                              executor.poll_interval, executor.shutdown_grace, options.lock_timeout}) {
+    require(each >= zero && each <= century, "every duration must be from zero to 100 years");
+  }
+  if (!options.clock) {
+    options.clock = [] { return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()); };
+  }
+  if (!options.log) {
+    options.log = [](LogLevel level, const std::string& message) {
+      if (level == LogLevel::error) fmt::print(stderr, "sluice: {}\n", message);
+    };
+  }
+  return options;
+}
+
+}  // namespace
+
+Core::Core(Options settings)
+    : options(completed(std::move(settings))),
+      database(options.database, options.create, options.lock_timeout),
+      scheduler(*this),
+      dispatcher(
+          options.executor, handlers,
+          [this](std::shared_ptr<Slot> slot) {
+            workers.submit([this, slot = std::move(slot)]() mutable { run_candidate(*this, std::move(slot)); });
+          },
+          [this] { scheduler.wake(); }),
+      lease(*this) {}
+
+Core::~Core() {
+  stop_executor();
+  watchdog.stop();
+  lease.stop_heartbeat();
+  workers.stop();
+  lease.leave();
+}
+
+void Core::start_executor() {
+  {
+    const std::lock_guard lock(executor_mutex_);
+    if (dispatcher.is_open()) return;
+    lease.node();
+    dispatcher.open();
+    scheduler.start();
+  }
+  advertise_handlers();
+}
+
+void Core::stop_executor() {
+  const std::lock_guard lock(executor_mutex_);
+  if (!dispatcher.is_open()) return;
+  dispatcher.close();
+  scheduler.stop();
+  for (Duration patience = options.executor.shutdown_grace; !dispatcher.wait_until_idle(patience);) {
+    // Again and again, because a claim that was being committed at the time is not reached by the first round.
+    claims.interrupt_all(Interruption::shutdown);
+    patience = std::chrono::milliseconds(100);
+  }
+  advertise_handlers();
+}
+
+void Core::advertise_handlers() {
+  lease.advertise([this] { return dispatcher.is_open() ? handlers.names() : std::vector<std::string>(); });
+}
+
+void Core::log(LogLevel level, const std::string& message) const noexcept {
+  try {
+    options.log(level, message);
+  } catch (...) {
+    std::fputs("sluice: the log function threw\n", stderr);
+  }
+}
+
+Duration Core::retry_delay(int failures) {
+  thread_local std::minstd_rand random(std::random_device{}());
+  const RetryPolicy& retry = options.retry;
+  const double growth = std::min(std::pow(retry.factor, failures - 1), 1e18);
+  const double full =
+      std::min(static_cast<double>(retry.first_delay.count()) * growth, static_cast<double>(retry.max_delay.count()));
+  return Duration(std::llround(full * (1 - (retry.jitter * std::generate_canonical<double, 24>(random)))));
+}
+
+Value Core::call(engine::Step& step, engine::Token& token, const engine::Call& call) {
+  return call_in_step(*this, step, token, call);
+}
+
+}  // namespace sluice::runtime

@@ -1,0 +1,51 @@
+#include <algorithm>
+#include <sluice/sluice.hpp>
+
+#include "runtime/core.hpp"
+
+namespace sluice {
+namespace {
+
+Options for_tests(Options options, const std::shared_ptr<std::atomic<Time>>& now) {
+  if (options.database.empty()) options.database = ":memory:";
+  if (!options.log) options.log = [](LogLevel, const std::string&) {};
+  options.retry.jitter = 0;
+  options.clock = [now] { return now->load(); };
+  return options;
+}
+
+}  // namespace
+
+std::string_view version() { return SLUICE_VERSION; }
+
+Engine::Engine(Options options) : core_(std::make_unique<runtime::Core>(std::move(options))) {}
+
+// Handlers that are still running may use the services, so they must end before any member does.
+Engine::~Engine() { core_->stop_executor(); }
+
+void Handlers::add(const std::string& name, Handler handler, HandlerOptions options) {
+  core_.handlers.add(name, {std::move(handler), options});
+  if (!core_.dispatcher.is_open()) return;
+  core_.advertise_handlers();
+  core_.scheduler.wake();
+}
+
+std::vector<std::string> Handlers::names() const { return core_.handlers.names(); }
+
+TestEngine::TestEngine(Options options)
+    : TestEngine(std::move(options), std::make_shared<std::atomic<Time>>(parse_time("2030-01-01"))) {}
+
+TestEngine::TestEngine(Options options, std::shared_ptr<std::atomic<Time>> now)
+    : Engine(for_tests(std::move(options), now)), now_(std::move(now)) {}
+
+std::vector<std::string> TestEngine::waiting_at(const Id& process_instance_id) {
+  std::vector<std::string> activities;
+  for (Execution& each :
+       runtime().executions().process_instance_id(process_instance_id).where("waiting", true).list()) {
+    activities.push_back(std::move(each.activity_id));
+  }
+  std::ranges::sort(activities);
+  return activities;
+}
+
+}  // namespace sluice

@@ -1,0 +1,173 @@
+#include "runtime/handler_call.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/elements/elements.hpp"
+#include "engine/variables.hpp"
+
+namespace sluice::runtime {
+namespace {
+
+using engine::Step;
+using engine::Token;
+using Entry = HandlerRegistry::Entry;
+
+class TokenTask : public Task {
+ public:
+  TokenTask(Step& step, Token& token, const engine::Call& call) : step_(step), token_(token), call_(call) {}
+
+  Id execution_id() const override { return step_.instance.id(token_.key); }
+  Id process_instance_id() const override { return step_.instance.id(token_.instance); }
+  const std::string& process_key() const override { return token_.definition->process->key; }
+  const std::string& business_key() const override { return step_.instance.get(token_.instance).header->business_key; }
+  const std::string& activity_id() const override { return token_.node->id; }
+
+  std::optional<Value> find(std::string_view variable) override {
+    const Value* value = engine::variables::find(step_.instance, token_, variable);
+    return value != nullptr ? std::optional(*value) : std::nullopt;
+  }
+  Variables variables() override { return engine::variables::all(step_.instance, token_); }
+  void set(const std::string& variable, Value value) override {
+    engine::variables::set(step_.instance, token_, variable, std::move(value));
+  }
+  void set_local(const std::string& variable, Value value) override {
+    engine::variables::set(step_.instance, token_, variable, std::move(value), definitions::Reach::local);
+  }
+
+  const Variables& fields() const override { return call_.fields; }
+  const std::vector<Value>& arguments() const override { return call_.arguments; }
+  void set_result(Value value) override { result_ = std::move(value); }
+
+  Value run(const Entry& entry) {
+    try {
+      entry.handler(*this);
+    } catch (const ReentrantCall&) {
+      throw;
+    } catch (const PermanentFailure& failure) {
+      std::throw_with_nested(PermanentFailure(describe(failure.what())));
+    } catch (...) {
+      std::throw_with_nested(HandlerFailed(describe(message_of(std::current_exception()))));
+    }
+    return std::move(result_);
+  }
+
+ protected:
+  virtual std::string describe(const std::string& error) const = 0;
+
+  /// With the time in it, a key also differs from those of another database.
+  std::string key_of(engine::Key key, Time time) const {
+    return fmt::format("{}-{:x}", step_.instance.id(key), time.time_since_epoch().count());
+  }
+
+  Step& step_;
+  Token& token_;
+  const engine::Call& call_;
+
+ private:
+  Value result_;
+};
+
+class StepTask final : public TokenTask {
+ public:
+  StepTask(Step& step, Token& token, const engine::Call& call, Watchdog& watchdog, Duration timeout)
+      : TokenTask(step, token, call), watchdog_(watchdog), deadline_(Watchdog::Clock::now() + timeout) {}
+
+  std::string idempotency_key() const override {
+    if (key_ == 0) key_ = step_.host.next_key();
+    return key_of(key_, step_.now);
+  }
+  int attempt() const override { return 1; }
+
+  // Most synchronous handlers never ask, and are spared the watchdog.
+  std::stop_token stop_token() override {
+    if (!watch_) {
+      stop_ = std::stop_source();
+      watch_.emplace(watchdog_, deadline_, [stop = stop_] { stop.request_stop(); });
+    }
+    return stop_.get_token();
+  }
+
+ private:
+  std::string describe(const std::string& error) const override {
+    return fmt::format("handler '{}' failed at '{}': {}", call_.handler, token_.node->id, error);
+  }
+
+  Watchdog& watchdog_;
+  Watchdog::Clock::time_point deadline_;
+  mutable engine::Key key_ = 0;
+  std::stop_source stop_{std::nostopstate};
+  std::optional<Watchdog::Watch> watch_;
+};
+
+class JobTask final : public TokenTask {
+ public:
+  JobTask(Step& step, Token& token, const engine::Call& call, Claim& claim)
+      : TokenTask(step, token, call), claim_(claim) {}
+
+  std::string idempotency_key() const override { return key_of(claim_.job.key, claim_.job.created); }
+  int attempt() const override { return claim_.job.claims; }
+  std::stop_token stop_token() override { return claim_.stop.get_token(); }
+
+ private:
+  // The job says where it failed.
+  std::string describe(const std::string& error) const override { return error; }
+
+  Claim& claim_;
+};
+
+const Entry& entry_for(Core& core, const std::string& handler, const Token& token) {
+  if (const Entry* entry = core.handlers.find(handler)) return *entry;
+  throw MissingHandler(fmt::format("'{}' needs the handler '{}', which this program does not have; add it with "
+                                   "Handlers::add, or as [handlers.\"{}\"] in the server's configuration",
+                                   token.node->id, handler, handler),
+                       handler);
+}
+
+Duration timeout_of(const Core& core, const Entry& entry) {
+  return entry.options.timeout.value_or(core.options.executor.handler_timeout);
+}
+
+}  // namespace
+
+Value call_in_step(Core& core, Step& step, Token& token, const engine::Call& call) {
+  const Entry& entry = entry_for(core, call.handler, token);
+  return StepTask(step, token, call, core.watchdog, timeout_of(core, entry)).run(entry);
+}
+
+CallOutcome call_for_job(Core& core, Claim& claim, std::function<void(const std::string&)> on_timeout) {
+  CallOutcome outcome;
+  const auto view = std::move(claim.view);
+  view->journal = &outcome.writes;
+  Step step(*view, core, core.now());
+  Token& token = view->get(claim.ref.token);
+  const Entry& entry = entry_for(core, claim.job.handler, token);
+  const engine::Call call = engine::elements::call_of(step, token, claim.job.handler);
+
+  const Duration timeout = timeout_of(core, entry);
+  const auto too_late = [timeout] { return fmt::format("the handler timed out after {} ms", timeout.count()); };
+  const Watchdog::Watch watch(core.watchdog, Watchdog::Clock::now() + timeout,
+                              [too_late, on_timeout = std::move(on_timeout)] { on_timeout(too_late()); });
+  try {
+    outcome.result = JobTask(step, token, call, claim).run(entry);
+  } catch (...) {
+    if (claim.interruption == Interruption::timeout) throw HandlerFailed(too_late());
+    throw;
+  }
+  return outcome;
+}
+
+std::string message_of(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception& exception) {
+    return *exception.what() != '\0' ? exception.what() : "an exception with no message";
+  } catch (const std::string& text) {
+    return text;
+  } catch (const char* text) {
+    return text;
+  } catch (...) {
+    return "something that is not an exception was thrown";
+  }
+}
+
+}  // namespace sluice::runtime

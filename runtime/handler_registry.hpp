@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <shared_mutex>
+#include <sluice/handlers.hpp>
+#include <string>
+#include <vector>
+
+namespace sluice::runtime {
+
+class HandlerRegistry {
+ public:
+  struct Entry {
+    Handler handler;
+    HandlerOptions options;
+  };
+
+  void add(const std::string& name, Entry entry);
+  /// The handler of this name or, failing that, of the part before its last dot: "bean" serves "bean.method". It lives
+  /// as long as the registry.
+  const Entry* find(std::string_view name) const;
+  /// True also for the empty name, which a job has if it needs no handler.
+  bool can_run(std::string_view name) const { return name.empty() || find(name) != nullptr; }
+  std::vector<std::string> names() const;
+
+ private:
+  mutable std::shared_mutex mutex_;
+  std::map<std::string, Entry, std::less<>> entries_;
+};
+
+}  // namespace sluice::runtime

@@ -1,0 +1,100 @@
+#include "runtime/jobs/lease.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "runtime/core.hpp"
+#include "runtime/jobs/runner.hpp"
+
+namespace sluice::runtime {
+
+engine::Key Lease::node() {
+  if (const engine::Key known = node_) return known;
+  const std::lock_guard lock(mutex_);
+  if (node_ == 0) {
+    join();
+    if (!is_ending_) thread_ = std::thread([this] { run(); });
+  }
+  return node_;
+}
+
+void Lease::join() {
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  const engine::Key key = core_.keys.next();
+  core_.queue.add_node(key, fmt::format("{}:{}", host.data(), ::getpid()), core_.options.executor.lease);
+  node_ = key;
+  is_published_ = handlers_.empty();
+}
+
+void Lease::publish() {
+  if (is_published_) return;
+  core_.queue.set_handlers(node_, handlers_);
+  is_published_ = true;
+}
+
+void Lease::advertise(const std::function<std::vector<std::string>()>& current) {
+  const std::lock_guard lock(mutex_);
+  auto handlers = current();
+  if (handlers == handlers_) return;
+  handlers_ = std::move(handlers);
+  is_published_ = false;
+  try {
+    publish();
+  } catch (const StorageError& error) {
+    core_.log(LogLevel::warning, fmt::format("cannot publish this node's handlers yet: {}", error.what()));
+  }
+}
+
+void Lease::beat() {
+  if (!core_.queue.renew(node_, core_.options.executor.lease)) {
+    core_.log(LogLevel::warning, "this process was held up for longer than its lease, and has lost its jobs");
+    core_.claims.interrupt_all(Interruption::lease_lost);
+    join();
+  }
+  publish();
+}
+
+void Lease::run() {
+  // Recovery takes instances' locks, and a wait for one must not hold up the heartbeat.
+  const auto is_recovering = std::make_shared<std::atomic<bool>>(false);
+  bool is_failing = false;
+  std::unique_lock lock(mutex_);
+  while (!is_ending_) {
+    if (!is_recovering->exchange(true)) {
+      core_.workers.submit([this, is_recovering] {
+        recover_lost_jobs(core_, node_);
+        *is_recovering = false;
+      });
+    }
+    if (ending_.wait_for(lock, core_.options.executor.lease / 5, [this] { return is_ending_; })) break;
+    try {
+      beat();
+      is_failing = false;
+    } catch (const std::exception& error) {
+      if (!std::exchange(is_failing, true))
+        core_.log(LogLevel::error, fmt::format("cannot renew the lease: {}", error.what()));
+    }
+  }
+}
+
+void Lease::stop_heartbeat() {
+  std::unique_lock lock(mutex_);
+  is_ending_ = true;
+  ending_.notify_one();
+  std::thread heartbeat = std::move(thread_);
+  lock.unlock();
+  if (heartbeat.joinable()) heartbeat.join();
+}
+
+void Lease::leave() {
+  try {
+    if (node_ != 0) core_.queue.remove_node(node_);
+  } catch (const StorageError& error) {
+    core_.log(LogLevel::warning, fmt::format("cannot give up the lease, which will run out: {}", error.what()));
+  }
+}
+
+}  // namespace sluice::runtime

@@ -1,0 +1,177 @@
+#include "runtime/jobs/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "engine/jobs.hpp"
+#include "runtime/handler_call.hpp"
+#include "runtime/unit_of_work.hpp"
+
+namespace sluice::runtime {
+namespace {
+
+using engine::Step;
+using engine::Token;
+using Change = std::function<void(Step&, Token&)>;
+namespace jobs = engine::jobs;
+
+Id id_of(const persistence::JobRef& ref) { return engine::Ref{ref.root, ref.job}.id(); }
+
+/// Changes the claimed job in a step, unless the claim no longer holds. A worker waits out a database that is in
+/// trouble for a while, since giving up means that the job will run again.
+ClaimList settle(Core& core, Claim& claim, bool is_on_its_thread, const Change& change) {
+  constexpr Duration longest_pause = std::chrono::seconds(10);
+  for (Duration pause(20);; pause *= 2) {
+    try {
+      UnitOfWork unit(core, claim.ref.root, {.ending = is_on_its_thread ? &claim : nullptr});
+      if (Token* token = unit.instance().find(claim.ref.token); claim.holds(token)) change(unit.step(), *token);
+      return unit.commit();
+    } catch (const StorageError& error) {
+      if (!claim.slot || pause > longest_pause || !core.dispatcher.is_open()) throw;
+      core.log(LogLevel::warning, fmt::format("job {}: {}", id_of(claim.ref), error.what()));
+      std::this_thread::sleep_for(pause);
+    }
+  }
+}
+
+void record_failure(Core& core, const Claim& claim, Step& step, Token& token, const std::exception_ptr& error) {
+  bool is_permanent = false;
+  try {
+    std::rethrow_exception(error);
+  } catch (const MissingHandler& missing) {
+    return jobs::release(step, token, missing.handler);
+  } catch (const PermanentFailure&) {
+    is_permanent = true;
+  } catch (...) {
+    // A handler that was asked to stop has not failed.
+    const Interruption reason = claim.interruption;
+    const bool was_stopped = reason == Interruption::shutdown || reason == Interruption::lease_lost;
+    if (was_stopped && token.job->kind == engine::JobKind::call) return jobs::release(step, token);
+  }
+  jobs::fail(step, token, message_of(error), is_permanent);
+  if (token.job->key != claim.job.key) return;
+  const bool is_dead = token.job->state == JobState::dead;
+  core.log(
+      is_dead ? LogLevel::error : LogLevel::warning,
+      fmt::format("job {} at '{}' of '{}' {}: {}", id_of(claim.ref), token.node->id, token.definition->process->key,
+                  is_dead ? "is a dead letter" : "failed and will be retried", token.job->error));
+}
+
+void time_out(Core& core, const std::shared_ptr<Claim>& claim, const std::string& error) {
+  claim->interrupt(Interruption::timeout);
+  core.workers.submit([&core, claim, error] {
+    try {
+      run_claims(core, settle(core, *claim, false, [&](Step& step, Token& token) {
+                   record_failure(core, *claim, step, token, std::make_exception_ptr(HandlerFailed(error)));
+                 }));
+    } catch (const std::exception& failure) {
+      core.log(LogLevel::error, fmt::format("cannot time out job {}: {}", id_of(claim->ref), failure.what()));
+    }
+  });
+}
+
+ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exception_ptr& error) {
+  std::optional<CallOutcome> outcome;
+  try {
+    if (claim->view) {
+      outcome = call_for_job(core, *claim, [&core, claim](const std::string& why) { time_out(core, claim, why); });
+    }
+  } catch (...) {
+    error = std::current_exception();
+  }
+  // The handler's success is stored whether or not what follows it fails.
+  const auto goes_on = [&](Step& step, Token& token) {
+    return !outcome || jobs::called(step, token, outcome->writes, outcome->result);
+  };
+  try {
+    if (!error) {
+      return settle(core, *claim, true, [&](Step& step, Token& token) {
+        if (goes_on(step, token)) jobs::run(step, token);
+      });
+    }
+  } catch (const StorageError&) {
+    throw;
+  } catch (...) {
+    error = std::current_exception();
+  }
+  return settle(core, *claim, true, [&](Step& step, Token& token) {
+    if (goes_on(step, token)) record_failure(core, *claim, step, token, error);
+  });
+}
+
+}  // namespace
+
+RunReport run_claims(Core& core, ClaimList claims) noexcept {
+  RunReport report;
+  std::ranges::reverse(claims);
+  for (; !claims.empty(); ++report.jobs) {
+    const std::shared_ptr<Claim> claim = std::move(claims.back());
+    claims.pop_back();
+    std::exception_ptr error;
+    try {
+      ClaimList next = run_one(core, claim, error);
+      std::move(next.rbegin(), next.rend(), std::back_inserter(claims));
+    } catch (...) {
+      error = std::current_exception();
+      core.log(LogLevel::error, fmt::format("cannot store the outcome of job {}, so it will run again: {}",
+                                            id_of(claim->ref), message_of(error)));
+    }
+    if (report.jobs == 0) report.first_error = error;
+  }
+  return report;
+}
+
+ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::shared_ptr<Slot>& slot) {
+  UnitOfWork unit(core, ref.root);
+  Token* token = unit.instance().find(ref.token);
+  if (token != nullptr && token->job && token->job->key == ref.job) {
+    const engine::Job& job = *token->job;
+    const bool is_due = job.state == JobState::ready || job.due <= unit.step().now;
+    if (is_due && core.handlers.can_run(job.handler)) unit.claim(*token, slot);
+  }
+  return unit.commit();
+}
+
+void run_candidate(Core& core, std::shared_ptr<Slot> slot) noexcept {
+  const persistence::JobRef ref = slot->ref;
+  try {
+    ClaimList claims = core.dispatcher.is_open() ? claim_if_due(core, ref, slot) : ClaimList();
+    std::exchange(slot, nullptr)->claimed();
+    run_claims(core, std::move(claims));
+  } catch (const std::exception& error) {
+    core.log(LogLevel::error, fmt::format("cannot claim job {}: {}", id_of(ref), error.what()));
+    // The job is found again as soon as its slot is free, and a database that is down must not be spun on.
+    std::this_thread::sleep_for(core.options.executor.poll_interval);
+  }
+}
+
+void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
+  try {
+    std::multimap<engine::Key, persistence::Queue::Running> lost;
+    std::vector<engine::Key> roots;
+    for (const auto& job : core.queue.reap(own_node)) {
+      const auto is_its_claim = [&](const auto& claim) { return claim->job.owner == job.owner; };
+      if (std::ranges::any_of(core.claims.find(job.ref.job), is_its_claim)) continue;
+      lost.emplace(job.ref.root, job);
+      roots.push_back(job.ref.root);
+    }
+    if (lost.empty()) return;
+    UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
+      for (auto [at, end] = lost.equal_range(unit.instance().root_key()); at != end; ++at) {
+        const auto& [ref, owner] = at->second;
+        Token* token = unit.instance().find(ref.token);
+        if (token == nullptr || !token->job || token->job->key != ref.job || token->job->owner != owner) continue;
+        if (std::ranges::any_of(core.claims.find(ref.job), [&](const auto& claim) { return claim->holds(token); }))
+          continue;
+        core.log(LogLevel::warning, fmt::format("job {} was left running by a process that is gone", id_of(ref)));
+        jobs::recover(unit.step(), *token);
+      }
+    });
+  } catch (const std::exception& error) {
+    core.log(LogLevel::warning, fmt::format("cannot recover lost jobs yet: {}", error.what()));
+  }
+}
+
+}  // namespace sluice::runtime

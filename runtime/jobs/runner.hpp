@@ -1,0 +1,29 @@
+// Runs claimed jobs, and turns each outcome into a step.
+#pragma once
+
+#include <exception>
+#include <memory>
+
+#include "runtime/core.hpp"
+
+namespace sluice::runtime {
+
+struct RunReport {
+  std::size_t jobs = 0;
+  /// Why the first of them failed, if it did.
+  std::exception_ptr first_error;
+};
+
+/// Runs these, and whatever they leave for this thread. A failure is recorded on its job.
+RunReport run_claims(Core& core, ClaimList claims) noexcept;
+
+/// Claims a job, if it is still there and due. `slot` is null for a caller's thread.
+ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::shared_ptr<Slot>& slot);
+
+/// A worker's whole errand: claims the slot's job and runs it.
+void run_candidate(Core& core, std::shared_ptr<Slot> slot) noexcept;
+
+/// Puts back the jobs whose node has died, and those of ours that no thread has.
+void recover_lost_jobs(Core& core, engine::Key own_node) noexcept;
+
+}  // namespace sluice::runtime

@@ -1,0 +1,61 @@
+// What the services share.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <sluice/query.hpp>
+
+#include "runtime/jobs/runner.hpp"
+#include "runtime/unit_of_work.hpp"
+
+namespace sluice::runtime {
+
+template <class Record>
+Query<Record> make_query(Core& core, Page<Record> (persistence::Queries::*search)(const Criteria&)) {
+  return Query<Record>([&core, search](const Criteria& criteria) { return (core.queries.*search)(criteria); });
+}
+
+/// What is looked for, and what to tell a caller who does not find it.
+struct Noun {
+  std::string_view name;
+  std::string_view hint = "";
+
+  [[noreturn]] void not_found(const Id& id) const {
+    throw NotFound(fmt::format("there is no {} with the id '{}'{}", name, printable(id, 100), hint));
+  }
+
+  engine::Ref parse(const Id& id) const {
+    const auto ref = engine::Ref::parse(id);
+    if (!ref) not_found(id);
+    return *ref;
+  }
+
+  engine::Token& token(engine::Instance& instance, engine::Key key, const Id& id) const {
+    engine::Token* found = key != 0 ? instance.find(key) : nullptr;
+    if (found == nullptr) not_found(id);
+    return *found;
+  }
+};
+
+constexpr Noun an_execution{"execution", "; an id is gone once its wait has been triggered or its instance has ended"};
+constexpr Noun a_running_instance{"running process instance"};
+
+/// Commits, and then runs the jobs that the caller should see done when it gets its answer. True if there were any.
+inline bool finish(Core& core, UnitOfWork& unit, const std::function<void()>& inspect = nullptr) {
+  return run_claims(core, unit.commit(inspect)).jobs > 0;
+}
+
+/// For text that is stored and shown.
+inline const std::string& checked(std::string_view what, const std::string& text) {
+  constexpr std::size_t longest = 4000;
+  if (text.size() > longest || !is_utf8(text) || text.find('\0') != std::string::npos) {
+    throw InvalidArgument(fmt::format("{} must be at most {} bytes of UTF-8, with no NUL", what, longest));
+  }
+  return text;
+}
+
+/// Ends these running root instances, and forgets these finished ones.
+void cancel_instances(Core& core, std::vector<engine::Key> roots, const std::string& reason);
+void erase_instances(Core& core, const std::vector<engine::Key>& roots);
+
+}  // namespace sluice::runtime

@@ -1,0 +1,63 @@
+#include <sluice/history.hpp>
+
+#include "persistence/state_writer.hpp"
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+namespace {
+
+using persistence::Queries;
+
+constexpr runtime::Noun an_instance{"process instance"};
+
+ProcessInstance find_instance(History& history, const Id& id) {
+  an_instance.parse(id);
+  auto found = history.instances().id(id).find();
+  if (!found) an_instance.not_found(id);
+  return std::move(*found);
+}
+
+}  // namespace
+
+Query<ProcessInstance> History::instances() { return make_query(core_, &Queries::instances); }
+
+Query<ActivityInstance> History::activities() { return make_query(core_, &Queries::activities); }
+
+Query<VariableInstance> History::variables() { return make_query(core_, &Queries::variables); }
+
+Variables History::variables_of(const Id& process_instance_id) {
+  an_instance.parse(process_instance_id);
+  Variables found;
+  for (VariableInstance& each :
+       variables().process_instance_id(process_instance_id).where("excludeLocalVariables", true).list()) {
+    found.emplace(std::move(each.name), std::move(each.value));
+  }
+  if (found.empty()) find_instance(*this, process_instance_id);
+  return found;
+}
+
+std::vector<HistoryEvent> History::timeline(const Id& process_instance_id) {
+  find_instance(*this, process_instance_id);
+  return core_.queries.timeline(an_instance.parse(process_instance_id));
+}
+
+void History::delete_instance(const Id& process_instance_id) {
+  const ProcessInstance instance = find_instance(*this, process_instance_id);
+  if (!instance.ended()) {
+    throw Conflict(fmt::format("process instance {} is still running; delete it first", process_instance_id));
+  }
+  const engine::Ref ref = an_instance.parse(process_instance_id);
+  if (ref.key != ref.root) {
+    throw Conflict(fmt::format("process instance {} was called, and its history goes with that of {}",
+                               process_instance_id, ref.root));
+  }
+  runtime::erase_instances(core_, {ref.root});
+}
+
+void runtime::erase_instances(Core& core, const std::vector<engine::Key>& roots) {
+  core.database.write([&](persistence::Connection& connection) {
+    for (const engine::Key root : roots) persistence::erase_history(connection, root);
+  });
+}
+
+}  // namespace sluice

@@ -1,0 +1,99 @@
+// Starting, finding and deleting instances.
+#include <sluice/history.hpp>
+#include <sluice/runtime.hpp>
+
+#include "engine/elements/elements.hpp"
+#include "engine/variables.hpp"
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+
+using engine::Key;
+using engine::Token;
+using persistence::Queries;
+using runtime::UnitOfWork;
+
+namespace {
+
+ProcessInstance start_instance(runtime::Core& core, const engine::Definition& definition, const StartOptions& options) {
+  const definitions::Process& process = *definition.process;
+  const engine::Header header{runtime::checked("a business key", options.business_key),
+                              runtime::checked("an instance's name", options.name),
+                              runtime::checked("a user", options.user)};
+  const Key root = core.keys.next();
+  ProcessInstance started{.id = std::to_string(root),
+                          .name = options.name,
+                          .business_key = options.business_key,
+                          .definition_id = definition.id,
+                          .process_key = process.key,
+                          .process_name = process.name,
+                          .process_description = process.description,
+                          .start_user = options.user};
+  runtime::ClaimList claims;
+  {
+    // A handler in this step may cause a trigger by business key before there is any row to find.
+    std::optional<persistence::Locks::Guard> announced;
+    if (process.calls_in_step && !options.business_key.empty()) {
+      announced.emplace(core.database.locks().announce_start(options.business_key, root));
+    }
+    UnitOfWork unit(core, root, {.user = options.user, .is_new = true});
+    Token& instance = engine::elements::start_instance(
+        unit.step(), root, {definition, header, options.variables, options.transient_variables});
+    claims = unit.commit([&] {
+      const engine::Changes& changes = unit.instance().changes();
+      started.start_time = unit.step().now;
+      started.start_activity_id = changes.started.front().second->id;
+      if (instance.gone) {
+        started.end_time = started.start_time;
+        started.end_activity_id = changes.ended.back().activity;
+        started.delete_reason = changes.ended.back().reason;
+      }
+      if (options.return_variables) started.variables = engine::variables::all(unit.instance(), instance);
+    });
+  }
+  if (runtime::run_claims(core, std::move(claims)).jobs > 0) {
+    History history(core);
+    started = history.instances().id(started.id).find().value_or(started);
+    if (options.return_variables) started.variables = history.variables_of(started.id);
+  }
+  return started;
+}
+
+}  // namespace
+
+ProcessInstance Runtime::start(const std::string& process_key, const StartOptions& options) {
+  return start_instance(core_, core_.catalog.latest(process_key), options);
+}
+
+ProcessInstance Runtime::start_definition(const Id& definition_id, const StartOptions& options) {
+  constexpr runtime::Noun a_definition{"process definition"};
+  const auto key = engine::parse_definition_id(definition_id);
+  if (!key || core_.queries.definitions({{{"id", definition_id}}}).records.empty())
+    a_definition.not_found(definition_id);
+  const engine::Definition& definition = core_.catalog.get(*key);
+  if (definition.id != definition_id) a_definition.not_found(definition_id);
+  return start_instance(core_, definition, options);
+}
+
+void Runtime::delete_instance(const Id& process_instance_id, const std::string& reason) {
+  const auto ref = runtime::a_running_instance.parse(process_instance_id);
+  UnitOfWork unit(core_, ref.root);
+  Token& instance = runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id);
+  if (!instance.is_instance()) runtime::a_running_instance.not_found(process_instance_id);
+  unit.step().cancel(instance, reason.empty() ? "process instance deleted" : runtime::checked("a reason", reason));
+  runtime::finish(core_, unit);
+}
+
+void runtime::cancel_instances(Core& core, std::vector<Key> roots, const std::string& reason) {
+  UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
+    if (Token* root = unit.instance().find(unit.instance().root_key())) unit.step().cancel(*root, reason);
+  });
+}
+
+Query<ProcessInstance> Runtime::instances() { return make_query(core_, &Queries::running_instances); }
+
+Query<Execution> Runtime::executions() { return make_query(core_, &Queries::executions); }
+
+Query<EventSubscription> Runtime::event_subscriptions() { return make_query(core_, &Queries::subscriptions); }
+
+}  // namespace sluice

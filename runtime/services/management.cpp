@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <set>
+#include <sluice/management.hpp>
+
+#include "engine/jobs.hpp"
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+namespace {
+
+using engine::Key;
+using engine::Step;
+using engine::Token;
+using persistence::Queries;
+using runtime::Core;
+using runtime::UnitOfWork;
+
+constexpr runtime::Noun a_job{"job"};
+
+/// The token of a job that is in one of these states.
+Token& find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view verb,
+                std::initializer_list<JobState> states) {
+  Token& token = a_job.token(unit.instance(), core.reader.token_of_job(a_job.parse(id)), id);
+  if (std::ranges::find(states, token.job->state) == states.end()) {
+    throw Conflict(fmt::format("job {} is {}, so it cannot be {}", id,
+                               token.job->state == JobState::dead ? "a dead letter" : to_string(token.job->state),
+                               verb));
+  }
+  return token;
+}
+
+void change_job(Core& core, const Id& id, std::string_view verb, std::initializer_list<JobState> states,
+                const std::function<void(Step&, Token&)>& change) {
+  UnitOfWork unit(core, a_job.parse(id).root);
+  change(unit.step(), find_job(core, unit, id, verb, states));
+  runtime::finish(core, unit);
+}
+
+std::size_t change_dead_letters(Core& core, const std::vector<Id>& ids, void (*change)(Step&, Token&)) {
+  std::map<Key, std::set<Key>> by_root;
+  std::vector<Key> roots;
+  for (const Id& id : ids) {
+    const auto ref = engine::Ref::parse(id);
+    if (!ref) continue;
+    by_root[ref->root].insert(ref->key);
+    roots.push_back(ref->root);
+  }
+  std::size_t count = 0;
+  UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
+    const Key root = unit.instance().root_key();
+    for (const Key job : by_root[root]) {
+      const Key key = core.reader.token_of_job({root, job});
+      if (key == 0 || unit.instance().get(key).job->state != JobState::dead) continue;
+      change(unit.step(), unit.instance().get(key));
+      ++count;
+    }
+  });
+  return count;
+}
+
+}  // namespace
+
+Query<Job> Management::jobs() { return make_query(core_, &Queries::jobs); }
+
+Query<Job> Management::dead_letters() { return jobs().where("state", to_string(JobState::dead)); }
+
+std::vector<JobGroup> Management::group(const Query<Job>& jobs) { return core_.queries.job_groups(jobs.criteria()); }
+
+std::vector<FailedAttempt> Management::attempts(const Id& job_id) {
+  return core_.queries.attempts(a_job.parse(job_id));
+}
+
+Query<StrayTrigger> Management::stray_triggers() { return make_query(core_, &Queries::stray_triggers); }
+
+void Management::execute(const Id& job_id) {
+  UnitOfWork unit(core_, a_job.parse(job_id).root);
+  Token& token = find_job(core_, unit, job_id, "executed", {JobState::ready, JobState::scheduled});
+  if (const std::string& handler = token.job->handler; !core_.handlers.can_run(handler)) {
+    throw MissingHandler(
+        fmt::format("job {} needs the handler '{}', which this program does not have", job_id, handler), handler);
+  }
+  if (!unit.claim(token, nullptr)) {
+    throw Conflict(fmt::format("job {} must wait for another exclusive job of its instance", job_id));
+  }
+  if (const auto error = runtime::run_claims(core_, unit.commit()).first_error) std::rethrow_exception(error);
+}
+
+void Management::make_ready(const Id& job_id) { reschedule(job_id, core_.now()); }
+
+void Management::reschedule(const Id& job_id, Time due) {
+  change_job(core_, job_id, "rescheduled", {JobState::scheduled},
+             [&](Step& step, Token& token) { engine::jobs::reschedule(step, token, due); });
+}
+
+void Management::retry(const Id& job_id) {
+  change_job(core_, job_id, "requeued", {JobState::dead}, engine::jobs::requeue);
+}
+
+std::size_t Management::retry_all(const std::vector<Id>& job_ids) {
+  return change_dead_letters(core_, job_ids, engine::jobs::requeue);
+}
+
+void Management::delete_job(const Id& job_id) {
+  change_job(core_, job_id, "deleted", {JobState::ready, JobState::scheduled, JobState::dead}, engine::jobs::remove);
+}
+
+std::size_t Management::delete_dead_letters(const std::vector<Id>& job_ids) {
+  return change_dead_letters(core_, job_ids, engine::jobs::remove);
+}
+
+void Executor::start() { core_.start_executor(); }
+
+void Executor::stop() { core_.stop_executor(); }
+
+std::size_t Executor::run_due_jobs() {
+  constexpr std::size_t batch = 1000;
+  runtime::recover_lost_jobs(core_, core_.lease.node());
+  std::size_t count = 0;
+  for (std::size_t before = 1; before != count;) {
+    before = count;
+    for (const auto& [lane, first] : core_.queue.lanes()) {
+      if (persistence::needs_handler(lane) && !core_.handlers.can_run(lane)) continue;
+      for (const auto& ref : core_.queue.due(lane, core_.now(), batch)) {
+        count += runtime::run_claims(core_, runtime::claim_if_due(core_, ref, nullptr)).jobs;
+      }
+    }
+  }
+  return count;
+}
+
+}  // namespace sluice

@@ -1,0 +1,64 @@
+#include <sluice/runtime.hpp>
+
+#include "engine/elements/elements.hpp"
+#include "engine/variables.hpp"
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+namespace {
+
+using engine::Step;
+using engine::Token;
+
+void change(runtime::Core& core, const Id& task_id, const std::string& user,
+            const std::function<void(Step&, Token&)>& edit) {
+  constexpr runtime::Noun a_task{"open task"};
+  const auto ref = a_task.parse(task_id);
+  runtime::UnitOfWork unit(core, ref.root, {.user = runtime::checked("a user", user)});
+  Token& token = a_task.token(unit.instance(), core.reader.token_of_task(ref), task_id);
+  if (token.awaits != engine::Awaits::task) a_task.not_found(task_id);
+  unit.instance().touch(token);
+  edit(unit.step(), token);
+  runtime::finish(core, unit);
+}
+
+}  // namespace
+
+Query<UserTask> Tasks::query() { return make_query(core_, &persistence::Queries::tasks); }
+
+void Tasks::complete(const Id& task_id, const Variables& variables, const CompleteOptions& options) {
+  change(core_, task_id, options.user, [&](Step& step, Token& token) {
+    engine::variables::set_all(step.instance, token, options.transient_variables, definitions::Reach::transient);
+    engine::elements::complete_task(step, token, variables, options.local_variables);
+  });
+}
+
+void Tasks::claim(const Id& task_id, const std::string& assignee) {
+  change(core_, task_id, {}, [&](Step& step, Token& token) {
+    engine::WorkItem& task = *token.task;
+    if (!assignee.empty() && !task.assignee.empty() && task.assignee != assignee) {
+      throw Conflict(fmt::format("task {} was already claimed by '{}'", task_id, task.assignee));
+    }
+    task.assignee = runtime::checked("an assignee", assignee);
+    task.claimed = assignee.empty() ? std::nullopt : std::optional(step.now);
+  });
+}
+
+void Tasks::update(const Id& task_id, const TaskUpdate& update) {
+  change(core_, task_id, {}, [&](Step& /*step*/, Token& token) {
+    engine::WorkItem& task = *token.task;
+    const auto set = [](std::string& field, const std::optional<std::string>& text) {
+      if (text) field = runtime::checked("a task's field", *text);
+    };
+    set(task.name, update.name);
+    set(task.description, update.description);
+    set(task.assignee, update.assignee);
+    set(task.owner, update.owner);
+    set(task.category, update.category);
+    set(task.form_key, update.form_key);
+    task.priority = update.priority.value_or(task.priority);
+    task.due = update.due.value_or(task.due);
+  });
+}
+
+}  // namespace sluice

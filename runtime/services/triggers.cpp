@@ -1,0 +1,153 @@
+#include "engine/triggers.hpp"
+
+#include <fmt/format.h>
+
+#include <sluice/runtime.hpp>
+
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+namespace {
+
+using engine::Key;
+using engine::Ref;
+using engine::Token;
+using runtime::Core;
+using runtime::UnitOfWork;
+
+Execution to_execution(engine::Instance& instance, const Token& token) {
+  return {.id = instance.id(token.key),
+          .parent_id = instance.id(token.parent),
+          .process_instance_id = instance.id(token.instance),
+          .definition_id = token.definition->id,
+          .process_key = token.definition->process->key,
+          .business_key = instance.get(token.instance).header->business_key,
+          .activity_id = token.node->id,
+          .waits_for = std::string(to_string(token.awaits)),
+          .since = token.since};
+}
+
+TriggerResult apply(Core& core, UnitOfWork& unit, Token& token, engine::HeldTrigger trigger) {
+  TriggerResult result{engine::triggers::trigger(unit.step(), token, std::move(trigger))};
+  const bool went_on = runtime::finish(core, unit, [&] {
+    if (!token.gone) result.execution = to_execution(unit.instance(), token);
+  });
+  if (went_on && result.execution) result.execution = Runtime(core).executions().id(result.execution->id).find();
+  return result;
+}
+
+/// The tokens that are at the wait or, if none is, those on their way to it.
+std::vector<Token*> matches(Core& core, engine::Instance& instance, Ref process_instance, const std::string& activity) {
+  std::vector<Token*> found;
+  const auto collect = [&](const std::string& at, auto is_match) {
+    for (const Key key : core.reader.tokens_at(process_instance, at)) {
+      if (Token& token = instance.get(key); is_match(token)) found.push_back(&token);
+    }
+    return !found.empty();
+  };
+  if (collect(activity, [&](const Token& token) {
+        return token.awaits != engine::Awaits::children && (!activity.empty() || token.node->triggerable);
+      })) {
+    return found;
+  }
+  const Token* top = instance.find(process_instance.key);
+  const definitions::Node* wait = top != nullptr ? top->definition->process->find(activity) : nullptr;
+  if (wait != nullptr && wait->triggerable) {
+    collect({}, [&](const Token& token) { return engine::triggers::is_on_its_way(token, *wait); });
+  }
+  return found;
+}
+
+std::vector<Ref> instances_of(Core& core, const Wait& wait) {
+  constexpr std::int64_t most = 1000;
+  if (wait.business_key.empty()) return {runtime::a_running_instance.parse(wait.process_instance_id)};
+  auto query = Runtime(core).instances().business_key(runtime::checked("a business key", wait.business_key));
+  if (!wait.process_instance_id.empty()) query.process_instance_id(wait.process_instance_id);
+  if (!wait.process_key.empty()) query.process_key(wait.process_key);
+  const auto page = query.page(0, most);
+  if (page.total > most) {
+    throw Conflict(fmt::format("{} running instances have the business key '{}'; give the instance's id", page.total,
+                               wait.business_key));
+  }
+  std::vector<Ref> refs;
+  for (const ProcessInstance& instance : page.records) refs.push_back(runtime::a_running_instance.parse(instance.id));
+  return refs;
+}
+
+std::string describe(const Wait& wait) {
+  return fmt::format(
+      "{} in {}", wait.activity_id.empty() ? "for a trigger" : fmt::format("at '{}'", printable(wait.activity_id, 255)),
+      wait.business_key.empty() ? fmt::format("process instance {}", wait.process_instance_id)
+                                : fmt::format("an instance with the business key '{}'", wait.business_key));
+}
+
+/// What one look at the candidate instances found.
+struct Survey {
+  std::vector<Ref> matches;
+  std::vector<std::string> matches_described;
+  std::vector<std::string> other_waits;
+
+  void add(engine::Instance& instance, Ref process_instance, const std::vector<Token*>& found) {
+    constexpr std::size_t most = 20;
+    for (const Token* token : found) {
+      matches.push_back(process_instance);
+      if (matches.size() > most) continue;
+      matches_described.push_back(fmt::format("{} at '{}' in instance {} of '{}'", instance.id(token->key),
+                                              token->node->id, process_instance.id(), token->definition->process->key));
+    }
+    Token* top = instance.find(process_instance.key);
+    if (found.empty() && top != nullptr && top->is_instance() && other_waits.size() < most) {
+      other_waits.push_back(engine::triggers::describe_waits(instance, *top));
+    }
+  }
+
+  [[noreturn]] void refuse(const Wait& wait) const {
+    if (!matches.empty()) {
+      throw Conflict(fmt::format("{} executions wait {}; trigger one by its id: {}", matches.size(), describe(wait),
+                                 fmt::join(matches_described, ", ")));
+    }
+    throw NotFound(fmt::format("nothing waits {}: {}", describe(wait),
+                               other_waits.empty()
+                                   ? "no such instance is running"
+                                   : fmt::format("the executions there are {}", fmt::join(other_waits, ", "))));
+  }
+};
+
+}  // namespace
+
+TriggerResult Runtime::trigger(const Id& execution_id, const Variables& variables, const StepOptions& options) {
+  const Ref ref = runtime::an_execution.parse(execution_id);
+  UnitOfWork unit(core_, ref.root, {.user = runtime::checked("a user", options.user)});
+  return apply(core_, unit, runtime::an_execution.token(unit.instance(), ref.key, execution_id),
+               {.variables = variables, .transient = options.transient_variables});
+}
+
+TriggerResult Runtime::trigger(const Wait& wait, const Variables& variables, const StepOptions& options) {
+  if (wait.process_instance_id.empty() && wait.business_key.empty()) {
+    throw InvalidArgument("name the wait by a process instance id or a business key");
+  }
+  bool has_waited_for_starts = wait.business_key.empty();
+  std::vector<Ref> candidates = instances_of(core_, wait);
+  while (true) {
+    Survey survey;
+    for (const Ref candidate : candidates) {
+      UnitOfWork unit(core_, candidate.root, {.user = runtime::checked("a user", options.user)});
+      const auto found = matches(core_, unit.instance(), candidate, wait.activity_id);
+      if (found.size() == 1 && candidates.size() == 1) {
+        return apply(core_, unit, *found.front(),
+                     {.variables = variables, .transient = options.transient_variables, .activity = wait.activity_id});
+      }
+      survey.add(unit.instance(), candidate, found);
+    }
+    if (survey.matches.size() == 1) {
+      candidates = survey.matches;
+    } else if (survey.matches.empty() && !std::exchange(has_waited_for_starts, true)) {
+      core_.database.locks().await_starts(wait.business_key);
+      candidates = instances_of(core_, wait);
+    } else {
+      survey.refuse(wait);
+    }
+  }
+}
+
+}  // namespace sluice
