@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rest/api/call.hpp"
+
+namespace sluice::rest {
+
+struct Route {
+  std::string_view method;
+  /// Relative to a base. "{name}" stands for one segment, and a last "{name...}" for all that are left.
+  std::string pattern;
+  std::function<Response(const Call&)> answer;
+};
+
+using Routes = std::vector<Route>;
+
+/// Finds the first route that fits a request. A HEAD takes the route of a GET.
+class Router {
+ public:
+  struct Match {
+    /// Null if no route fits.
+    const Route* route = nullptr;
+    std::vector<std::string> arguments;
+    /// With no route, the methods that the path does have, as for an Allow header.
+    std::string other_methods;
+  };
+
+  void add(Routes routes);
+  Match match(std::string_view method, const std::vector<std::string>& path) const;
+
+ private:
+  struct Entry {
+    Route route;
+    std::vector<std::string> segments;
+  };
+  std::vector<Entry> entries_;
+};
+
+}  // namespace sluice::rest

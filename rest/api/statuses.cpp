@@ -1,0 +1,42 @@
+#include "rest/api/statuses.hpp"
+
+#include <array>
+#include <sluice/error.hpp>
+
+#include "rest/http/message.hpp"
+
+namespace sluice::rest {
+namespace {
+
+template <class Kind>
+bool is(const std::exception& error) {
+  return dynamic_cast<const Kind*>(&error) != nullptr;
+}
+
+struct Mapping {
+  bool (*applies)(const std::exception&);
+  int status;
+};
+
+/// A class comes before its base.
+constexpr auto mappings = std::to_array<Mapping>({
+    {is<InvalidArgument>, 400},
+    {is<NotFound>, 404},
+    {is<Conflict>, 409},
+    {is<ReentrantCall>, 409},
+    {is<HandlerFailed>, 502},
+    {is<StepFailed>, 400},
+    {is<Busy>, 503},
+});
+
+}  // namespace
+
+int status_of(const std::exception& error) {
+  if (const auto* refusal = dynamic_cast<const http::Refusal*>(&error)) return refusal->status;
+  for (const auto& [applies, status] : mappings) {
+    if (applies(error)) return status;
+  }
+  return 500;
+}
+
+}  // namespace sluice::rest

@@ -1,0 +1,264 @@
+// The only file that knows cpp-httplib, whose `process_request` and `Stream` differ between versions. The library
+// parses and writes messages. Its sockets, threads, limits and routes are not used.
+#include "rest/http/protocol.hpp"
+
+#include <fmt/core.h>
+#include <httplib.h>
+
+#include <charconv>
+#include <limits>
+
+namespace sluice::rest::http {
+namespace {
+
+constexpr std::size_t max_form_parts = 100;
+
+class Stream final : public httplib::Stream {
+ public:
+  explicit Stream(Connection& connection) : connection_(connection) {}
+
+  bool is_readable() const override { return true; }
+  bool is_writable() const override { return true; }
+  ssize_t read(char* into, std::size_t size) override { return connection_.read(into, size); }
+  ssize_t write(const char* bytes, std::size_t size) override {
+    return connection_.write({bytes, size}) ? static_cast<ssize_t>(size) : -1;
+  }
+  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  socket_t socket() const override { return connection_.descriptor(); }
+
+ private:
+  Connection& connection_;
+};
+
+/// One request and its reply.
+class Exchange final : public Request {
+ public:
+  Exchange(Connection& connection, const Limits& limits) : connection_(connection), limits_(limits) {}
+
+  std::string_view method() const override { return head_->method; }
+  std::string_view target() const override { return head_->target; }
+  std::string_view header(const std::string& name) const override {
+    const auto found = head_->headers.find(name);
+    return found == head_->headers.end() ? std::string_view() : found->second;
+  }
+  bool is_form() const override { return head_->is_multipart_form_data(); }
+
+  std::string read_body() override {
+    if (is_form()) throw Refusal(415, "this call takes JSON, not a multipart form");
+    std::string body;
+    if (!begin_body()) return body;
+    end_body((*reader_)([&](const char* bytes, std::size_t size) { return take(body, {bytes, size}); }));
+    return body;
+  }
+
+  std::vector<FormPart> read_form() override {
+    if (!is_form()) throw Refusal(400, "send the file as multipart/form-data, as `curl -F file=@NAME` does");
+    std::vector<FormPart> parts;
+    if (!begin_body()) return parts;
+    const bool complete = (*reader_)(
+        [&](const httplib::MultipartFormData& part) {
+          parts.push_back({.name = part.name, .file_name = part.filename});
+          return parts.size() <= max_form_parts;
+        },
+        [&](const char* bytes, std::size_t size) { return take(parts.back().content, {bytes, size}); });
+    if (parts.size() > max_form_parts) throw Refusal(413, fmt::format("a form may have {} parts", max_form_parts));
+    end_body(complete);
+    return parts;
+  }
+
+  /// Takes from a parsed head whatever the library would act on by itself.
+  void prepare(httplib::Request& head) {
+    head_ = &head;
+    head.path = "/";
+    head.ranges.clear();
+    head.headers.erase("Accept-Encoding");
+    // The go-ahead is sent only when the body is wanted, so a refused client need not upload it.
+    expects_continue_ = equal_ignoring_case(header("Expect"), "100-continue") && head.version == "HTTP/1.1";
+    head.headers.erase("Expect");
+    chunked_ = head.has_header("Transfer-Encoding");
+    const std::string_view length = header("Content-Length");
+    body_unread_ = chunked_ || (!length.empty() && length != "0");
+  }
+
+  bool has_readable_body() const { return body_unread_ && (method() == "POST" || method() == "PUT"); }
+
+  void answer(const Application& application, httplib::Response& out, const httplib::ContentReader* reader) {
+    reader_ = reader;
+    Response response = respond(application);
+    out.status = response.status;
+    out.body = std::move(response.body);
+    if (!response.media_type.empty()) out.headers.emplace("Content-Type", response.media_type);
+    for (auto& line : response.headers) out.headers.insert(std::move(line));
+    // An unread body would be taken for the next request.
+    keep_alive_ = !body_unread_ && head_->version == "HTTP/1.1" && !equal_ignoring_case(header("Connection"), "close");
+    head_->headers.erase("Connection");
+    if (!keep_alive_) head_->headers.emplace("Connection", "close");
+  }
+
+  bool has_head() const { return head_ != nullptr; }
+  bool keep_alive() const { return keep_alive_; }
+  void note_status(int status) { library_status_ = status; }
+
+  /// Why the head could not be parsed.
+  Refusal bad_head() const {
+    const bool over_budget = connection_.fault() == Connection::Fault::over_budget;
+    if (library_status_ == 414 || (over_budget && library_status_ == 0)) {
+      return {414, "the URL is longer than 8 KB; send long filters in the body of a POST to query/"};
+    }
+    if (over_budget) return {431, fmt::format("the headers are larger than {} bytes", limits_.head_bytes)};
+    if (library_status_ == 416) return {416, "the Range header is malformed; leave it out, as replies are sent whole"};
+    return cut_short("the request line or a header is malformed, or longer than 8 KB");
+  }
+
+ private:
+  Response respond(const Application& application) {
+    try {
+      check_framing();
+      return application(*this);
+    } catch (const Refusal& refusal) {
+      return error_response(refusal.status, refusal.what());
+    } catch (...) {
+      // The library would put the exception's text in a header.
+      return error_response(500, "the request failed unexpectedly");
+    }
+  }
+
+  /// Refuses what a proxy and the library could split into requests in different ways, or what would be inflated.
+  void check_framing() {
+    const bool has_body = std::exchange(body_unread_, true);
+    for (const auto& line : head_->headers) {
+      if (line.first.find_first_of(" \t") != std::string::npos) throw Refusal(400, "a header's name holds a space");
+    }
+    if (head_->headers.count("Content-Length") + head_->headers.count("Transfer-Encoding") > 1) {
+      throw Refusal(400, "send one Content-Length or one Transfer-Encoding, not both and not twice");
+    }
+    if (chunked_ && !equal_ignoring_case(header("Transfer-Encoding"), "chunked")) {
+      throw Refusal(400, "the only Transfer-Encoding is 'chunked'");
+    }
+    if (head_->has_header("Content-Encoding")) throw Refusal(415, "send the body as it is, with no Content-Encoding");
+    if (const std::string_view text = header("Content-Length"); !text.empty()) {
+      const auto [end, error] = std::from_chars(text.begin(), text.end(), length_);
+      if (end != text.end()) throw Refusal(400, "Content-Length is not a number");
+      if (error != std::errc() || length_ > limits_.body_bytes) throw too_large();
+    }
+    body_unread_ = has_body;
+  }
+
+  /// False if there is nothing to read.
+  bool begin_body() {
+    if (reader_ == nullptr || !body_unread_) return false;
+    if (expects_continue_ && connection_.write("HTTP/1.1 100 Continue\r\n\r\n")) connection_.flush();
+    connection_.allow(limits_.head_bytes);
+    return true;
+  }
+
+  bool take(std::string& into, std::string_view bytes) {
+    received_ += bytes.size();
+    if (received_ > limits_.body_bytes) return false;
+    into += bytes;
+    // Only content renews the budget, which bounds the chunk lines and part headers that the library gathers.
+    connection_.allow(limits_.head_bytes);
+    return true;
+  }
+
+  void end_body(bool complete) {
+    if (received_ > limits_.body_bytes) throw too_large();
+    // The library reports success for a chunk that lacks its line end, and reads no further.
+    if (!complete || (chunked_ && !connection_.after_empty_line())) {
+      throw cut_short("the body is cut short, or its chunks or form parts are malformed");
+    }
+    body_unread_ = false;
+  }
+
+  Refusal too_large() const { return {413, fmt::format("the body is larger than {} bytes", limits_.body_bytes)}; }
+
+  Refusal cut_short(const std::string& otherwise) const {
+    switch (connection_.fault()) {
+      case Connection::Fault::timed_out:
+        return {408, fmt::format("the request did not arrive within {} ms", limits_.transfer_timeout.count())};
+      case Connection::Fault::stopping:
+        return {503, "the server is stopping; send the request again later"};
+      default:
+        return {400, otherwise};
+    }
+  }
+
+  Connection& connection_;
+  const Limits& limits_;
+  httplib::Request* head_ = nullptr;
+  const httplib::ContentReader* reader_ = nullptr;
+  std::size_t length_ = 0;
+  std::size_t received_ = 0;
+  int library_status_ = 0;
+  bool expects_continue_ = false;
+  bool chunked_ = false;
+  bool body_unread_ = false;
+  bool keep_alive_ = false;
+};
+
+/// The library's handlers are shared by all connections, and it passes them nothing of ours.
+thread_local Exchange* current = nullptr;
+
+}  // namespace
+
+class Protocol::Library : public httplib::Server {
+ public:
+  Library(Application application, const Limits& limits) : application_(std::move(application)), limits_(limits) {
+    // These two only fill the Keep-Alive header.
+    set_keep_alive_timeout(std::chrono::floor<std::chrono::seconds>(limits.idle_timeout).count());
+    set_keep_alive_max_count(std::numeric_limits<int>::max());
+
+    set_pre_routing_handler([this](const httplib::Request&, httplib::Response& out) {
+      if (current->has_readable_body()) return HandlerResponse::Unhandled;
+      current->answer(application_, out, nullptr);
+      return HandlerResponse::Handled;
+    });
+    const HandlerWithContentReader with_body = [this](const auto&, auto& out, const auto& reader) {
+      current->answer(application_, out, &reader);
+    };
+    Post("/", with_body);
+    Put("/", with_body);
+    set_error_handler(HandlerWithResponse([](const httplib::Request&, httplib::Response& out) {
+      current->note_status(out.status);
+      return HandlerResponse::Unhandled;
+    }));
+  }
+
+  /// False if it was the connection's last.
+  bool answer_request(Connection& connection) {
+    Stream stream(connection);
+    Exchange exchange(connection, limits_);
+    bool closed = false;
+    current = &exchange;
+    const bool written =
+        process_request(stream, false, closed, [&](httplib::Request& head) { exchange.prepare(head); });
+    current = nullptr;
+    if (!exchange.has_head()) {
+      // The library's own refusal gives no cause, and offers to keep the connection.
+      connection.discard_output();
+      connection.write(last_words(exchange.bad_head()));
+    }
+    return connection.flush() && written && exchange.keep_alive();
+  }
+
+ private:
+  Application application_;
+  Limits limits_;
+};
+
+Protocol::Protocol(Application application, const Limits& limits)
+    : library_(std::make_unique<Library>(std::move(application), limits)) {}
+
+Protocol::~Protocol() = default;
+
+void Protocol::serve(Connection& connection) {
+  while (connection.await_request()) {
+    if (!library_->answer_request(connection)) {
+      connection.linger();
+      return;
+    }
+  }
+}
+
+}  // namespace sluice::rest::http

@@ -1,0 +1,98 @@
+#include "rest/http/url.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sluice/error.hpp>
+#include <sluice/value.hpp>
+
+namespace sluice::rest::http {
+namespace {
+
+constexpr std::size_t max_authority_size = 260;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+bool is_unreserved(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '.' || c == '_' ||
+         c == '~';
+}
+
+bool is_plain(char c) { return is_unreserved(c) || c == ':'; }
+
+std::string decode(std::string_view text, char plus) {
+  std::string decoded;
+  decoded.reserve(text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '%') {
+      decoded += text[at] == '+' ? plus : text[at];
+      continue;
+    }
+    const std::string_view digits = text.substr(at + 1, 2);
+    unsigned char byte = 0;
+    if (digits.size() < 2 || std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end()) {
+      throw InvalidArgument(fmt::format("'{}' in the URL has a bad escape; write a percent sign as %25", text));
+    }
+    decoded += static_cast<char>(byte);
+    at += 2;
+  }
+  if (!is_utf8(decoded)) throw InvalidArgument(fmt::format("'{}' in the URL is not UTF-8", text));
+  return decoded;
+}
+
+}  // namespace
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  pieces.reserve(8);
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find(separator));
+    if (!piece.empty()) pieces.push_back(piece);
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::vector<std::string> parse_path(std::string_view path) {
+  const auto pieces = split(path, '/');
+  std::vector<std::string> segments;
+  segments.reserve(pieces.size());
+  for (const std::string_view piece : pieces) segments.push_back(decode(piece, '+'));
+  return segments;
+}
+
+Parameters parse_query(std::string_view query) {
+  Parameters parameters;
+  if (query.empty()) return parameters;
+  for (const std::string_view piece : split(query, '&')) {
+    const std::string_view name = piece.substr(0, piece.find('='));
+    parameters.emplace_back(decode(name, ' '), decode(piece.substr(std::min(name.size() + 1, piece.size())), ' '));
+  }
+  return parameters;
+}
+
+void append_segment(std::string& url, std::string_view text) {
+  for (const char c : text) {
+    if (is_plain(c)) {
+      url += c;
+    } else {
+      url += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+}
+
+bool is_authority(std::string_view text) {
+  if (text.size() > max_authority_size) return false;
+  std::string_view host = text;
+  if (const auto colon = text.rfind(':'); colon != std::string_view::npos && !text.ends_with(']')) {
+    if (!std::ranges::all_of(text.substr(colon + 1), is_digit)) return false;
+    host = text.substr(0, colon);
+  }
+  if (host.size() > 2 && host.starts_with('[') && host.ends_with(']')) {
+    return std::ranges::all_of(host.substr(1, host.size() - 2), is_plain);
+  }
+  return !host.empty() && std::ranges::all_of(host, is_unreserved);
+}
+
+}  // namespace sluice::rest::http

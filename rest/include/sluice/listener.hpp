@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <sluice/time.hpp>
+#include <string>
+#include <utility>
+
+namespace sluice::rest {
+
+/// What one client may take from a server. Past a limit it is refused and its connection is closed.
+struct Limits {
+  /// The request line and the headers together.
+  std::size_t head_bytes = std::size_t{32} << 10U;
+  std::size_t body_bytes = std::size_t{64} << 20U;
+  /// Each has a thread.
+  std::size_t connections = 2048;
+  /// From a request's first byte to its last, and again for its reply. The time to work on it does not count.
+  Duration transfer_timeout = std::chrono::seconds(60);
+  /// How long a connection stays open between requests.
+  Duration idle_timeout = std::chrono::seconds(75);
+};
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// A bound port. Clients that connect before a server takes it over wait in its backlog.
+class Listener {
+ public:
+  /// Port 0 picks a free one. Throws Conflict if the port is taken, and InvalidArgument for any other obstacle.
+  Listener(const std::string& host, int port);
+
+  int port() const { return port_; }
+  /// "http://HOST:PORT"
+  const std::string& origin() const { return origin_; }
+  int descriptor() const { return socket_.get(); }
+
+ private:
+  Descriptor socket_;
+  int port_ = 0;
+  std::string origin_;
+};
+
+}  // namespace sluice::rest

@@ -1,0 +1,80 @@
+// Executions, and what moves them on.
+#include "rest/api/listing.hpp"
+#include "rest/routes/routes.hpp"
+
+namespace sluice::rest {
+namespace {
+
+Response list_executions(const Call& call) { return list(call, call.engine.runtime().executions()); }
+
+Response get_execution(const Call& call) {
+  return json_reply(show(call, find(call.engine.runtime().executions(), call.id(), "execution")));
+}
+
+Response get_activities(const Call& call) {
+  const auto activities = call.engine.runtime().active_activities(call.id());
+  return json_reply(Json::Array(activities.begin(), activities.end()));
+}
+
+/// `target` is an execution id or a Wait.
+template <class Target>
+Response trigger(const Call& call, const Target& target, const Body& body) {
+  const TriggerResult result =
+      call.engine.runtime().trigger(target, body.variables("variables"),
+                                    {.transient_variables = body.variables("transientVariables"), .user = call.user});
+  if (!result.execution) return empty_reply();
+  Json reply = show(call, *result.execution);
+  reply.set("held", result.held);
+  return json_reply(reply);
+}
+
+Response act_on_execution(const Call& call) {
+  const Body body = call.read_body();
+  const std::string action = body.text("action");
+  if (action == "signalEventReceived") unsupported("signal events");
+  if (action == "messageEventReceived") unsupported("message events");
+  body.action({"trigger", "signal"});
+  return trigger(call, call.id(), body);
+}
+
+Response trigger_wait(const Call& call) {
+  const Body body = call.read_body();
+  // A mistyped member would widen the search, and could trigger another wait.
+  body.allow_only(
+      {"processInstanceId", "businessKey", "activityId", "processDefinitionKey", "variables", "transientVariables"});
+  const Wait wait{.process_instance_id = body.text("processInstanceId"),
+                  .business_key = body.text("businessKey"),
+                  .activity_id = body.text("activityId"),
+                  .process_key = body.text("processDefinitionKey")};
+  if (wait.process_instance_id.empty() && wait.business_key.empty()) {
+    throw InvalidArgument("give 'processInstanceId' or 'businessKey'");
+  }
+  return trigger(call, wait, body);
+}
+
+Response list_subscriptions(const Call& call) { return list(call, call.engine.runtime().event_subscriptions()); }
+
+Response get_subscription(const Call& call) {
+  return json_reply(show(call, find(call.engine.runtime().event_subscriptions(), call.id(), "event subscription")));
+}
+
+}  // namespace
+
+Routes execution_routes() {
+  return {
+      {"GET", "runtime/executions", list_executions},
+      {"POST", "query/executions", list_executions},
+      {"GET", "runtime/executions/{id}", get_execution},
+      {"PUT", "runtime/executions/{id}", act_on_execution},
+      {"POST", "runtime/executions/{id}", act_on_execution},
+      {"GET", "runtime/executions/{id}/activities", get_activities},
+      {"POST", "runtime/trigger", trigger_wait},
+      {"GET", "runtime/event-subscriptions", list_subscriptions},
+      {"GET", "runtime/event-subscriptions/{id}", get_subscription},
+      {"PUT", "runtime/executions", refusing("signal events")},
+      {"POST", "runtime/signals", refusing("signal events")},
+      {"POST", "runtime/executions/{id}/change-state", refusing("moving tokens by hand")},
+  };
+}
+
+}  // namespace sluice::rest

@@ -1,0 +1,134 @@
+// The job collections, and the rest of management/.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "rest/api/listing.hpp"
+#include "rest/routes/routes.hpp"
+
+namespace sluice::rest {
+namespace {
+
+void act_on_ready(const Call& call, const Body& body) {
+  body.action({"execute"});
+  call.engine.management().execute(call.id());
+}
+
+void act_on_scheduled(const Call& call, const Body& body) {
+  if (body.action({"move", "reschedule"}) == "move") {
+    call.engine.management().make_ready(call.id());
+  } else {
+    call.engine.management().reschedule(call.id(), time_of("dueDate", body["dueDate"]));
+  }
+}
+
+void act_on_dead(const Call& call, const Body& body) {
+  body.action({"move"});
+  call.engine.management().retry(call.id());
+}
+
+/// One of Flowable's views of the jobs.
+struct Collection {
+  const char* path;
+  /// The JobState names that it shows.
+  std::string_view states;
+  void (*act)(const Call&, const Body&);
+
+  bool holds(JobState state) const { return states.find(to_string(state)) != std::string_view::npos; }
+};
+
+constexpr auto collections = std::to_array<Collection>({
+    {paths::jobs, "ready,running", act_on_ready},
+    {paths::timer_jobs, "scheduled", act_on_scheduled},
+    {paths::dead_letters, "dead", act_on_dead},
+});
+
+Job job_of(const Call& call, const Collection& collection) {
+  Job job = find(call.engine.management().jobs(), call.id(), "job");
+  if (collection.holds(job.state)) return job;
+  const auto* other = std::ranges::find_if(collections, [&](const Collection& one) { return one.holds(job.state); });
+  throw NotFound(fmt::format("job '{}' is {}, so it is in {}", job.id, to_string(job.state), other->path));
+}
+
+Response list_jobs(const Call& call, const Collection& collection) {
+  return list(call, call.engine.management().jobs().where("state", collection.states));
+}
+
+Response get_job(const Call& call, const Collection& collection) {
+  return json_reply(show(call, job_of(call, collection)));
+}
+
+Response act_on_job(const Call& call, const Collection& collection) {
+  const Body body = call.read_body();
+  job_of(call, collection);
+  collection.act(call, body);
+  return empty_reply();
+}
+
+Response delete_job(const Call& call, const Collection& collection) {
+  call.engine.management().delete_job(job_of(call, collection).id);
+  return empty_reply();
+}
+
+Response get_errors(const Call& call, const Collection& collection) {
+  std::string text;
+  int number = 0;
+  for (const auto& [time, error] : call.engine.management().attempts(job_of(call, collection).id)) {
+    text += fmt::format("Attempt {} at {}: {}\n", ++number, format_time(time), error);
+  }
+  if (text.empty()) throw NotFound("job '" + call.id() + "' has not failed");
+  return file_reply(std::move(text), "text/plain; charset=utf-8");
+}
+
+struct CollectionRoute {
+  std::string_view method;
+  const char* pattern;
+  Response (*answer)(const Call&, const Collection&);
+};
+
+constexpr auto collection_routes = std::to_array<CollectionRoute>({
+    {"GET", "", list_jobs},
+    {"GET", "/{id}", get_job},
+    {"POST", "/{id}", act_on_job},
+    {"DELETE", "/{id}", delete_job},
+    {"GET", "/{id}/exception-stacktrace", get_errors},
+});
+
+Response requeue_all(const Call& call) {
+  const Body body = call.read_body();
+  body.action({"move"});
+  const auto ids = body.ids("jobIds");
+  for (const Id& id : ids) find(call.engine.management().dead_letters(), id, "dead letter");
+  call.engine.management().retry_all(ids);
+  return empty_reply();
+}
+
+/// Nothing can be suspended, and a monitor that polls all four collections should learn just that.
+Response list_suspended(const Call& call) { return Listing(call).envelope({}, 0, "id"); }
+
+Response list_stray_triggers(const Call& call) { return list(call, call.engine.management().stray_triggers()); }
+
+Response get_engine(const Call& /*call*/) {
+  return json_reply(Shape().add("name", "Sluice").add("version", version()).nulls({"resourceUrl", "exception"}).done());
+}
+
+}  // namespace
+
+Routes job_routes() {
+  Routes routes{
+      {"POST", "management/deadletter-jobs", requeue_all},
+      {"GET", "management/suspended-jobs", list_suspended},
+      {"GET", "management/stray-triggers", list_stray_triggers},
+      {"GET", "management/engine", get_engine},
+  };
+  for (const Collection& collection : collections) {
+    for (const CollectionRoute& route : collection_routes) {
+      routes.push_back({route.method, std::string(collection.path) + route.pattern,
+                        [&collection, answer = route.answer](const Call& call) { return answer(call, collection); }});
+    }
+  }
+  return routes;
+}
+
+}  // namespace sluice::rest

@@ -1,0 +1,141 @@
+// Deployments, their resources, and process definitions.
+#include <algorithm>
+#include <array>
+
+#include "rest/api/listing.hpp"
+#include "rest/routes/routes.hpp"
+
+namespace sluice::rest {
+namespace {
+
+constexpr auto media_types = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {".xml", "text/xml"},
+    {".bpmn", "text/xml"},
+    {".png", "image/png"},
+    {".txt", "text/plain"},
+});
+
+bool has_suffix(std::string_view name, std::string_view suffix) {
+  return name.size() >= suffix.size() && http::equal_ignoring_case(name.substr(name.size() - suffix.size()), suffix);
+}
+
+std::string_view media_type_of(std::string_view name) {
+  for (const auto& [suffix, type] : media_types) {
+    if (has_suffix(name, suffix)) return type;
+  }
+  return "application/octet-stream";
+}
+
+bool is_model(const std::string& name) { return Resource{.name = name}.is_model(); }
+
+bool is_deployable(const std::string& name) {
+  return is_utf8(name) && (is_model(name) || has_suffix(name, ".bar") || has_suffix(name, ".zip"));
+}
+
+Resource uploaded_file(const Call& call) {
+  std::vector<Resource> files;
+  for (auto& part : call.request.read_form()) {
+    if (part.file_name.empty()) {
+      if (part.name == "tenantId") check_no_tenant(part.content);
+    } else if (is_deployable(part.file_name) || is_deployable(part.name)) {
+      files.push_back({is_deployable(part.file_name) ? part.file_name : part.name, std::move(part.content)});
+    } else {
+      throw InvalidArgument("the file '" + part.file_name + "' must end in .bpmn, .bpmn20.xml, .bar or .zip");
+    }
+  }
+  if (files.empty()) throw InvalidArgument("the form has no file; send one as `curl -F file=@order.bpmn` does");
+  if (files.size() > 1) throw InvalidArgument("send one file; to deploy several together, put them in a .zip");
+  return std::move(files.front());
+}
+
+Response deploy(const Call& call) {
+  check_no_tenant(call.parameter("tenantId"));
+  Resource file = uploaded_file(call);
+  std::string name = call.parameter("deploymentName");
+  if (name.empty()) name = file.name.substr(0, file.name.find('.'));
+  const DeployResult result = call.engine.repository().deploy(unpack(std::move(file)), {.name = name});
+
+  Json::Array warnings;
+  for (const Problem& warning : result.warnings) warnings.push_back(show(warning));
+  Json reply = show(call, result.deployment);
+  reply.set("warnings", std::move(warnings));
+  return json_reply(reply, 201);
+}
+
+Response list_deployments(const Call& call) { return list(call, call.engine.repository().deployments()); }
+
+Deployment deployment_of(const Call& call) {
+  return find(call.engine.repository().deployments(), call.id(), "deployment");
+}
+
+Response get_deployment(const Call& call) { return json_reply(show(call, deployment_of(call))); }
+
+Response delete_deployment(const Call& call) {
+  call.engine.repository().delete_deployment(call.id(), call.flag("cascade"));
+  return empty_reply();
+}
+
+Json show_resource(const Call& call, const std::string& name) {
+  return Shape()
+      .add("id", name)
+      .add("url", resource_url(call, call.id(), "resources", name))
+      .add("contentUrl", resource_url(call, call.id(), "resourcedata", name))
+      .add("mediaType", media_type_of(name))
+      .add("type", is_model(name) ? "processDefinition" : "resource")
+      .done();
+}
+
+Response list_resources(const Call& call) {
+  Json::Array resources;
+  for (const auto& name : call.engine.repository().resource_names(deployment_of(call).id)) {
+    resources.push_back(show_resource(call, name));
+  }
+  return json_reply(std::move(resources));
+}
+
+Response get_resource(const Call& call) {
+  const auto names = call.engine.repository().resource_names(deployment_of(call).id);
+  if (std::ranges::find(names, call.name()) == names.end()) {
+    throw NotFound("deployment '" + call.id() + "' has no resource '" + call.name() + "'");
+  }
+  return json_reply(show_resource(call, call.name()));
+}
+
+Response get_resource_data(const Call& call) {
+  return file_reply(call.engine.repository().resource(call.id(), call.name()), media_type_of(call.name()));
+}
+
+Response list_definitions(const Call& call) { return list(call, call.engine.repository().definitions()); }
+
+ProcessDefinition definition_of(const Call& call) {
+  return find(call.engine.repository().definitions(), call.id(), "process definition");
+}
+
+Response get_definition(const Call& call) { return json_reply(show(call, definition_of(call))); }
+
+Response get_model(const Call& call) {
+  const ProcessDefinition definition = definition_of(call);
+  return file_reply(call.engine.repository().resource(definition.deployment_id, definition.resource_name), "text/xml");
+}
+
+}  // namespace
+
+Routes repository_routes() {
+  return {
+      {"POST", "repository/deployments", deploy},
+      {"GET", "repository/deployments", list_deployments},
+      {"GET", "repository/deployments/{id}", get_deployment},
+      {"DELETE", "repository/deployments/{id}", delete_deployment},
+      {"GET", "repository/deployments/{id}/resources", list_resources},
+      {"GET", "repository/deployments/{id}/resources/{name...}", get_resource},
+      {"GET", "repository/deployments/{id}/resourcedata/{name...}", get_resource_data},
+      {"GET", "repository/process-definitions", list_definitions},
+      {"GET", "repository/process-definitions/{id}", get_definition},
+      {"GET", "repository/process-definitions/{id}/resourcedata", get_model},
+      {"PUT", "repository/process-definitions/{id}", refusing("suspending a definition or changing its category")},
+      {"POST", "repository/process-definitions/{id}/migrate", refusing("migration")},
+      {"POST", "repository/process-definitions/{id}/batch-migrate", refusing("migration")},
+  };
+}
+
+}  // namespace sluice::rest

@@ -1,0 +1,27 @@
+// The API's routes, in one file for each group.
+#pragma once
+
+#include "rest/api/router.hpp"
+
+namespace sluice::rest {
+
+Routes repository_routes();
+Routes instance_routes();
+Routes execution_routes();
+Routes variable_routes();
+Routes task_routes();
+Routes job_routes();
+Routes history_routes();
+
+/// Answers a call of Flowable's with a 400 that names the missing feature.
+inline auto refusing(std::string_view feature) {
+  return [feature](const Call&) -> Response { unsupported(feature); };
+}
+
+/// Throws NotFound if there is none with this id, or it has ended.
+ProcessInstance running_instance(const Call& call, const Id& id);
+
+/// The content of a binary variable. Throws NotFound for another type.
+Response binary_reply(const std::string& name, const Value& value);
+
+}  // namespace sluice::rest

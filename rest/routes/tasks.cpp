@@ -1,0 +1,90 @@
+// User tasks.
+#include <array>
+#include <limits>
+
+#include "rest/api/listing.hpp"
+#include "rest/api/wire_variables.hpp"
+#include "rest/routes/routes.hpp"
+
+namespace sluice::rest {
+namespace {
+
+constexpr auto text_fields = std::to_array<std::pair<std::string_view, std::optional<std::string> TaskUpdate::*>>({
+    {"name", &TaskUpdate::name},
+    {"description", &TaskUpdate::description},
+    {"assignee", &TaskUpdate::assignee},
+    {"owner", &TaskUpdate::owner},
+    {"category", &TaskUpdate::category},
+    {"formKey", &TaskUpdate::form_key},
+});
+
+Response list_tasks(const Call& call) {
+  Listing listing(call);
+  const IncludedVariables included(listing);
+  // A task gets variables of its own only as it completes, so an open one has none to include.
+  listing.take_flag("includeTaskLocalVariables");
+  return listing.answer(call.engine.tasks().query(), [&](const UserTask& task) {
+    return show(call, task, included.of(call.engine, task.process_instance_id));
+  });
+}
+
+UserTask task_of(const Call& call) { return find(call.engine.tasks().query(), call.id(), "open task"); }
+
+Response get_task(const Call& call) { return json_reply(show(call, task_of(call))); }
+
+void complete(const Call& call, const Body& body) {
+  body.refuse({"outcome", "formDefinitionId"});
+  Variables variables;
+  CompleteOptions options{.transient_variables = body.variables("transientVariables"), .user = call.user};
+  for (auto& [name, value, scope] : read_variables("variables", body["variables"])) {
+    (scope == WireScope::local ? options.local_variables : variables).insert_or_assign(name, std::move(value));
+  }
+  call.engine.tasks().complete(call.id(), variables, options);
+}
+
+Response act_on_task(const Call& call) {
+  const Body body = call.read_body();
+  if (body.text("action") == "delegate" || body.text("action") == "resolve") unsupported("delegating a task");
+  if (body.action({"complete", "claim"}) == "complete") {
+    complete(call, body);
+  } else {
+    call.engine.tasks().claim(call.id(), body.text("assignee"));
+  }
+  return empty_reply(200);
+}
+
+Response update_task(const Call& call) {
+  const Body body = call.read_body();
+  check_no_tenant(body.text("tenantId"));
+  body.refuse({"delegationState", "parentTaskId"});
+  TaskUpdate update;
+  for (const auto& [name, field] : text_fields) {
+    if (body.mentions(name)) update.*field = body.text(name);
+  }
+  if (!body["priority"].is_null()) {
+    using Range = std::numeric_limits<int>;
+    update.priority = static_cast<int>(integer_of("priority", body["priority"], Range::min(), Range::max()));
+  }
+  if (body.mentions("dueDate")) {
+    update.due.emplace(body["dueDate"].is_null() ? std::nullopt : std::optional(time_of("dueDate", body["dueDate"])));
+  }
+  call.engine.tasks().update(call.id(), update);
+  return get_task(call);
+}
+
+Response delete_task(const Call& call) {
+  throw http::Refusal(403, "the task belongs to the process instance '" + task_of(call).process_instance_id +
+                               "'; complete the task, or delete the instance");
+}
+
+}  // namespace
+
+Routes task_routes() {
+  return {
+      {"GET", "runtime/tasks", list_tasks},       {"POST", "query/tasks", list_tasks},
+      {"GET", "runtime/tasks/{id}", get_task},    {"POST", "runtime/tasks/{id}", act_on_task},
+      {"PUT", "runtime/tasks/{id}", update_task}, {"DELETE", "runtime/tasks/{id}", delete_task},
+  };
+}
+
+}  // namespace sluice::rest
