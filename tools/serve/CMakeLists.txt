@@ -1,0 +1,9 @@
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+add_library(sluice_serve STATIC configuration.cpp serve.cpp)
+sluice_defaults(sluice_serve)
+target_include_directories(sluice_serve PUBLIC .)
+target_link_libraries(sluice_serve
+  PUBLIC sluice::sluice
+  PRIVATE sluice::rest sluice::http spdlog::spdlog tomlplusplus::tomlplusplus fmt::fmt)
