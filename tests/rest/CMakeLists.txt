@@ -1,0 +1,5 @@
+if(SLUICE_BUILD_TOOLS)
+  find_package(CURL REQUIRED)
+  pkg_check_modules(test_zip REQUIRED IMPORTED_TARGET libzip)
+  sluice_suite(rest sluice_rest_internal sluice::http sluice_serve CURL::libcurl PkgConfig::test_zip)
+endif()

@@ -1,0 +1,99 @@
+// The server's configuration, and the ways in which it refuses to start.
+#include "serve.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sluice/listener.hpp>
+
+#include "configuration.hpp"
+#include "temp_folder.hpp"
+
+namespace sluice::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class ServeTest : public testing::Test {
+ protected:
+  tools::Configuration read(const std::string& toml) {
+    std::ofstream(folder / "s.toml") << toml;
+    return tools::read_configuration(folder / "s.toml");
+  }
+
+  void expect_no_start(tools::ServeOptions options, const std::string& cause) {
+    options.db = folder / "s.db";
+    EXPECT_THAT([&] { tools::serve(options); }, ThrowsMessage<Error>(HasSubstr(cause)));
+    EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+  }
+
+  TempFolder folder;
+};
+
+TEST_F(ServeTest, ReadsEveryTable) {
+  const auto configuration = read(R"(
+    [handlers."com.acme.Call"]
+    url = "http://127.0.0.1/verify"
+    timeout = "PT10M"
+    connect_timeout = 2
+    concurrency = 4
+    [retry]
+    attempts = 5
+    first_delay = 0.25
+    factor = 2
+    max_delay = "PT1M"
+    jitter = 0
+    [executor]
+    max_threads = 9
+    handler_concurrency = 3
+    lease = 7
+    poll_interval = 0.001
+    shutdown_grace = 0
+  )");
+  ASSERT_EQ(configuration.handlers.size(), 1);
+  EXPECT_EQ(configuration.handlers[0].name, "com.acme.Call");
+  EXPECT_EQ(configuration.handlers[0].options.concurrency, 4);
+  EXPECT_GT(configuration.handlers[0].options.timeout, 10min);
+  const RetryPolicy& retry = configuration.retry;
+  EXPECT_EQ(std::tuple(retry.attempts, retry.first_delay, retry.factor, retry.max_delay, retry.jitter),
+            std::tuple(5, 250ms, 2.0, 1min, 0.0));
+  const ExecutorOptions& executor = configuration.executor;
+  EXPECT_EQ(std::tuple(executor.max_threads, executor.handler_concurrency), std::tuple(9, 3));
+  EXPECT_EQ(std::tuple(executor.lease, executor.poll_interval, executor.shutdown_grace), std::tuple(7s, 1ms, 0s));
+}
+
+TEST_F(ServeTest, ABadConfigurationNamesItsLine) {
+  for (const auto& one : std::initializer_list<std::pair<std::string, std::string>>{
+           {"\n[retries]", "s.toml:2: unknown key 'retries'"},
+           {"[retry]\n\natempts = 1", "s.toml:3: unknown key 'atempts'; this table has attempts"},
+           {"[retry]\nattempts = 0", "s.toml:2: 'attempts': must be a whole number"},
+           {"[retry]\njitter = nan", "s.toml:2: 'jitter'"},
+           {"[retry]\nfirst_delay = true", "s.toml:2: 'first_delay'"},
+           {"[executor]\nlease = 'soon'", "s.toml:2: 'lease'"},
+           {"retry = 3", "s.toml:1: 'retry': must be a table"},
+           {"\n[handlers.a]\ntimeout = 1", "s.toml:2: 'a': a handler needs"},
+           {"[handlers.a]\nurl = 'file:///nothing'", "s.toml:1: 'a': the URL must start with http"},
+           {"\n\n[handlers", "s.toml:3: "},
+       }) {
+    EXPECT_THAT([&] { read(one.first); }, ThrowsMessage<InvalidArgument>(HasSubstr(one.second)));
+  }
+}
+
+TEST_F(ServeTest, AMistakeStopsTheStartBeforeAnyFileIsMade) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started
+  ::setenv("SLUICE_ADMIN_PASSWORD", "", 1);
+  expect_no_start({.port = 0}, "SLUICE_ADMIN_PASSWORD is empty");
+  ::unsetenv("SLUICE_ADMIN_PASSWORD");
+  // NOLINTEND(concurrency-mt-unsafe)
+  const rest::Listener taken("127.0.0.1", 0);
+  expect_no_start({.port = taken.port()}, "the port is in use");
+  expect_no_start({.port = 0, .config = folder / "absent.toml"}, "no configuration file");
+  expect_no_start({.port = 0, .deploy = {folder / "absent"}}, "no file or folder");
+  expect_no_start({.port = 0, .deploy = {folder.path()}}, "holds no .bpmn");
+}
+
+}  // namespace
+}  // namespace sluice::test
