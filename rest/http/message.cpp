@@ -1,8 +1,8 @@
 #include "rest/http/message.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
+#include <algorithm>
 #include <array>
 #include <sluice/value.hpp>
 
@@ -55,7 +55,8 @@ std::string last_words(const Refusal& refusal) {
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && (a.empty() || ::strncasecmp(a.data(), b.data(), a.size()) == 0);
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 }  // namespace sluice::rest::http
