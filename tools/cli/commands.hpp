@@ -1,0 +1,92 @@
+// The commands, apart from the parser that calls them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <sluice/engine.hpp>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace sluice::cli {
+
+/// A command line that parses, but does not say what to do.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// What the command line said. The parser refuses empty text, so an empty member was not given.
+struct Arguments {
+  std::string database;
+  bool json = false;
+  /// 0 for no limit.
+  std::optional<std::int64_t> limit;
+
+  /// The positional arguments: one id or key, or several ids or files.
+  std::string target;
+  std::vector<std::string> targets;
+
+  std::string process;
+  std::string business_key;
+  std::string instance;
+  std::string activity;
+  std::string error;
+  std::string handler;
+  std::string state;
+
+  std::vector<std::string> assignments;
+  std::string variables_json;
+  std::string name;
+  std::string reason;
+  bool all = false;
+  bool create = false;
+  bool dry_run = false;
+  bool force = false;
+};
+
+/// Narrows a query by the filters that were given.
+template <class Record>
+Query<Record> filtered(Query<Record> query, const Arguments& arguments) {
+  for (const auto& [filter, value] : {std::pair{"processDefinitionKey", &arguments.process},
+                                      {"businessKey", &arguments.business_key},
+                                      {"processInstanceId", &arguments.instance},
+                                      {"activityId", &arguments.activity},
+                                      {"errorContains", &arguments.error},
+                                      {"handler", &arguments.handler}}) {
+    if (!value->empty()) query.where(filter, *value);
+  }
+  return query;
+}
+
+/// Opens `--db`. It must exist, unless `--create` was given.
+inline Engine open_engine(const Arguments& arguments) {
+  return Engine({.database = arguments.database, .create = arguments.create});
+}
+
+/// Prints its result, and throws if it fails.
+using Command = void (*)(const Arguments&);
+
+// models.cpp
+void validate_models(const Arguments& arguments);
+void deploy_models(const Arguments& arguments);
+void list_definitions(const Arguments& arguments);
+
+// instances.cpp
+void start_instance(const Arguments& arguments);
+void list_instances(const Arguments& arguments);
+void show_instance(const Arguments& arguments);
+void delete_instance(const Arguments& arguments);
+
+// waits.cpp
+void list_waits(const Arguments& arguments);
+void trigger_wait(const Arguments& arguments);
+void list_stray_triggers(const Arguments& arguments);
+
+// jobs.cpp
+void list_jobs(const Arguments& arguments);
+void list_dead_letters(const Arguments& arguments);
+void show_dead_letters(const Arguments& arguments);
+void retry_dead_letters(const Arguments& arguments);
+void delete_dead_letters(const Arguments& arguments);
+
+}  // namespace sluice::cli

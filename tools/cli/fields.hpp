@@ -1,0 +1,43 @@
+// What is shown of each record, declared once for tables, detail views and JSON.
+#pragma once
+
+#include <sluice/error.hpp>
+#include <sluice/records.hpp>
+#include <string_view>
+#include <vector>
+
+namespace sluice::cli {
+
+struct Field {
+  /// Its name in JSON and in a detail view.
+  std::string_view name;
+  /// Null if it is not set.
+  Json value;
+  /// The heading of its column. Tables leave out a field that has none.
+  std::string_view heading;
+};
+using Fields = std::vector<Field>;
+
+Fields fields(const ProcessDefinition& definition);
+Fields fields(const ProcessInstance& instance);
+Fields fields(const Execution& execution);
+Fields fields(const Job& job);
+Fields fields(const JobGroup& group);
+Fields fields(const FailedAttempt& attempt);
+Fields fields(const StrayTrigger& trigger);
+Fields fields(const HistoryEvent& event);
+Fields fields(const Problem& problem);
+Fields fields(const Variables::value_type& variable);
+
+template <class Records>
+std::vector<Fields> rows(const Records& records) {
+  std::vector<Fields> result;
+  result.reserve(records.size());
+  for (const auto& record : records) result.push_back(fields(record));
+  return result;
+}
+
+Json to_json(const Fields& record);
+Json to_json(const std::vector<Fields>& records);
+
+}  // namespace sluice::cli

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include "report.hpp"
+#include "variables.hpp"
+
+namespace sluice::cli {
+namespace {
+
+/// The one instance that the id or `--business-key` names, if any.
+std::optional<ProcessInstance> find_instance(Query<ProcessInstance> instances, const Arguments& arguments) {
+  if (arguments.target.empty() == arguments.business_key.empty()) {
+    throw UsageError("name the instance by its id or by --business-key");
+  }
+  if (!arguments.target.empty()) instances.id(arguments.target);
+  constexpr std::int64_t most_listed = 10;
+  const auto page = filtered(std::move(instances), arguments).page(0, most_listed);
+  if (page.records.empty()) return std::nullopt;
+  if (page.total == 1) return page.records.front();
+  std::string candidates;
+  for (const ProcessInstance& instance : page.records) {
+    candidates += fmt::format("{}{} ({}, {})", candidates.empty() ? "" : ", ", instance.id, instance.process_key,
+                              instance.ended() ? "ended" : "running");
+  }
+  throw Conflict(fmt::format("{} instances have the business key '{}'; give an id: {}{}", page.total,
+                             arguments.business_key, candidates, page.total > most_listed ? ", ..." : ""));
+}
+
+NotFound no_instance(std::string_view kind, const Arguments& arguments) {
+  return NotFound(fmt::format("there is no {} '{}{}'; `sluice instance list` shows them", kind, arguments.target,
+                              arguments.business_key));
+}
+
+std::vector<Fields> waits_of(Engine& engine, const ProcessInstance& instance) {
+  return rows(engine.runtime().executions().process_instance_id(instance.id).where("waiting", true).list());
+}
+
+}  // namespace
+
+void start_instance(const Arguments& arguments) {
+  const Variables variables = variables_of(arguments);
+  Engine engine = open_engine(arguments);
+  const ProcessInstance instance = engine.runtime().start(
+      arguments.target, {.business_key = arguments.business_key, .variables = variables, .name = arguments.name});
+  Report report(arguments);
+  report.details(fields(instance));
+  report.table("waits", "Waits", waits_of(engine, instance));
+  report.print();
+}
+
+void list_instances(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  auto query = filtered(engine.history().instances(), arguments).order_by("startTime", Order::descending);
+  if (arguments.state != "all") query.where("finished", arguments.state == "finished");
+  Report report(arguments);
+  report.list(arguments.state.empty() ? "Running instances" : "Instances", query);
+  report.print();
+}
+
+void show_instance(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  auto instance = find_instance(engine.history().instances(), arguments);
+  if (!instance && !arguments.target.empty()) {
+    instance =
+        find_instance(engine.history().instances(), {.process = arguments.process, .business_key = arguments.target});
+  }
+  if (!instance) throw no_instance("instance", arguments);
+
+  Report report(arguments);
+  report.details(fields(*instance));
+  report.table("waits", "Waits", waits_of(engine, *instance));
+  report.table("variables", "Variables", rows(engine.history().variables_of(instance->id)));
+  report.table("jobs", "Jobs", rows(engine.management().jobs().process_instance_id(instance->id).list()));
+  report.table("timeline", "Timeline", rows(engine.history().timeline(instance->id)));
+  report.print();
+}
+
+void delete_instance(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  const auto instance = find_instance(engine.runtime().instances(), arguments);
+  if (!instance) throw no_instance("running instance", arguments);
+  if (!arguments.dry_run) engine.runtime().delete_instance(instance->id, arguments.reason);
+
+  Report report(arguments);
+  report.set("id", instance->id);
+  report.set("dryRun", arguments.dry_run);
+  report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would delete" : "Deleted", instance->id,
+                         instance->process_key));
+  report.print();
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "report.hpp"
+#include "terminal.hpp"
+
+namespace sluice::cli {
+namespace {
+
+struct ModelFile {
+  std::vector<Resource> resources;
+  /// Each names the file as the user did, so that an editor can jump to it.
+  std::vector<Problem> problems;
+
+  bool has_errors() const { return std::ranges::count(problems, Problem::Severity::error, &Problem::severity) != 0; }
+};
+
+ModelFile check_file(const std::string& path) {
+  ModelFile file;
+  try {
+    file.resources = read_resources(path);
+    file.problems = validate(file.resources);
+  } catch (const Error& error) {
+    file.problems.push_back({.message = error.what()});
+  }
+  for (Problem& problem : file.problems) {
+    const bool in_archive = !problem.file.empty() && problem.file != std::filesystem::path(path).filename();
+    problem.file = in_archive ? fmt::format("{}({})", path, problem.file) : path;
+  }
+  return file;
+}
+
+/// Adds every file's problems to the report. If any file has an error, prints the report and throws.
+std::vector<ModelFile> check_files(const std::vector<std::string>& paths, Report& report) {
+  std::vector<ModelFile> files;
+  std::vector<Fields> problems;
+  for (const std::string& path : paths) {
+    for (const Problem& problem : files.emplace_back(check_file(path)).problems) {
+      report.say(problem.to_string());
+      problems.push_back(fields(problem));
+    }
+  }
+  const auto refused = std::ranges::count_if(files, &ModelFile::has_errors);
+  report.set("valid", refused == 0);
+  report.set("problems", to_json(problems));
+  if (refused == 0) return files;
+  report.print();
+  throw InvalidArgument(fmt::format("errors in {} of {}", refused, counted(files.size(), "file")));
+}
+
+}  // namespace
+
+void validate_models(const Arguments& arguments) {
+  Report report(arguments);
+  const auto files = check_files(arguments.targets, report);
+  report.say(fmt::format("No errors in {}.", counted(files.size(), "file")));
+  report.print();
+}
+
+void deploy_models(const Arguments& arguments) {
+  Report report(arguments);
+  const auto files = check_files(arguments.targets, report);
+  Engine engine = open_engine(arguments);
+  std::vector<Fields> definitions;
+  for (const ModelFile& file : files) {
+    const DeployResult result = engine.repository().deploy(file.resources, {.skip_unchanged = !arguments.force});
+    for (const ProcessDefinition& definition : result.definitions) {
+      definitions.emplace_back(fields(definition))
+          .push_back({"result", result.unchanged ? "unchanged" : "deployed", "RESULT"});
+    }
+  }
+  report.table("definitions", "Definitions", std::move(definitions));
+  report.print();
+}
+
+void list_definitions(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  auto query = engine.repository().definitions().order_by("key");
+  if (!arguments.process.empty()) query.where("key", arguments.process);
+  if (!arguments.all) query.where("latest", true);
+  Report report(arguments);
+  report.list("Definitions", query);
+  report.print();
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "commands.hpp"
+#include "fields.hpp"
+
+namespace sluice::cli {
+
+/// How many records to show: `--limit`, else a screenful for people and all of them for scripts.
+std::int64_t limit_of(const Arguments& arguments);
+
+/// A command's result. Each part is added once, and comes out as text or as members of one JSON object.
+class Report {
+ public:
+  explicit Report(const Arguments& arguments) : json_(arguments.json), limit_(limit_of(arguments)) {}
+
+  /// A sentence for people.
+  void say(std::string_view sentence);
+  /// A member for scripts.
+  void set(std::string name, Json value);
+  /// Every field of one record.
+  void details(const Fields& record);
+  /// As many of `records` as the limit allows, under a title such as "Waits". `total` counts those not fetched too.
+  void table(std::string name, std::string_view title, std::vector<Fields> records, std::int64_t total = 0);
+  /// The result of a `list` command, as the members `total` and `data`.
+  template <class Record>
+  void list(std::string_view title, const Query<Record>& query) {
+    const Page<Record> page = query.page(0, limit_);
+    set("total", page.total);
+    table("data", title, rows(page.records), page.total);
+  }
+  /// Reports on one record each, as the members `total` and `data`.
+  void list(const std::vector<Report>& parts, std::int64_t total);
+
+  void print() const;
+
+ private:
+  void begin_section();
+  void say_what_is_left_out(std::int64_t count);
+
+  bool json_;
+  std::int64_t limit_;
+  std::string text_;
+  Json object_ = Json::Object();
+};
+
+}  // namespace sluice::cli

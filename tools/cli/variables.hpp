@@ -1,0 +1,12 @@
+#pragma once
+
+#include <sluice/value.hpp>
+
+#include "commands.hpp"
+
+namespace sluice::cli {
+
+/// The variables of `--vars`, overridden by each `--var` in turn. Throws UsageError for a malformed one.
+Variables variables_of(const Arguments& arguments);
+
+}  // namespace sluice::cli
