@@ -1,8 +1,5 @@
 find_package(CLI11 REQUIRED)
 
-if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/serve/CMakeLists.txt")
-  return()
-endif()
 add_subdirectory(serve)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -11,3 +8,4 @@ sluice_defaults(sluice_command)
 target_link_libraries(sluice_command PRIVATE sluice::sluice sluice_serve CLI11::CLI11 fmt::fmt)
 set_target_properties(sluice_command PROPERTIES OUTPUT_NAME sluice RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+add_subdirectory(benchmark)

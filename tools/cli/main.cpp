@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <system_error>
 
-#include "../serve/serve.hpp"
 #include "commands.hpp"
+#include "serve.hpp"
 #include "terminal.hpp"
 
 namespace sluice::cli {

@@ -1,0 +1,192 @@
+// Runs the workloads in rounds, each run in a process of its own, and prints the medians.
+#include <fmt/core.h>
+#include <getopt.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+#include <vector>
+
+#include "../support/child_process.hpp"
+#include "workloads.hpp"
+
+namespace sluice::benchmark {
+namespace {
+
+constexpr const char* usage =
+    R"(usage: tools/bench [--seconds 3] [--rounds 3] [--dir FOLDER] [--once] [WORKLOAD[/CLIENTS]...]
+
+  --seconds  the length of each run
+  --rounds   how many runs each median is taken from
+  --dir      where the databases go; by default the build folder
+  --once     run once, in this process and without the floor, for a profiler
+
+Workloads:)";
+
+struct Settings {
+  double seconds = 3;
+  int rounds = 3;
+  std::string folder = std::filesystem::path(SLUICE_COMMAND).parent_path();
+  bool once = false;
+  std::vector<Workload> selected;
+};
+
+[[noreturn]] void exit_with_usage(int code) {
+  std::string text = usage;
+  for (const Workload& workload : workloads) text += ' ' + workload.label();
+  fmt::print(code == 0 ? stdout : stderr, "{}\n", text);
+  std::exit(code);
+}
+
+bool is_named(const Workload& workload, const std::string& name) {
+  return name == workload.name || name == workload.label();
+}
+
+std::vector<Workload> select_workloads(const std::vector<std::string>& names, bool with_floors) {
+  std::vector<Workload> named;
+  for (const std::string& name : names) {
+    const std::size_t before = named.size();
+    std::ranges::copy_if(workloads, std::back_inserter(named), [&](const auto& each) { return is_named(each, name); });
+    if (named.size() == before) exit_with_usage(2);
+  }
+  std::vector<Workload> selected;
+  for (const Workload& workload : workloads) {
+    const auto needs_it = [&](const Workload& wanted) {
+      return wanted.clients == workload.clients &&
+             (wanted.name == workload.name || (with_floors && workload.measure == storage_floor));
+    };
+    if (names.empty() || std::ranges::any_of(named, needs_it)) selected.push_back(workload);
+  }
+  return selected;
+}
+
+Settings parse(int argc, char** argv) {
+  constexpr auto options = std::to_array<option>({{"seconds", required_argument, nullptr, 's'},
+                                                  {"rounds", required_argument, nullptr, 'r'},
+                                                  {"dir", required_argument, nullptr, 'd'},
+                                                  {"once", no_argument, nullptr, 'o'},
+                                                  {"help", no_argument, nullptr, 'h'},
+                                                  {}});
+  const auto read_positive = [](auto& number) {
+    if (std::istringstream text(optarg); !(text >> number) || !text.eof() || number <= 0) exit_with_usage(2);
+  };
+  Settings settings;
+  for (int letter = 0; (letter = ::getopt_long(argc, argv, "h", options.data(), nullptr)) != -1;) {
+    if (letter == 's') read_positive(settings.seconds);
+    if (letter == 'r') read_positive(settings.rounds);
+    if (letter == 'd') settings.folder = optarg;
+    if (letter == 'o') settings.once = true;
+    if (letter == 'h') exit_with_usage(0);
+    if (letter == '?') exit_with_usage(2);
+  }
+  settings.selected = select_workloads({argv + optind, argv + argc}, !settings.once);
+  return settings;
+}
+
+/// A run that fails leaves its database to be looked at.
+void measure_here(const Workload& workload, const Settings& settings) {
+  std::string folder = settings.folder + "/bench-XXXXXX";
+  if (::mkdtemp(folder.data()) == nullptr) throw std::system_error(errno, std::generic_category(), settings.folder);
+  for (const auto& [name, value] : workload.measure({folder + "/bench.db", workload.clients, settings.seconds})) {
+    fmt::print("{} {:.3f}\n", name, value);
+  }
+  std::filesystem::remove_all(folder);
+}
+
+/// So that one run's memory does not count against the next.
+Figures measure_in_child(const Workload& workload, const Settings& settings) {
+  tools::ChildProcess child({std::filesystem::read_symlink("/proc/self/exe"), "--once", "--dir", settings.folder,
+                             "--seconds", fmt::format("{}", settings.seconds), workload.label()});
+  if (child.wait() != 0) throw std::runtime_error(fmt::format("{} failed: {}", workload.label(), child.err()));
+  fmt::print(stderr, "{}", child.err());
+  Figures figures;
+  std::istringstream lines(child.out());
+  for (std::string name; lines >> name;) lines >> figures[name];
+  return figures;
+}
+
+Figures medians(const std::vector<Figures>& runs) {
+  Figures result = runs.front();
+  for (auto& [name, median] : result) {
+    std::vector<double> values(runs.size());
+    std::ranges::transform(runs, values.begin(), [&](const Figures& run) { return run.at(name); });
+    std::ranges::sort(values);
+    median = (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+  }
+  return result;
+}
+
+struct Column {
+  const char* figure;
+  const char* heading;
+  int decimals;
+};
+
+constexpr auto columns = std::to_array<Column>({
+    {figure::rate, "per second", 0},
+    {"floor", "   floor", 0},
+    {"share", "% of floor", 1},
+    {"goal", "goal %", 0},
+    {figure::p99, "p99 ms", 2},
+    {figure::resident, "resident MB", 1},
+    {figure::stored, "bytes/instance", 0},
+    {figure::launch, "launch ms", 1},
+    {figure::idle_cpu, "idle CPU %", 3},
+});
+
+void print_row(const Workload& workload, Figures figures, double floor) {
+  if (workload.clients != 0 && workload.measure != storage_floor) {
+    figures["floor"] = floor;
+    figures["share"] = figures[figure::rate] / floor * 100;
+    if (workload.goal != 0) figures["goal"] = workload.goal * 100;
+  }
+  fmt::print("{:<16}", workload.label());
+  for (const Column& column : columns) {
+    const auto found = figures.find(column.figure);
+    const std::string cell = found == figures.end() ? "-" : fmt::format("{:.{}f}", found->second, column.decimals);
+    fmt::print("  {:>{}}", cell, std::string_view(column.heading).size());
+  }
+  fmt::print("\n");
+}
+
+void measure_in_rounds(const Settings& settings) {
+  std::map<std::string, std::vector<Figures>> runs;
+  for (int round = 1; round <= settings.rounds; ++round) {
+    fmt::print(stderr, "Round {} of {}\n", round, settings.rounds);
+    for (const Workload& workload : settings.selected) {
+      runs[workload.label()].push_back(measure_in_child(workload, settings));
+    }
+  }
+  fmt::print("{:<16}", "workload/clients");
+  for (const Column& column : columns) fmt::print("  {}", column.heading);
+  fmt::print("\n");
+  double floor = 0;
+  for (const Workload& workload : settings.selected) {
+    const Figures figures = medians(runs[workload.label()]);
+    if (workload.measure == storage_floor) floor = figures.at(figure::rate);
+    print_row(workload, figures, floor);
+  }
+  fmt::print("Medians of {} x {} s. Other goals: under 40 MB resident, launch under 50 ms, no measurable idle CPU.\n",
+             settings.rounds, settings.seconds);
+}
+
+}  // namespace
+}  // namespace sluice::benchmark
+
+int main(int argc, char** argv) {
+  using namespace sluice::benchmark;
+  // The servers that are measured generate their own password.
+  ::unsetenv("SLUICE_ADMIN_PASSWORD");
+  try {
+    const Settings settings = parse(argc, argv);
+    if (settings.once) {
+      for (const Workload& workload : settings.selected) measure_here(workload, settings);
+    } else {
+      measure_in_rounds(settings);
+    }
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

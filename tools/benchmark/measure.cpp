@@ -1,0 +1,59 @@
+#include "measure.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <sluice/engine.hpp>
+#include <vector>
+
+namespace sluice::benchmark {
+
+Load run_clients(int clients, double seconds, const std::function<void(std::int64_t)>& operation) {
+  const Stopwatch whole;
+  const auto client = [&](std::int64_t number) {
+    std::vector<float> latencies;
+    for (double now = whole.seconds(); now < seconds; number += clients) {
+      const double before = now;
+      operation(number);
+      now = whole.seconds();
+      latencies.push_back(static_cast<float>(now - before));
+    }
+    return latencies;
+  };
+  std::vector<std::future<std::vector<float>>> threads(clients);
+  for (int index = 0; index < clients; ++index) threads[index] = std::async(std::launch::async, client, index);
+
+  std::vector<float> all;
+  for (auto& thread : threads) std::ranges::copy(thread.get(), std::back_inserter(all));
+  if (all.empty()) throw std::runtime_error("the run was too short for one operation");
+  const auto p99 = all.begin() + std::ssize(all) * 99 / 100;
+  std::ranges::nth_element(all, p99);
+  return {std::ssize(all), *p99 * 1e3};
+}
+
+std::string workload_file(std::string_view name) { return fmt::format("{}/{}", SLUICE_WORKLOADS, name); }
+
+double resident_mb(pid_t process) {
+  double size = 0;
+  double resident = 0;
+  if (!(std::ifstream(fmt::format("/proc/{}/statm", process)) >> size >> resident)) {
+    throw std::runtime_error(fmt::format("cannot read the memory use of process {}", process));
+  }
+  return resident * ::getpagesize() / 1e6;
+}
+
+double verify_finished(const std::string& database, std::int64_t count, int in_flight) {
+  const auto finished =
+      Engine({.database = database, .create = false}).history().instances().where("finished", true).count();
+  if (finished == 0 || finished < count || finished > count + in_flight) {
+    throw std::runtime_error(fmt::format("{} instances were counted, but {} have finished", count, finished));
+  }
+  // Closing the last connection has moved the write-ahead log into the file.
+  return static_cast<double>(std::filesystem::file_size(database)) / static_cast<double>(finished);
+}
+
+}  // namespace sluice::benchmark

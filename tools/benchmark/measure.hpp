@@ -1,0 +1,41 @@
+// What the workloads share: clocks, clients, and the checks after a run.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "workloads.hpp"
+
+namespace sluice::benchmark {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+struct Load {
+  std::int64_t operations = 0;
+  double p99_ms = 0;
+};
+
+/// Each of `clients` threads repeats the operation for `seconds`. The operation gets a number that is used once, and
+/// whose remainder by `clients` is the thread's index.
+Load run_clients(int clients, double seconds, const std::function<void(std::int64_t)>& operation);
+
+std::string workload_file(std::string_view name);
+
+double resident_mb(pid_t process);
+
+/// Opens a closed database afresh, throws unless `count` instances have finished in it, and returns the bytes that it
+/// stores for each. `in_flight` more may have finished without their caller seeing it.
+double verify_finished(const std::string& database, std::int64_t count, int in_flight = 0);
+
+}  // namespace sluice::benchmark

@@ -1,0 +1,67 @@
+// The table of workloads. Each is one function that makes one measurement.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace sluice::benchmark {
+
+/// What one run measured, by the names below.
+using Figures = std::map<std::string, double, std::less<>>;
+
+namespace figure {
+inline constexpr const char* rate = "per_second";
+inline constexpr const char* p99 = "p99_ms";
+inline constexpr const char* resident = "resident_mb";
+inline constexpr const char* stored = "bytes_per_instance";
+inline constexpr const char* launch = "launch_ms";
+inline constexpr const char* idle_cpu = "idle_cpu_percent";
+}  // namespace figure
+
+struct Run {
+  /// A file that does not exist yet.
+  std::string database;
+  int clients = 1;
+  double seconds = 3;
+};
+
+Figures storage_floor(const Run& run);
+Figures triggerable(const Run& run);
+Figures receive(const Run& run);
+Figures straight(const Run& run);
+Figures jobs(const Run& run);
+Figures receive_over_rest(const Run& run);
+Figures launch(const Run& run);
+Figures idle(const Run& run);
+
+struct Workload {
+  std::string_view name;
+  Figures (*measure)(const Run&);
+  /// Its rate is compared with the floor that has as many. 0 if it has no rate.
+  int clients = 0;
+  /// The share of that floor to reach, if there is a goal.
+  double goal = 0;
+
+  std::string label() const { return std::string(name) + (clients == 0 ? "" : "/" + std::to_string(clients)); }
+};
+
+/// In the order of a round, where each floor comes just before the runs that are compared with it.
+inline constexpr auto workloads = std::to_array<Workload>({
+    {"floor", storage_floor, 1},
+    {"triggerable", triggerable, 1, 0.60},
+    {"receive", receive, 1},
+    {"straight", straight, 1},
+    {"jobs", jobs, 1},
+    {"floor", storage_floor, 16},
+    {"triggerable", triggerable, 16, 0.35},
+    {"rest", receive_over_rest, 16, 0.15},
+    {"receive", receive, 16},
+    {"straight", straight, 16},
+    {"jobs", jobs, 16},
+    {"launch", launch},
+    {"idle", idle},
+});
+
+}  // namespace sluice::benchmark
