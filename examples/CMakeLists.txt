@@ -1,0 +1,7 @@
+foreach(example mortgage order)
+  add_executable(example_${example} ${example}.cpp)
+  sluice_defaults(example_${example})
+  target_compile_definitions(example_${example} PRIVATE MODEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/${example}.bpmn")
+  target_link_libraries(example_${example} PRIVATE sluice::sluice)
+  set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})
+endforeach()

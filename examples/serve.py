@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Serves the examples: runs `sluice serve` beside the stand-in for the outside systems, until it is interrupted."""
+
+import argparse
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from outside_systems import OutsideSystems
+
+EXAMPLES = Path(__file__).resolve().parent
+BUILD = EXAMPLES.parent / "build"
+OUTSIDE_PORT = 8081
+LISTENING = "Sluice is listening on "
+
+WELCOME = """\
+The outside systems are listening on {outside}
+
+Log in as admin, with the password in {where}. Start an order:
+
+  curl -u "admin:{password}" {url}runtime/process-instances \\
+    --json '{{"processDefinitionKey": "order", "businessKey": "A-17", "variables": {{"amount": 250}}}}'
+
+Then see what it did:
+
+  {sluice} instance show --db {db} A-17
+
+examples/README.md goes on from here. Ctrl-C stops everything.
+"""
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("--sluice", default=BUILD / "sluice", help="the program")
+    parser.add_argument("--db", default=BUILD / "examples.db", help="the database")
+    parser.add_argument("--port", type=int, default=8080, help="of the server; 0 picks a free one")
+    parser.add_argument("--outside-port", type=int, default=OUTSIDE_PORT, help="of the stand-in; 0 picks a free one")
+    return parser.parse_args()
+
+
+def connect(outside: OutsideSystems, url: str, arguments: argparse.Namespace) -> None:
+    """Tells the stand-in where to call back, starts it, and tells the user what to try."""
+    outside.sluice_url = url
+    if password := os.environ.get("SLUICE_ADMIN_PASSWORD"):
+        outside.password = password
+        where = in_shell = "$SLUICE_ADMIN_PASSWORD"
+    else:
+        where = f"{arguments.db}-password"
+        outside.password = Path(where).read_text().strip()
+        in_shell = f"$(cat {shlex.quote(where)})"
+    threading.Thread(target=outside.serve_forever, daemon=True).start()
+    sluice, db = shlex.quote(str(arguments.sluice)), shlex.quote(str(arguments.db))
+    welcome = WELCOME.format(outside=outside.url, where=where, password=in_shell, url=url, sluice=sluice, db=db)
+    print(welcome, flush=True)
+
+
+def serve(arguments: argparse.Namespace) -> int:
+    with OutsideSystems(arguments.outside_port) as outside, tempfile.NamedTemporaryFile("w", suffix=".toml") as config:
+        config.write((EXAMPLES / "sluice.toml").read_text().replace(f"http://127.0.0.1:{OUTSIDE_PORT}", outside.url))
+        config.flush()
+        command = [arguments.sluice, "serve", "--db", arguments.db, "--port", str(arguments.port),
+                   "--deploy", EXAMPLES, "--config", config.name]
+        # In a session of its own, the server gets Ctrl-C once, from here, and not from the terminal as well.
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+        for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            signal.signal(each, lambda *_: server.terminate())
+        try:
+            for line in server.stdout or ():
+                print(line, end="", flush=True)
+                if line.startswith(LISTENING):
+                    connect(outside, line.removeprefix(LISTENING).strip(), arguments)
+        except BaseException:
+            server.terminate()
+            raise
+        return server.wait()
+
+
+def main() -> int:
+    try:
+        status = serve(parse_arguments())
+    except OSError as error:
+        print(f"Cannot serve the examples: {error}", file=sys.stderr)
+        status = 1
+    if status != 0:
+        print(f"If a port is in use, choose others: {EXAMPLES}/serve.py --port N --outside-port N", file=sys.stderr)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
