@@ -1,4 +1,4 @@
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp jobs/*.cpp services/*.cpp)
 sluice_layer(runtime ${sources})

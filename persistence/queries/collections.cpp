@@ -17,7 +17,8 @@ constexpr std::string_view of_definition = "t.definition IN (SELECT id FROM defi
 constexpr std::string_view of_instance = "(t.root, t.instance) IN (SELECT root, id FROM instance WHERE {})";
 constexpr std::string_view of_execution = "(t.root, t.instance) IN (SELECT root, instance FROM execution WHERE {})";
 constexpr std::string_view of_subscription = "(t.root, t.id) IN (SELECT root, execution FROM subscription WHERE {})";
-constexpr std::string_view of_candidate = "(t.root, t.id) IN (SELECT root, task FROM candidate WHERE {})";
+constexpr std::string_view of_candidate =
+    "t.assignee IS NULL AND (t.root, t.id) IN (SELECT root, task FROM candidate WHERE {})";
 
 constexpr std::string_view join_owners =
     "LEFT JOIN definition d ON d.id = t.definition LEFT JOIN instance i ON i.id = t.instance";
@@ -165,10 +166,9 @@ const Collection tasks = {
         {"priority", Filter::number, "t.priority = {0}"},
         {"minimumPriority", Filter::number, "t.priority >= {0}"},
         {"maximumPriority", Filter::number, "t.priority <= {0}"},
-        {"candidateUser", Filter::plain, "is_group = 0 AND name = {0} AND t.assignee IS NULL", of_candidate},
+        {"candidateUser", Filter::plain, "is_group = 0 AND name = {0}", of_candidate},
         {"candidateGroup candidateGroups candidateGroupIn", Filter::list,
-         "t.assignee IS NULL AND (t.root, t.id) IN (SELECT root, task FROM candidate"
-         " WHERE is_group = 1 AND name IN (SELECT value FROM json_each({0})))"},
+         "is_group = 1 AND name IN (SELECT value FROM json_each({0}))", of_candidate},
         {"candidateOrAssigned", Filter::plain,
          "t.assignee = {0} OR t.assignee IS NULL AND (t.root, t.id) IN (SELECT root, task FROM candidate"
          " WHERE is_group = 0 AND name = {0})"},

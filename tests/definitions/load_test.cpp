@@ -1,0 +1,137 @@
+#include "definitions/load.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "models.hpp"
+
+namespace sluice::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+std::vector<std::string> problems_of(const std::string& xml) {
+  std::vector<std::string> lines;
+  for (const Problem& problem : definitions::load("m.bpmn", xml).problems) lines.push_back(problem.to_string());
+  return lines;
+}
+
+TEST(Load, ReportsEveryProblemWithItsLineAndElement) {
+  EXPECT_THAT(problems_of(model("<startEvent id='start'/>\r\n<serviceTask id='a'/>\r\n<complexThing id='x'/>\n"
+                                "<task id='b' flowable:async='yes'/>\n<task id='b'/>\n" +
+                                flow("start", "a", "${1 +}") + "\n" + path({"a", "b", "nowhere"}))),
+              ElementsAre(HasSubstr("m.bpmn:2: error: 'a': <serviceTask> needs a class"),
+                          AllOf(HasSubstr("m.bpmn:3: error:"), HasSubstr("<complexThing> is not supported")),
+                          HasSubstr("m.bpmn:4: error: 'b': async must be true or false"),
+                          HasSubstr("m.bpmn:5: error: 'b': this id is already used on line 4"),
+                          HasSubstr("m.bpmn:5: warning: 'b': cannot be reached"),
+                          HasSubstr("m.bpmn:6: error: 'start-a': condition:"),
+                          HasSubstr("m.bpmn:7: error: 'b-nowhere': targetRef 'nowhere'")));
+}
+
+TEST(Load, RefusesByNameWhatWouldChangeARunAndIsNotSupported) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"<adHocSubProcess id='a'/>", "<adHocSubProcess> is not supported"},
+      {"<task id='a' flowable:class='X'/>", "class=\"X\" is not supported"},
+      {"<task id='a'><extensionElements><camunda:connector/></extensionElements></task>", "<connector>"},
+      {"<task id='a'><dataInputAssociation><assignment/></dataInputAssociation></task>", "assignment"},
+      {"<serviceTask id='a' flowable:class='X' flowable:resultVariable='r'/>", "resultVariable needs an expression"},
+      {"<task id='a'><extensionElements><flowable:failedJobRetryTimeCycle>often</flowable:failedJobRetryTimeCycle>"
+       "</extensionElements></task>",
+       "failedJobRetryTimeCycle"},
+      {"<task id='a' default='start-a'/>", "does not leave it"},
+  };
+  for (const auto& [element, message] : cases) {
+    EXPECT_THAT(problems_of(model(line(element, {"a"}))),
+                ElementsAre(AllOf(HasSubstr("error: 'a'"), HasSubstr(message))));
+  }
+}
+
+TEST(Load, RefusesWhatIsNotWellFormedOrPastALimit) {
+  std::string deep;
+  for (int i = 0; i < 100'000; ++i) deep += "<a>";
+  for (int i = 0; i < 100'000; ++i) deep += "</a>";
+  const std::pair<std::string, std::string> cases[] = {
+      {"", "no XML element"},
+      {"<a><b></a>", "not well-formed"},
+      {"<a/>\n<b/>", ":2: error: not well-formed XML: a second root"},
+      {"<a/>text", "text outside"},
+      {"<a x='1' x='2'/>", "appears twice"},
+      {"<a>${x && y}</a>", "&amp;"},
+      {"<a>&#0;</a>", "&amp;"},
+      {"<p:a/>", "prefix"},
+      {"<!DOCTYPE a [<!ENTITY e SYSTEM 'x'>]><a>&e;</a>", "DOCTYPE"},
+      {"<a>\n\xe9</a>", ":2: error: a byte here is not valid UTF-8"},
+      {"<?xml version='1.0' encoding='nonsense'?><a/>", "'nonsense' is unknown"},
+      {"<definitions/>", "not a BPMN 2.0 model"},
+      {definitions_xml("<process id='p' isExecutable='false'/>"), "isExecutable"},
+      {model(""), "no start event"},
+      {deep, "nested more than 200"},
+      {std::string((32U << 20U) + 1, ' '), "at most 32 MiB"},
+  };
+  for (const auto& [xml, message] : cases) EXPECT_THAT(problems_of(xml), ElementsAre(HasSubstr(message)));
+}
+
+TEST(Load, ReadsAnyPrefixVendorAndEncodingAlike) {
+  const auto file = [](const std::string& declaration, const std::string& vendor, const std::string& name) {
+    return declaration + R"(<b:definitions xmlns:b="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:v=")" + vendor +
+           R"(" xmlns:flowable="urn:not-flowable"><b:process id="p"><b:laneSet/><b:startEvent id="s"/>
+              <b:serviceTask id="a" name=")" +
+           name + R"(" v:class="X" v:async="true" flowable:triggerable="true"/>
+              <b:sequenceFlow sourceRef="s" targetRef="a"><b:conditionExpression>
+                ${x <![CDATA[&& y]]><!-- & why --> &amp;&amp; z}
+              </b:conditionExpression></b:sequenceFlow></b:process></b:definitions>)";
+  };
+  std::string utf16 = "\xff\xfe";
+  for (const char c : file("<?xml version='1.0' encoding='UTF-16'?>", "http://flowable.org/bpmn", "\xe9"))
+    utf16 += {c, '\0'};
+  for (const std::string& xml :
+       {file("\xef\xbb\xbf", "http://activiti.org/bpmn", "é"), utf16,
+        file("<?xml version='1.0' encoding='windows-1252'?>", "http://camunda.org/schema/1.0/bpmn", "\xe9"),
+        file("<?xml version='1.0' encoding='ISO-8859-1'?>", "http://flowable.org/bpmn", "\xe9")}) {
+    const auto loaded = definitions::load("m.bpmn", xml);
+    ASSERT_THAT(problems_of(xml), IsEmpty());
+    const definitions::Node& task = *loaded.processes.at(0)->find("a");
+    EXPECT_EQ(task.name, "é");
+    EXPECT_TRUE(task.async);
+    EXPECT_FALSE(task.triggerable);
+    EXPECT_EQ(task.incoming.at(0)->condition.source(), "${x && y && z}");
+  }
+}
+
+TEST(Warnings, ACycleWithNoWaitAndNoExit) {
+  const auto cycle = [](const std::string& second) {
+    return model("<startEvent id='s'/><task id='a'/>" + second + path({"s", "a", "b", "a"}));
+  };
+  EXPECT_THAT(problems_of(cycle("<task id='b'/>")), ElementsAre(HasSubstr("warning: 'a': is on a cycle")));
+  EXPECT_THAT(problems_of(cycle("<parallelGateway id='b'/><endEvent id='e'/>" + flow("b", "e"))),
+              ElementsAre(HasSubstr("cycle")));
+  EXPECT_THAT(problems_of(cycle("<receiveTask id='b'/>")), IsEmpty());
+  EXPECT_THAT(problems_of(cycle("<exclusiveGateway id='b'/><endEvent id='e'/>" + flow("b", "e", "${done}"))),
+              IsEmpty());
+}
+
+TEST(Warnings, AJoinThatAnExclusiveSplitCanStarve) {
+  const std::string nodes =
+      "<startEvent id='s'/><exclusiveGateway id='x'/><task id='a'/><task id='b'/><parallelGateway id='j'/>";
+  const std::string fork = "<parallelGateway id='f'/>";
+  const auto starves = ElementsAre(AllOf(HasSubstr("warning: 'j'"), HasSubstr("exclusive gateway 'x'")));
+  EXPECT_THAT(problems_of(model(nodes + flow("x", "a", "${c}") + flow("a", "j") + path({"s", "x", "b", "j"}))),
+              starves);
+  EXPECT_THAT(
+      problems_of(model(nodes + fork + flow("x", "a", "${c}") + path({"s", "f", "x", "j"}) + path({"f", "b", "j"}))),
+      starves);
+  // The split is merged again before the join, or chooses whether to fork at all.
+  EXPECT_THAT(problems_of(model(nodes + fork + flow("x", "a", "${c}") + path({"s", "f", "x", "b", "j"}) +
+                                flow("a", "b") + flow("f", "j"))),
+              IsEmpty());
+  EXPECT_THAT(
+      problems_of(model(nodes + fork + flow("x", "a", "${c}") + path({"s", "x", "f", "b", "j"}) + flow("f", "j"))),
+      IsEmpty());
+}
+
+}  // namespace
+}  // namespace sluice::test

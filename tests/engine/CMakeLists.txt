@@ -1,0 +1,1 @@
+sluice_suite(engine sluice::sluice)

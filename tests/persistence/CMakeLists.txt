@@ -1,0 +1,1 @@
+sluice_suite(persistence sluice_persistence_internal sluice::sluice)

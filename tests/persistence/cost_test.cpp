@@ -1,0 +1,166 @@
+// What a step reads and writes, and how queries find their rows. These are counted, not timed.
+#include "engine/step.hpp"
+#include "engine/triggers.hpp"
+#include "persistence/codec/state.hpp"
+#include "persistence/queries/collections.hpp"
+#include "persistence/state_reader.hpp"
+#include "persistence/state_writer.hpp"
+#include "scenario.hpp"
+#include "temp_folder.hpp"
+
+namespace sluice::test {
+namespace {
+
+using namespace persistence;
+
+/// Passes statements on, and notes their plans and how much they move.
+class Observed final : public Connection {
+ public:
+  explicit Observed(Connection& real) : real_(real) {}
+
+  std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) override {
+    real_.run("EXPLAIN QUERY PLAN " + std::string(sql), params, [&](Row& row) {
+      for (int skipped = 0; skipped < 3; ++skipped) row.integer();
+      plans += row.text() + '\n';
+    });
+    ++work;
+    for (const Param& param : params) {
+      if (const auto* blob = std::get_if<Blob>(&param.value)) bytes += blob->bytes.size();
+    }
+    return real_.run(sql, params, [&](Row& row) {
+      ++work;
+      if (visit) visit(row);
+    });
+  }
+  void script(const char* sql) override { real_.script(sql); }
+  void rollback() noexcept override { real_.rollback(); }
+  Time now() override { return real_.now(); }
+
+  std::string plans;
+  /// Statements and rows.
+  int work = 0;
+  std::size_t bytes = 0;
+
+ private:
+  Connection& real_;
+};
+
+class CountingHost final : public engine::Host {
+ public:
+  Limits limits() const override { return {3, 1000, 1000}; }
+  engine::Key next_key() override { return ++key_; }
+  Duration retry_delay(int /*failures*/) override { return {}; }
+  Value call(engine::Step& /*step*/, engine::Token& /*token*/, const engine::Call& /*call*/) override { return {}; }
+
+ private:
+  engine::Key key_ = 1'000'000'000;
+};
+
+class Costs : public ::testing::Test {
+ protected:
+  /// One trigger into a join of this width, on an instance that is not in memory.
+  std::pair<int, std::size_t> cost_of_trigger(int width, const Variables& variables) {
+    std::string body =
+        R"(<startEvent id="start"/><parallelGateway id="fork"/><parallelGateway id="join"/>)" + flow("start", "fork");
+    for (int i = 0; i < width; ++i)
+      body += receive("r" + std::to_string(i)) + path({"fork", "r" + std::to_string(i), "join"});
+    engine.deploy(model(body));
+    const Id id = engine.runtime().start("p", {.variables = variables}).id;
+    const auto waits = engine.runtime().executions().process_instance_id(id).where("waiting", true).list();
+    for (int i = 1; i < width / 2; ++i) engine.runtime().trigger(waits.at(i).id);
+
+    const auto ref = engine::Ref::parse(waits.at(0).id).value();
+    std::pair<int, std::size_t> cost;
+    database.write([&](Connection& real) {
+      Observed observed(real);
+      StateReader reader(database, catalog, &observed);
+      engine::Instance instance(ref.root, reader);
+      engine::Step step(instance, host, engine.now());
+      engine::triggers::trigger(step, instance.get(ref.key), {});
+      step.drain();
+      ++instance.root().header->revision;
+      write_changes(observed, instance, step.now);
+      EXPECT_THAT(observed.plans, ::testing::Not(HasSubstr("SCAN")));
+      cost = {observed.work, observed.bytes};
+    });
+    return cost;
+  }
+
+  std::string plan_of(const Collection& collection, std::vector<std::pair<std::string, Value>> filters) {
+    std::string plans;
+    database.read([&](Connection& real) {
+      Observed observed(real);
+      const Criteria criteria{.filters = std::move(filters), .start = 10, .size = 10, .count = true};
+      Selection(collection, criteria).fetch(observed, [](Row&) {});
+      plans = observed.plans;
+    });
+    return plans;
+  }
+
+  TempFolder folder;
+  TestEngine engine{{.database = folder / "test.db"}};
+  Database database{folder / "test.db", false, 5s};
+  Keys keys{database};
+  Catalog catalog{database, keys};
+  CountingHost host;
+};
+
+TEST_F(Costs, AStepCostsTheSameWhateverTheWidthTheAgeOrUntouchedVariables) {
+  const auto [narrow_work, narrow_bytes] = cost_of_trigger(20, {});
+  const auto [wide_work, wide_bytes] = cost_of_trigger(1000, {{"document", std::string(1'000'000, 'x')}});
+  EXPECT_EQ(wide_work, narrow_work);
+  EXPECT_LT(wide_bytes, narrow_bytes + 50);
+}
+
+TEST_F(Costs, TheUsualLookUpsUseAnIndexOnWhatIsMostSelective) {
+  const auto no_scan = ::testing::Not(HasSubstr("SCAN t"));
+  EXPECT_THAT(plan_of(collections::executions, {{"processInstanceId", "1"}, {"activityId", "a"}}),
+              AllOf(no_scan, HasSubstr("root=?")));
+  EXPECT_THAT(plan_of(collections::executions, {{"businessKey", "k"}, {"activityId", "a"}}),
+              AllOf(no_scan, HasSubstr("instance_by_business_key"), ::testing::Not(HasSubstr("(activity=?)"))));
+  EXPECT_THAT(plan_of(collections::executions, {{"activityId", "a"}}), no_scan);
+  EXPECT_THAT(plan_of(collections::running_instances, {{"businessKey", "k"}}), no_scan);
+  EXPECT_THAT(plan_of(collections::running_instances, {}), ::testing::Not(HasSubstr("SCAN instance\n")));
+  EXPECT_THAT(plan_of(collections::instances, {{"businessKey", "k"}}), ::testing::Not(HasSubstr("SCAN")));
+  EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}}), HasSubstr("job_queue"));
+  EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}, {"id", "1-2"}}),
+              ::testing::Not(HasSubstr("job_queue (state=?)")));
+  EXPECT_THAT(plan_of(collections::tasks, {{"assignee", "a"}}), no_scan);
+  EXPECT_THAT(plan_of(collections::tasks, {{"candidateUser", "a"}}), no_scan);
+}
+
+TEST_F(Costs, EveryDeclaredFilterAndSortIsValidSql) {
+  using namespace collections;
+  for (const Collection* collection : {&deployments, &collections::definitions, &instances, &executions, &subscriptions,
+                                       &tasks, &jobs, &stray_triggers}) {
+    for (const Filter& filter : collection->filters) {
+      const std::map<Filter::Kind, std::string> samples = {
+          {Filter::time, "2030"}, {Filter::flag, "false"}, {Filter::only_if, "true"}, {Filter::job_states, "dead"}};
+      const std::string name(filter.names.substr(0, filter.names.find(' ')));
+      EXPECT_NO_THROW(plan_of(*collection, {{name, samples.contains(filter.kind) ? samples.at(filter.kind) : "1"}}))
+          << name;
+    }
+    for (const Sort& sort : collection->sorts) {
+      const Criteria criteria{.sort = std::string(sort.name)};
+      EXPECT_NO_THROW(database.read([&](Connection& real) {
+        Selection(*collection, criteria).fetch(real, [](Row&) {});
+      })) << sort.name;
+    }
+  }
+}
+
+TEST(Codec, StoredVariablesKeepTheirFormatAndDamageIsNoticed) {
+  const Variables values = {{"a", 1}, {"b", "xy"}, {"c", nullptr}};
+  const std::string bytes = codec::encode(values);
+  EXPECT_EQ(bytes, std::string("\x06\x02"
+                               "a\x04\x06\x02\x02"
+                               "b\x0a\x10\x00\x04xy\x02"
+                               "c\x00",
+                               17));
+  EXPECT_EQ(codec::decode_variables(bytes), values);
+  for (std::size_t size = 0; size < bytes.size(); ++size)
+    EXPECT_THROW(codec::decode_variables(bytes.substr(0, size)), StorageError);
+}
+
+}  // namespace
+}  // namespace sluice::test

@@ -1,0 +1,1 @@
+sluice_suite(runtime sluice::sluice PkgConfig::libzip)
