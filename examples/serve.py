@@ -16,12 +16,14 @@ from outside_systems import OutsideSystems
 EXAMPLES = Path(__file__).resolve().parent
 BUILD = EXAMPLES.parent / "build"
 OUTSIDE_PORT = 8081
+# How the two lines begin that the server prints once it answers requests.
 LISTENING = "Sluice is listening on "
+LOG_IN = "Log in as "
 
 WELCOME = """\
 The outside systems are listening on {outside}
 
-Log in as admin, with the password in {where}. Start an order:
+Start an order:
 
   curl -u "admin:{password}" {url}runtime/process-instances \\
     --json '{{"processDefinitionKey": "order", "businessKey": "A-17", "variables": {{"amount": 250}}}}'
@@ -48,15 +50,14 @@ def connect(outside: OutsideSystems, url: str, arguments: argparse.Namespace) ->
     outside.sluice_url = url
     if password := os.environ.get("SLUICE_ADMIN_PASSWORD"):
         outside.password = password
-        where = in_shell = "$SLUICE_ADMIN_PASSWORD"
+        in_shell = "$SLUICE_ADMIN_PASSWORD"
     else:
-        where = f"{arguments.db}-password"
-        outside.password = Path(where).read_text().strip()
-        in_shell = f"$(cat {shlex.quote(where)})"
+        password_file = f"{arguments.db}-password"
+        outside.password = Path(password_file).read_text().strip()
+        in_shell = f"$(cat {shlex.quote(password_file)})"
     threading.Thread(target=outside.serve_forever, daemon=True).start()
     sluice, db = shlex.quote(str(arguments.sluice)), shlex.quote(str(arguments.db))
-    welcome = WELCOME.format(outside=outside.url, where=where, password=in_shell, url=url, sluice=sluice, db=db)
-    print(welcome, flush=True)
+    print(WELCOME.format(outside=outside.url, password=in_shell, url=url, sluice=sluice, db=db), flush=True)
 
 
 def serve(arguments: argparse.Namespace) -> int:
@@ -70,10 +71,13 @@ def serve(arguments: argparse.Namespace) -> int:
         for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
             signal.signal(each, lambda *_: server.terminate())
         try:
+            url = ""
             for line in server.stdout or ():
                 print(line, end="", flush=True)
                 if line.startswith(LISTENING):
-                    connect(outside, line.removeprefix(LISTENING).strip(), arguments)
+                    url = line.removeprefix(LISTENING).strip()
+                elif line.startswith(LOG_IN):
+                    connect(outside, url, arguments)
         except BaseException:
             server.terminate()
             raise
