@@ -36,6 +36,7 @@ void load_definitions(parser::File& file, Model& model) {
         "http://www.omg.org/spec/BPMN/20100524/MODEL");
     return;
   }
+  parser::read_declarations(file);
   const auto processes = file.root.all("process");
   for (const xml::Element* element : processes) {
     if (parser::Reader{file, *element}.flag("isExecutable", true))

@@ -20,7 +20,7 @@ std::string handler_of(Step& step, Token& token, const definitions::Code& code) 
 }
 
 Call prepare_call(ExecutionContext& context, const definitions::Code& code, std::string handler) {
-  Call call{std::move(handler)};
+  Call call{.handler = std::move(handler), .event = std::string(context.event_name)};
   for (const auto& [name, value] : code.fields) call.fields.insert_or_assign(name, evaluate(context, value));
   if (code.expression) {
     call.arguments = at_element(context.token().node->id, [&] { return code.expression.arguments(context); });
@@ -35,6 +35,12 @@ Value run(ExecutionContext& context, const definitions::Code& code) {
   return step.host.call(step, context.token(), prepare_call(context, code, std::move(handler)));
 }
 
+void run(ExecutionContext& context, const definitions::Listener& listener) {
+  Value result = run(context, listener.code);
+  if (!listener.result_variable.empty())
+    context.set(listener.result_variable, std::move(result), definitions::Reach::visible);
+}
+
 void notify(Step& step, Token& token, const std::vector<definitions::Listener>& listeners, std::string_view event,
             const definitions::Flow* flow) {
   for (const definitions::Listener& listener : listeners) {
@@ -42,7 +48,7 @@ void notify(Step& step, Token& token, const std::vector<definitions::Listener>& 
     ExecutionContext context(step, token);
     context.event_name = event.empty() ? "take" : event;
     context.flow = flow;
-    run(context, listener.code);
+    run(context, listener);
   }
 }
 

@@ -13,6 +13,7 @@ Call prepare_call(ExecutionContext& context, const definitions::Code& code, std:
 
 /// Runs it within the step.
 Value run(ExecutionContext& context, const definitions::Code& code);
+void run(ExecutionContext& context, const definitions::Listener& listener);
 
 /// Runs the execution listeners of one event.
 void notify(Step& step, Token& token, const std::vector<definitions::Listener>& listeners, std::string_view event,

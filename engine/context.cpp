@@ -62,12 +62,28 @@ class TaskContext : public ExecutionContext {
     const auto found = task_properties.find(name);
     return found != task_properties.end() ? found->second(*this) : ExecutionContext::property(name);
   }
+
+  bool set_property(std::string_view name, const Value& value) override {
+    WorkItem& task = *token().task;
+    if (const auto text = task_texts.find(name); text != task_texts.end()) {
+      task.*text->second = value.to_string();
+    } else if (name == "priority") {
+      task.priority = value.get<int>();
+    } else if (name == "dueDate") {
+      task.due = value.is_null() ? std::nullopt : std::optional(parse_time(value.to_string()));
+    } else {
+      return false;
+    }
+    step().instance.touch(token());
+    return true;
+  }
 };
 
 }  // namespace
 
 std::optional<Value> ExecutionContext::find(std::string_view name, Reach reach) {
   const Value* value = variables::find(step_.instance, token_, name, reach);
+  missed_variable = value == nullptr;
   return value != nullptr ? std::optional(*value) : std::nullopt;
 }
 
@@ -81,6 +97,13 @@ void ExecutionContext::remove(std::string_view name, Reach reach) {
   variables::remove(step_.instance, token_, name, reach);
 }
 
+bool ExecutionContext::is_json_item(std::string_view name) {
+  for (const definitions::Node* node = token_.node; node != nullptr; node = node->scope) {
+    if (node->loop && node->loop->element_variable == name) return true;
+  }
+  return false;
+}
+
 std::optional<Value> ExecutionContext::property(std::string_view name) {
   const auto found = execution_properties.find(name);
   return found != execution_properties.end() ? std::optional(found->second(*this)) : std::nullopt;
@@ -89,6 +112,13 @@ std::optional<Value> ExecutionContext::property(std::string_view name) {
 std::unique_ptr<definitions::Context> ExecutionContext::parent() {
   if (token_.is_instance()) return nullptr;
   return std::make_unique<ExecutionContext>(step_, step_.instance.get(token_.parent));
+}
+
+std::unique_ptr<definitions::Context> ExecutionContext::task() {
+  if (!has_task) return nullptr;
+  auto task = std::make_unique<TaskContext>(step_, token_);
+  task->event_name = event_name;
+  return task;
 }
 
 std::unique_ptr<definitions::Context> ExecutionContext::find_task(std::string_view id) {
@@ -101,7 +131,9 @@ std::unique_ptr<definitions::Context> ExecutionContext::find_task(std::string_vi
 Value ExecutionContext::user() { return text_or_null(step_.user); }
 
 Value ExecutionContext::call(const std::string& bean, const std::string& method, std::vector<Value> arguments) {
-  return step_.host.call(step_, token_, {.handler = bean + '.' + method, .arguments = std::move(arguments)});
+  return step_.host.call(
+      step_, token_,
+      {.handler = bean + '.' + method, .arguments = std::move(arguments), .event = std::string(event_name)});
 }
 
 Value evaluate(ExecutionContext& context, const definitions::Expression& expression) {

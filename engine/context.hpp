@@ -16,15 +16,20 @@ class ExecutionContext : public definitions::Context {
   std::string_view event_name;
   /// In a sequence flow's listener.
   const definitions::Flow* flow = nullptr;
+  /// In a task listener.
+  bool has_task = false;
+  /// True if the last variable that was looked for does not exist.
+  bool missed_variable = false;
 
   std::optional<Value> find(std::string_view name, definitions::Reach reach) override;
   Variables all(definitions::Reach reach) override;
   void set(const std::string& name, Value value, definitions::Reach reach) override;
   void remove(std::string_view name, definitions::Reach reach) override;
+  bool is_json_item(std::string_view name) override;
   std::optional<Value> property(std::string_view name) override;
   bool set_property(std::string_view /*name*/, const Value& /*value*/) override { return false; }
   std::unique_ptr<Context> parent() override;
-  std::unique_ptr<Context> task() override { return nullptr; }
+  std::unique_ptr<Context> task() override;
   std::unique_ptr<Context> find_task(std::string_view id) override;
   Value user() override;
   Value call(const std::string& bean, const std::string& method, std::vector<Value> arguments) override;

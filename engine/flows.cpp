@@ -28,7 +28,7 @@ bool is_open(Step& step, Token& token, const Flow& flow) {
 
 std::vector<const Flow*> choose_flows(Step& step, Token& token) {
   const definitions::Node& node = *token.node;
-  if (node.outgoing.empty() || node.is<definitions::ParallelGateway>()) return node.outgoing;
+  if (node.is<definitions::ParallelGateway>() || node.is<definitions::EventGateway>()) return node.outgoing;
   std::vector<const Flow*> chosen;
   for (const Flow* flow : node.outgoing) {
     if (flow == node.default_flow || !is_open(step, token, *flow)) continue;

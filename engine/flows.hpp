@@ -7,7 +7,7 @@
 
 namespace sluice::engine {
 
-/// The flows that a token takes from its node; none if the node has none. Throws StepFailed if none can be taken.
+/// The flows that a token takes from a node that has some. Throws StepFailed if none can be taken.
 std::vector<const definitions::Flow*> choose_flows(Step& step, Token& token);
 
 /// True if the node has a skip expression, skipping is switched on, and the expression is true.

@@ -14,6 +14,19 @@ struct Call {
   std::string handler;
   Variables fields;
   std::vector<Value> arguments;
+  /// For a listener.
+  std::string event;
+};
+
+/// The process that a call activity names.
+struct Callee {
+  /// A process key, or a definition's id.
+  std::string name;
+  bool is_id = false;
+  /// Zero for the latest.
+  std::int64_t version = 0;
+  /// If set, this definition's deployment is looked in first.
+  const Definition* beside = nullptr;
 };
 
 /// All that the interpreter needs from outside.
@@ -31,7 +44,11 @@ class Host {
   virtual Key next_key() = 0;
   /// How long to wait after failure number `failures` of a job with no retry cycle.
   virtual Duration retry_delay(int failures) = 0;
-  /// Runs a handler within the step and returns its result. Throws MissingHandler or HandlerFailed.
+  /// Throws NotFound.
+  virtual const Definition& resolve(const Callee& callee) = 0;
+  /// The first `most` roots after `after` that have listened for a signal since `since` or before, in rising order.
+  virtual std::vector<Key> listening_roots(const std::string& signal, Key after, Time since, std::size_t most) = 0;
+  /// Runs a handler within the step and returns its result. Throws MissingHandler, BpmnError or HandlerFailed.
   virtual Value call(Step& step, Token& token, const Call& call) = 0;
 };
 

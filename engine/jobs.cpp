@@ -5,6 +5,11 @@
 #include "definitions/time/schedule.hpp"
 #include "engine/context.hpp"
 #include "engine/elements/elements.hpp"
+#include "engine/elements/events.hpp"
+#include "engine/elements/faults.hpp"
+#include "engine/elements/loops.hpp"
+#include "engine/elements/signals.hpp"
+#include "engine/elements/timers.hpp"
 #include "engine/triggers.hpp"
 #include "engine/variables.hpp"
 
@@ -36,6 +41,15 @@ bool yield_to_trigger(Step& step, Token& token) {
   triggers::apply_held(step, token);
   create(step, token, JobKind::leave, token.job->exclusive).immediate = true;
   return true;
+}
+
+/// The handler is done with: from now on the job stands for what follows.
+void turn_into(Step& step, Token& token, JobKind kind) {
+  step.wait(token, Awaits::job);
+  token.job->kind = kind;
+  token.job->handler.clear();
+  token.job->lacked.clear();
+  reset_attempts(step, *token.job);
 }
 
 /// By the element's retry cycle, or else the engine's policy.
@@ -90,15 +104,28 @@ bool claim(Step& step, Token& token, Key owner) {
 
 void run(Step& step, Token& token) {
   if (token.job->kind == JobKind::call && !called(step, token, {}, elements::do_work(step, token))) return;
+  if (token.job->kind == JobKind::timer) return timers::fire(step, token);
   const JobKind kind = token.job->kind;
   drop(step, token);
-  if (kind == JobKind::enter) {
-    step.enter(token);
-  } else if (kind == JobKind::resume) {
-    step.resume(token);
-  } else {
-    variables::set_all(step.instance, token, std::exchange(token.carried, {}), definitions::Reach::transient);
-    step.leave(token);
+  const Variables carried = kind != JobKind::broadcast ? std::exchange(token.carried, {}) : Variables();
+  switch (kind) {
+    case JobKind::enter:
+      return step.enter(token);
+    case JobKind::resume:
+      return step.resume(token);
+    case JobKind::deliver:
+      return signals::hand_over(step, token, carried);
+    case JobKind::broadcast:
+      return signals::run_errand(step, token);
+    case JobKind::spread:
+      return loops::spread(step, token);
+    case JobKind::finish:
+      return elements::finish_call(step, token);
+    case JobKind::raise:
+      return faults::raise(step, token, {.code = carried.at("code").text(), .message = carried.at("message").text()});
+    default:
+      variables::set_all(step.instance, token, carried, definitions::Reach::transient);
+      return step.leave(token);
   }
 }
 
@@ -113,14 +140,25 @@ bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
     }
     triggers::apply_held(step, token);
   }
-  if (token.node->async_leave) {
+  if (leaves_in_a_job(token)) {
     step.complete(token);
     return false;
   }
-  step.wait(token, Awaits::job);
-  token.job->kind = JobKind::leave;
-  token.job->handler.clear();
-  reset_attempts(step, *token.job);
+  events::disarm(step, token);
+  turn_into(step, token, JobKind::leave);
+  return true;
+}
+
+bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, const BpmnError& error) {
+  const faults::Thrown thrown = faults::thrown_by(error);
+  if (triggers::is_answered(token) || !faults::is_caught(step, token, thrown)) {
+    fail(step, token, faults::describe(thrown), false);
+    return false;
+  }
+  variables::replay(step.instance, token, writes);
+  step.record(Event::Kind::called, token, faults::describe(thrown));
+  token.carried = {{"code", thrown.code}, {"message", thrown.message}};
+  turn_into(step, token, JobKind::raise);
   return true;
 }
 
@@ -140,7 +178,7 @@ void fail(Step& step, Token& token, const std::string& error, bool permanent) {
 void release(Step& step, Token& token, const std::string& needs) {
   if (yield_to_trigger(step, token)) return;
   Job& job = move_to(step, token, JobState::ready, step.now);
-  if (!needs.empty()) job.handler = needs;
+  if (!needs.empty()) job.lacked = needs;
 }
 
 void recover(Step& step, Token& token) {
@@ -168,6 +206,7 @@ void remove(Step& step, Token& token) {
   step.record(Event::Kind::job_deleted, token);
   if (yield_to_trigger(step, token)) return;
   drop(step, token);
+  if (token.role == Role::standing || token.is_standby()) return step.cancel(token, "its job was deleted");
   if (token.awaits == Awaits::trigger) return;
   triggers::abandon(step, token, "the job before its wait was deleted");
   step.wait(token, Awaits::nothing);

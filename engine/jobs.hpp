@@ -4,6 +4,7 @@
 //                            '-> scheduled (a retry), ready (given back) or dead -> ready (requeued)
 #pragma once
 
+#include <sluice/error.hpp>
 #include <string>
 
 #include "engine/step.hpp"
@@ -26,6 +27,9 @@ void run(Step& step, Token& token);
 /// The task's handler has returned. True if the token can go on, in which case its job now stands for that alone: if
 /// what follows fails, the handler is not called again.
 bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, const Value& result);
+
+/// As `called`, for a handler that threw a BPMN error. If nothing would catch it, the attempt has failed.
+bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, const BpmnError& error);
 
 /// Schedules a retry or makes a dead letter. If a trigger is held for the call that failed, it applies instead.
 void fail(Step& step, Token& token, const std::string& error, bool permanent);

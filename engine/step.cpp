@@ -6,7 +6,12 @@
 #include <sluice/error.hpp>
 
 #include "engine/code.hpp"
+#include "engine/data.hpp"
+#include "engine/elements/compensation.hpp"
 #include "engine/elements/elements.hpp"
+#include "engine/elements/events.hpp"
+#include "engine/elements/faults.hpp"
+#include "engine/elements/loops.hpp"
 #include "engine/flows.hpp"
 #include "engine/jobs.hpp"
 #include "engine/triggers.hpp"
@@ -17,28 +22,36 @@ using definitions::Flow;
 using definitions::Node;
 
 void Step::drain() {
+  is_draining_ = true;
+  events::test_conditions(*this);
   std::vector<Item> round;
-  while (!agenda_.empty()) {
+  while (!agenda_.empty() || elements::test_inclusive_joins(*this)) {
     round.clear();
     round.swap(agenda_);
-    for (const auto& [move, token, flow] : round) {
-      if (token->gone) continue;
-      instance.touch(*token);
-      switch (move) {
-        case Move::arrive:
-          do_arrive(*token);
-          break;
-        case Move::enter:
-          do_enter(*token);
-          break;
-        case Move::leave:
-          do_leave(*token);
-          break;
-        case Move::take:
-          do_take(*token, *flow);
-          break;
+    for (const Item& item : round) {
+      if (item.token->gone) continue;
+      try {
+        perform(item);
+      } catch (const BpmnError& error) {
+        faults::raise(*this, *item.token, faults::thrown_by(error));
       }
+      events::test_conditions(*this);
     }
+  }
+  is_draining_ = false;
+}
+
+void Step::perform(const Item& item) {
+  instance.touch(*item.token);
+  switch (item.move) {
+    case Move::arrive:
+      return do_arrive(*item.token);
+    case Move::enter:
+      return do_enter(*item.token);
+    case Move::leave:
+      return do_leave(*item.token);
+    case Move::take:
+      return do_take(*item.token, *item.flow);
   }
 }
 
@@ -59,7 +72,7 @@ void Step::do_arrive(Token& token) {
     std::int64_t& spent = instance.root().header->spent;
     spent = (resumed_ ? spent : 0) + budget;
   }
-  if (token.node->async && !elements::is_its_own_job(*this, token)) {
+  if (token.node->async && !token.is_loop_body() && !elements::is_its_own_job(*this, token)) {
     jobs::create(*this, token, JobKind::enter, token.node->exclusive);
   } else if (arrivals_ > budget) {
     jobs::create(*this, token, JobKind::resume, false);
@@ -70,33 +83,72 @@ void Step::do_arrive(Token& token) {
 
 void Step::do_enter(Token& token) {
   const Node& node = *token.node;
-  token.visit = host.next_key();
-  token.since = now;
+  token.awaits = Awaits::nothing;
+  // A boundary event's visit begins when it is armed.
+  if (token.visit == 0) token.since = now;
+  if (!token.is_loop_body()) {
+    if (token.visit == 0) token.visit = host.next_key();
+    data::enter(*this, token);
+  }
   notify(*this, token, node.listeners, "start");
-  if (is_skipped(*this, token)) return complete(token);
-  std::visit([&](const auto& details) { elements::execute(*this, token, details); }, node.details);
+  if (token.is_loop_body()) {
+    loops::begin(*this, token);
+  } else if (is_skipped(*this, token)) {
+    complete(token);
+  } else {
+    std::visit([&](const auto& details) { elements::execute(*this, token, details); }, node.details);
+  }
+  const bool waits =
+      !token.gone && token.awaits != Awaits::nothing && !(token.job && token.job->kind == JobKind::leave);
+  if (waits && token.role != Role::iteration) events::arm_listeners(*this, token, node.boundaries);
 }
 
 void Step::complete(Token& token) {
-  if (token.node->async_leave) {
+  events::disarm(*this, token);
+  wait(token, Awaits::nothing);
+  if (leaves_in_a_job(token)) {
     jobs::create(*this, token, JobKind::leave, token.node->exclusive_leave);
+  } else if (token.role == Role::iteration && is_draining_) {
+    // At once, so that a completion condition stops the instances that have yet to begin.
+    do_leave(token);
   } else {
     leave(token);
   }
 }
 
-void Step::do_leave(Token& token) {
-  const Node& node = *token.node;
-  notify(*this, token, node.listeners, "end");
+void Step::conclude(Token& token) {
+  if (token.task) elements::notify_task(*this, token, "complete");
+  notify(*this, token, token.node->listeners, "end");
+  if (!token.is_loop_body()) data::leave(*this, token);
   close_visit(token, {});
-  if (node.triggerable) {
-    triggers::abandon(*this, token, fmt::format("'{}' was skipped", node.id));
+}
+
+void Step::do_leave(Token& from) {
+  const Node& node = *from.node;
+  from.awaits = Awaits::nothing;
+  conclude(from);
+  compensation::remember(*this, from);
+  if (from.role == Role::iteration) return loops::finish_iteration(*this, from);
+  if (node.outgoing.empty()) return end(from);
+
+  // A scope's token takes its variables with it.
+  Token& parent = instance.get(from.parent);
+  const bool is_scope = from.is_loop_body() || node.is<definitions::SubProcess>();
+  Token& token = is_scope ? spawn(parent, node) : from;
+  if (is_scope) {
+    discard(from);
+  } else if (node.triggerable) {
+    triggers::abandon(*this, token, fmt::format("'{}' ended without it", node.id));
     instance.rekey(token, host.next_key());
   }
   const auto flows = choose_flows(*this, token);
-  if (flows.empty()) return end(token);
   const Flow* own = triggers::flow_to_wait(token, flows);
-  for (const Flow* flow : flows) plan(Move::take, flow == own ? token : spawn(instance.get(token.parent), node), flow);
+  token.race = node.is<definitions::EventGateway>() ? host.next_key() : 0;
+  for (const Flow* flow : flows) {
+    Token& taker = flow == own ? token : spawn(parent, node);
+    taker.race = token.race;
+    plan(Move::take, taker, flow);
+  }
 }
 
 void Step::do_take(Token& token, const Flow& flow) {
@@ -115,9 +167,13 @@ void Step::do_take(Token& token, const Flow& flow) {
 void Step::wait(Token& token, Awaits what) {
   token.awaits = what;
   instance.touch(token);
+  if (token.held && definitions::is_other_wait(*token.node) && what != Awaits::job) {
+    triggers::abandon(*this, token, fmt::format("the token went to '{}', which takes no trigger", token.node->id));
+  }
 }
 
-Token& Step::spawn(Token& parent, const Node& node) {
+Token& Step::spawn(Token& parent, const Node& node, Role role) {
+  ++spawns_;
   const Key key = host.next_key();
   return instance.add(std::make_unique<Token>(Token{.key = key,
                                                     .scope = key,
@@ -125,29 +181,54 @@ Token& Step::spawn(Token& parent, const Node& node) {
                                                     .instance = parent.instance,
                                                     .definition = parent.definition,
                                                     .node = &node,
+                                                    .role = role,
                                                     .since = now}));
+}
+
+Token& Step::spawn_root(Key key, Key parent, const Definition& definition, const Node& node, Header header) {
+  return instance.add(std::make_unique<Token>(Token{.key = key,
+                                                    .scope = key,
+                                                    .parent = parent,
+                                                    .instance = key,
+                                                    .definition = &definition,
+                                                    .node = &node,
+                                                    .role = node.scope == nullptr ? Role::plain : Role::standing,
+                                                    .since = now,
+                                                    .header = std::move(header)}));
 }
 
 void Step::end(Token& token) {
   Token& parent = instance.get(token.parent);
   discard(token);
-  if (parent.child_count == 0) elements::finish_instance(*this, parent, token.node->id);
+  if (!parent.has_active_children()) return elements::finish_scope(*this, parent, token.node->id);
+  if (!token.node->is_event_sub_process()) elements::close_if_main_flow_ended(*this, parent);
 }
 
 void Step::cancel(Token& token, const std::string& reason) {
   const auto tokens = instance.subtree(token);
   std::for_each(tokens.rbegin(), tokens.rend(), [&](Token* each) {
-    if (each->is_instance()) instance.changes().ended.push_back({each->key, {}, reason});
+    if (each->awaits == Awaits::task && !is_quiet) elements::notify_task(*this, *each, "delete");
+    if (each->is_instance()) each->header->delete_reason = reason;
     discard(*each, reason);
   });
+}
+
+void Step::cancel_children(Token& parent, const std::string& reason,
+                           const std::function<bool(const Token&)>& is_meant) {
+  if (parent.child_count == 0) return;
+  for (Token* child : instance.children(parent)) {
+    if (is_meant(*child)) cancel(*child, reason);
+  }
 }
 
 void Step::discard(Token& token, const std::string& reason) {
   close_visit(token, reason);
   triggers::abandon(*this, token, reason.empty() ? "its token ended before it reached a wait" : reason);
   if (token.job) jobs::drop(*this, token);
+  events::unsubscribe(*this, token);
   if (token.awaits == Awaits::join) elements::leave_join(*this, token);
-  if (!token.variables.empty()) {
+  if (token.loop) loops::clear(*this, token);
+  if (!token.variables.empty() && token.role != Role::record) {
     Event& kept = record(Event::Kind::variables, token);
     kept.key = token.scope;
     kept.element.clear();
@@ -159,7 +240,7 @@ void Step::discard(Token& token, const std::string& reason) {
 void Step::close_visit(Token& token, const std::string& reason) {
   if (token.visit == 0) return;
   instance.changes().events.emplace_back(visit_of(token)).detail = reason;
-  token.visit = 0;
+  token.visit = token.called = 0;
   token.task.reset();
 }
 

@@ -1,9 +1,12 @@
 // The interpreter. Every element goes through one lifecycle:
 //
 //   arrive -> [job, if async] -> enter -> execute -> (wait) -> complete -> [job, if asyncLeave] -> leave -> take
+//
+// Listeners, parameters, boundary events, loops and compensation hook into it here, once for all elements.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,6 +14,13 @@
 #include "engine/state/instance.hpp"
 
 namespace sluice::engine {
+
+/// A change to another tree, which commits together with the step that asks for it.
+struct Effect {
+  /// Zero for a new tree.
+  Key root = 0;
+  std::function<void(Step&)> apply;
+};
 
 /// One command on one instance. If anything throws, the instance is half changed and must be thrown away.
 class Step {
@@ -22,6 +32,9 @@ class Step {
   Host& host;
   const Time now;
   const std::string user;
+  std::vector<Effect> effects;
+  /// Tokens are cancelled without running the model's code.
+  bool is_quiet = false;
 
   /// Runs until every token waits.
   void drain();
@@ -39,11 +52,19 @@ class Step {
 
   void wait(Token& token, Awaits what);
   /// A new token under `parent`, standing at `node`.
-  Token& spawn(Token& parent, const definitions::Node& node);
+  Token& spawn(Token& parent, const definitions::Node& node, Role role = Role::plain);
+  /// The first token of a new tree, or of a called instance under `parent`.
+  Token& spawn_root(Key key, Key parent, const Definition& definition, const definitions::Node& node, Header header);
+  /// False once the step has made so many tokens that more should wait for the next.
+  bool may_spawn() const { return spawns_ < host.limits().step_budget; }
+  /// Runs the end listeners and closes the visit, for an event after which its token goes no further.
+  void conclude(Token& token);
   /// Removes a token that has run its course. Its scope completes if it was the last.
   void end(Token& token);
   /// Removes a token and all under it, wherever they stand. Its scope does not complete.
   void cancel(Token& token, const std::string& reason);
+  /// Cancels the children of `parent` that `is_meant` picks.
+  void cancel_children(Token& parent, const std::string& reason, const std::function<bool(const Token&)>& is_meant);
   /// Removes one token that has no children, and does nothing else. `reason` is empty unless it was cancelled.
   void discard(Token& token, const std::string& reason = {});
 
@@ -60,6 +81,7 @@ class Step {
   void plan(Move move, Token& token, const definitions::Flow* flow = nullptr) {
     agenda_.push_back({move, &token, flow});
   }
+  void perform(const Item& item);
   void do_arrive(Token& token);
   void do_enter(Token& token);
   void do_leave(Token& token);
@@ -68,7 +90,12 @@ class Step {
 
   std::vector<Item> agenda_;
   int arrivals_ = 0;
+  int spawns_ = 0;
   bool resumed_ = false;
+  bool is_draining_ = false;
 };
+
+/// asyncLeave applies to a looping activity as a whole.
+inline bool leaves_in_a_job(const Token& token) { return token.node->async_leave && token.role != Role::iteration; }
 
 }  // namespace sluice::engine

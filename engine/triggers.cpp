@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sluice/error.hpp>
 
+#include "engine/elements/events.hpp"
 #include "engine/jobs.hpp"
 #include "engine/variables.hpp"
 
@@ -15,11 +16,13 @@ using definitions::Flow;
 using definitions::Node;
 
 bool is_leaving_wait(const Token& token) {
-  return token.node->triggerable && token.job && token.job->kind == JobKind::leave;
+  return token.node->triggerable && token.job &&
+         (token.job->kind == JobKind::leave || token.job->kind == JobKind::raise);
 }
 
 bool is_before_wait(const Token& token) {
-  return token.awaits == Awaits::job && token.node->leads_to_trigger && !is_leaving_wait(token);
+  const bool is_passing = token.awaits == Awaits::job || token.awaits == Awaits::join;
+  return is_passing && !token.is_standby() && !token.loop && token.node->leads_to_trigger && !is_leaving_wait(token);
 }
 
 /// The handler is running, or has yet to get its one call.
@@ -63,7 +66,7 @@ bool trigger(Step& step, Token& token, HeldTrigger trigger) {
   }
   if (token.job) jobs::drop(step, token);
   apply_held(step, token);
-  if (!token.node->async_leave) token.carried.clear();
+  if (!leaves_in_a_job(token)) token.carried.clear();
   step.complete(token);
   return false;
 }
@@ -89,6 +92,13 @@ void apply_held(Step& step, Token& token) {
   for (auto& [name, value] : trigger.variables) variables::set(step.instance, token, name, std::move(value));
   variables::set_all(step.instance, token, trigger.transient, definitions::Reach::transient);
   token.carried = std::move(trigger.transient);
+  events::disarm(step, token);
+}
+
+bool outruns(const Token& token, Time deadline) {
+  const bool is_going_well = !token.job || token.job->failures == 0;
+  return is_going_well && (token.held ? token.held->received <= deadline
+                                      : is_leaving_wait(token) && token.job->state == JobState::running);
 }
 
 void abandon(Step& step, Token& token, const std::string& reason) {
@@ -99,8 +109,8 @@ void abandon(Step& step, Token& token, const std::string& reason) {
 }
 
 const Flow* flow_to_wait(const Token& token, const std::vector<const Flow*>& flows) {
-  if (!token.held) return flows.front();
-  const Node* wait = token.node->process->find(token.held->activity);
+  if (flows.size() == 1) return flows.front();
+  const Node* wait = token.held ? token.node->process->find(token.held->activity) : nullptr;
   const auto found = std::ranges::find_if(flows, [&](const Flow* flow) {
     return wait != nullptr ? definitions::is_next_wait(*flow->target, *wait) : flow->target->leads_to_trigger;
   });
@@ -112,7 +122,7 @@ std::string describe_waits(Instance& instance, Token& top) {
   std::string text;
   int count = 0;
   for (const Token* token : instance.subtree(top)) {
-    if (token->awaits == Awaits::children || ++count > most) continue;
+    if (token->awaits == Awaits::children || token->is_standby() || ++count > most) continue;
     text += fmt::format("{}{} at '{}' (waits for {})", text.empty() ? "" : ", ", instance.id(token->key),
                         token->node->id, to_string(token->awaits));
   }

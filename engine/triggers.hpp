@@ -20,10 +20,13 @@ void begin_wait(Step& step, Token& token);
 bool is_answered(const Token& token);
 /// Sets the held trigger's variables. The caller sees to it that the token leaves.
 void apply_held(Step& step, Token& token);
+/// True if the token has had a trigger by this deadline, and is about to act on it.
+bool outruns(const Token& token, Time deadline);
 /// Sets aside the trigger that the token holds, if any, where an operator can see it.
 void abandon(Step& step, Token& token, const std::string& reason);
 
-/// Of the flows of a fork, the one that the token itself takes: the first, unless a held trigger needs another.
+/// Of the flows of a fork, the one that the token itself takes: the first that leads to a trigger, since its id may
+/// have been handed out for that, or else the first.
 const definitions::Flow* flow_to_wait(const Token& token, const std::vector<const definitions::Flow*>& flows);
 
 /// "12-15 at 'verify' (waits for trigger), ..." for the innermost tokens under `top`.

@@ -31,9 +31,7 @@ const Value* find_in(const Variables* values, std::string_view name) {
 }
 
 const Value* find_row(Instance& instance, const Token& token, std::string_view name) {
-  if (!token.has_variable_rows) return nullptr;
-  const auto& value = instance.variable_row(token, std::string(name)).value;
-  return value ? &*value : nullptr;
+  return token.has_variable_rows ? instance.read_row(token.scope, std::string(name), token.stored.key != 0) : nullptr;
 }
 
 const Value* find_stored(Instance& instance, const Token& token, std::string_view name) {
@@ -61,8 +59,7 @@ bool fits_inline(const Token& token, const std::string& name, const Value& value
 }
 
 void write_row(Instance& instance, Token& token, const std::string& name, std::optional<Value> value) {
-  instance.changes().variable_rows.insert_or_assign({token.scope, name},
-                                                    VariableRow{std::move(value), token.instance, true});
+  instance.write_row(token.scope, token.instance, name, std::move(value));
   token.has_variable_rows = true;
 }
 
@@ -102,6 +99,7 @@ Variables all(Instance& instance, Token& token, Reach reach) {
 void set(Instance& instance, Token& token, const std::string& name, Value value, Reach reach) {
   check_name(name);
   Token& target = owner(instance, token, name, reach);
+  instance.variables_changed = true;
   if (is_transient(reach)) {
     instance.transient[target.scope].insert_or_assign(name, std::move(value));
     return;
@@ -116,6 +114,7 @@ void set_all(Instance& instance, Token& token, const Variables& values, Reach re
 
 void remove(Instance& instance, Token& token, std::string_view name, Reach reach) {
   Token& target = owner(instance, token, name, reach);
+  instance.variables_changed = true;
   const std::string key(name);
   if (is_transient(reach)) {
     if (Variables* values = transient_of(instance, target)) values->erase(key);

@@ -45,55 +45,73 @@ std::optional<Key> Catalog::find_unchanged(const std::vector<File>& files) {
 }
 
 Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::vector<File>& files,
-                                  bool skip_unchanged) {
+                                  bool skip_unchanged, const Commit& commit) {
   auto lock = database_.locks().acquire(Locks::catalog);
   if (const auto same = skip_unchanged ? find_unchanged(files) : std::nullopt) return {*same, true};
 
   struct New {
     Key key;
+    std::int64_t version;
     const File& file;
-    const std::shared_ptr<const definitions::Process>& process;
-    std::int64_t version = 0;
+    const definitions::Process& process;
   };
   const Key deployment = keys_.next();
   std::vector<New> added;
+  std::vector<Succession> successions;
   for (const File& file : files) {
-    for (const auto& process : file.processes) added.push_back({keys_.next(), file, process});
+    for (const auto& process : file.processes) {
+      Version last;
+      database_.read([&](Connection& connection) { last = latest_version(connection, process->key); });
+      const New& next = added.emplace_back(New{keys_.next(), last.number + 1, file, *process});
+      successions.push_back(
+          {last.definition != 0 ? &get(last.definition) : nullptr, &keep(next.key, next.version, process)});
+    }
   }
   lock.restamp();
-  database_.write([&](Connection& connection) {
+  commit(successions, [&](Connection& connection) {
     connection.execute("INSERT INTO deployment VALUES (?1, ?2, ?3, 0)", {deployment, name, now});
     for (const File& file : files) {
       connection.execute("INSERT INTO resource VALUES (?1, ?2, ?3)", {deployment, file.name, Blob{file.content}});
     }
-    for (New& each : added) {
-      const definitions::Process& process = *each.process;
-      each.version = latest_version(connection, process.key).number + 1;
+    for (const auto& [key, version, file, process] : added) {
       connection.execute("INSERT INTO definition VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-                         {each.key, process.key, each.version, deployment, each.file.name, process.name,
-                          process.category, process.has_diagram, process.has_start_form, process.description});
+                         {key, process.key, version, deployment, file.name, process.name, process.category,
+                          process.has_diagram, process.has_start_form, process.description});
     }
   });
-  for (const New& each : added) keep(each.key, each.version, each.process);
   return {deployment, false};
 }
 
-bool Catalog::retire(Key deployment) {
+bool Catalog::retire(Key deployment, const Commit& commit) {
+  struct InUse {};
   auto lock = database_.locks().acquire(Locks::catalog);
-  lock.restamp();
-  bool is_in_use = false;
-  database_.write([&](Connection& connection) {
-    is_in_use = connection
-                    .integer(
-                        "SELECT 1 FROM instance WHERE end_time IS NULL"
-                        " AND definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
-                        {deployment})
-                    .has_value();
-    if (is_in_use) return;
-    connection.execute("UPDATE deployment SET deleted = 1 WHERE id = ?1", {deployment});
-    connection.execute("UPDATE definition SET deleted = 1 WHERE deployment = ?1", {deployment});
+  std::vector<std::pair<Key, Key>> replaced;
+  database_.read([&](Connection& connection) {
+    connection.query(
+        "SELECT id, (SELECT id FROM definition WHERE key = d.key AND deleted = 0 AND id <> d.id"
+        "  ORDER BY version DESC LIMIT 1) FROM definition d WHERE deployment = ?1 AND deleted = 0"
+        " AND NOT EXISTS (SELECT 1 FROM definition WHERE key = d.key AND deleted = 0 AND version > d.version)",
+        {deployment}, [&](Row& row) { replaced.push_back({row.integer(), row.integer()}); });
   });
-  return !is_in_use;
+  std::vector<Succession> successions;
+  successions.reserve(replaced.size());
+  for (const auto& [latest, earlier] : replaced)
+    successions.push_back({&get(latest), earlier != 0 ? &get(earlier) : nullptr});
+  lock.restamp();
+  try {
+    commit(successions, [&](Connection& connection) {
+      if (connection.integer("SELECT 1 FROM instance WHERE end_time IS NULL"
+                             " AND definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
+                             {deployment})) {
+        throw InUse();
+      }
+      connection.execute("UPDATE deployment SET deleted = 1 WHERE id = ?1", {deployment});
+      connection.execute("UPDATE definition SET deleted = 1 WHERE deployment = ?1", {deployment});
+    });
+  } catch (const InUse&) {
+    return false;
+  }
+  return true;
 }
 
 void Catalog::purge(Key deployment) {
@@ -102,7 +120,7 @@ void Catalog::purge(Key deployment) {
   database_.read([&](Connection& connection) {
     is_needed = connection
                     .integer(
-                        "SELECT 1 FROM instance"
+                        "SELECT 1 FROM (SELECT definition FROM instance UNION ALL SELECT definition FROM job)"
                         " WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
                         {deployment})
                     .has_value();
@@ -157,7 +175,8 @@ const engine::Definition& Catalog::latest(const std::string& process_key) {
     const auto found = latest_.find(process_key);
     if (found != latest_.end() && found->second.stamp == locks.stamp(Locks::catalog)) return *found->second.definition;
   }
-  const auto no_deployment_is_under_way = locks.acquire(Locks::catalog);
+  // What is read while a deployment is under way is right for now, but must not be kept.
+  const auto is_settled = locks.try_acquire(Locks::catalog);
   Key key = 0;
   database_.read([&](Connection& connection) { key = latest_version(connection, process_key).definition; });
   if (key == 0) {
@@ -165,8 +184,31 @@ const engine::Definition& Catalog::latest(const std::string& process_key) {
   }
   const engine::Definition& definition = get(key);
   const std::lock_guard lock(mutex_);
-  latest_.insert_or_assign(process_key, Latest{locks.stamp(Locks::catalog), &definition});
+  if (is_settled) latest_.insert_or_assign(process_key, Latest{locks.stamp(Locks::catalog), &definition});
   return definition;
+}
+
+const engine::Definition* Catalog::select(std::string_view sql, Connection::Params params) {
+  std::optional<Key> key;
+  database_.read([&](Connection& connection) { key = connection.integer(sql, params); });
+  return key ? &get(*key) : nullptr;
+}
+
+const engine::Definition* Catalog::find(const std::string& process_key, std::int64_t version) {
+  return select("SELECT id FROM definition WHERE key = ?1 AND version = ?2 AND deleted = 0", {process_key, version});
+}
+
+const engine::Definition* Catalog::find(const std::string& process_key, const engine::Definition& beside) {
+  return select(
+      "SELECT id FROM definition WHERE key = ?1 AND deployment = (SELECT deployment FROM definition WHERE id = ?2)",
+      {process_key, beside.key});
+}
+
+const engine::Definition& Catalog::by_id(const Id& id) {
+  const auto* found =
+      select("SELECT id FROM definition WHERE id = ?1 AND deleted = 0", {engine::parse_definition_id(id).value_or(0)});
+  if (found != nullptr && found->id == id) return *found;
+  throw NotFound(fmt::format("there is no process definition with the id '{}'", printable(id, 300)));
 }
 
 std::vector<std::string> Catalog::resource_names(Key deployment) {

@@ -26,10 +26,19 @@ class Catalog {
     engine::Key deployment;
     bool unchanged;
   };
-  Deployed deploy(const std::string& name, Time now, const std::vector<File>& files, bool skip_unchanged);
+  /// The latest version of a process gives way to another. Either may be null.
+  struct Succession {
+    const engine::Definition* before;
+    const engine::Definition* after;
+  };
+  /// Must commit `rows` together with whatever follows from the successions.
+  using Commit = std::function<void(const std::vector<Succession>&, const Work& rows)>;
+
+  Deployed deploy(const std::string& name, Time now, const std::vector<File>& files, bool skip_unchanged,
+                  const Commit& commit);
 
   /// Hides a deployment, so that nothing more starts from it. False, with no change, while an instance of it runs.
-  bool retire(engine::Key deployment);
+  bool retire(engine::Key deployment, const Commit& commit);
   /// Removes a retired deployment, unless history still needs it.
   void purge(engine::Key deployment);
 
@@ -37,6 +46,12 @@ class Catalog {
   const engine::Definition& get(engine::Key definition);
   /// Sees what any process has deployed. Throws NotFound.
   const engine::Definition& latest(const std::string& process_key);
+
+  /// Null if there is no such version, or none in the deployment of `beside`.
+  const engine::Definition* find(const std::string& process_key, std::int64_t version);
+  const engine::Definition* find(const std::string& process_key, const engine::Definition& beside);
+  /// Throws NotFound.
+  const engine::Definition& by_id(const Id& id);
 
   std::vector<std::string> resource_names(engine::Key deployment);
   std::optional<std::string> resource(engine::Key deployment, const std::string& name);
@@ -49,6 +64,7 @@ class Catalog {
 
   const engine::Definition& keep(engine::Key key, std::int64_t version,
                                  std::shared_ptr<const definitions::Process> process);
+  const engine::Definition* select(std::string_view sql, Connection::Params params);
   std::optional<engine::Key> find_unchanged(const std::vector<File>& files);
 
   Database& database_;

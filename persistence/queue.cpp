@@ -14,6 +14,7 @@ void forget_handlers_of_the_dead(Connection& connection) {
 }  // namespace
 
 std::string lane_of(const engine::Token& token) {
+  if (!token.job->lacked.empty()) return token.job->lacked;
   return token.job->handler.empty() ? ':' + token.definition->process->key : token.job->handler;
 }
 
@@ -78,6 +79,15 @@ void Queue::set_handlers(Key node, const std::vector<std::string>& handlers) {
     for (const std::string& name : handlers)
       connection.execute("INSERT INTO node_handler VALUES (?1, ?2)", {node, name});
   });
+}
+
+std::vector<std::string> Queue::handlers() {
+  std::vector<std::string> names;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT DISTINCT handler FROM node_handler JOIN node ON id = node WHERE expires >= ?1",
+                     {connection.now()}, [&](Row& row) { names.push_back(row.text()); });
+  });
+  return names;
 }
 
 void Queue::remove_node(Key node) {

@@ -21,6 +21,8 @@ struct JobRef {
   engine::Key token = 0;
   bool exclusive = false;
   int crashes = 0;
+
+  Id id() const { return engine::Ref{root, job}.id(); }
 };
 
 class Queue {
@@ -38,6 +40,8 @@ class Queue {
   /// False if the node has been given up for dead.
   bool renew(engine::Key node, Duration lease);
   void set_handlers(engine::Key node, const std::vector<std::string>& handlers);
+  /// Those of every live node.
+  std::vector<std::string> handlers();
   void remove_node(engine::Key node);
 
   struct Running {

@@ -68,7 +68,7 @@ CREATE TABLE candidate (
   PRIMARY KEY (root, task, is_group, name)) STRICT, WITHOUT ROWID;
 CREATE INDEX candidate_by_name ON candidate (is_group, name);
 
--- Messages and signals that are waited for. A start event's row has no root, execution or instance.
+-- Messages and signals that are waited for. A start event's row has no instance.
 CREATE TABLE subscription (
   root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
   definition INTEGER NOT NULL, activity TEXT NOT NULL, type TEXT NOT NULL, name TEXT NOT NULL,

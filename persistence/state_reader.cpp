@@ -45,6 +45,23 @@ std::vector<Key> StateReader::tokens_at(Ref instance, const std::string& activit
               {instance.root, instance.key, activity});
 }
 
+std::vector<Key> StateReader::subscribers(Key root, engine::Subscription::Type type, const std::string& name) {
+  return keys("SELECT execution FROM subscription WHERE name = ?1 AND type = ?2 AND root = ?3",
+              {name, std::string(to_string(type)), root});
+}
+
+std::vector<Key> StateReader::listening_roots(const std::string& signal, Key after, Time since, std::size_t most) {
+  return keys(
+      "SELECT DISTINCT root FROM subscription WHERE name = ?1 AND type = 'signal' AND root > ?2 AND created <= ?3"
+      " ORDER BY root LIMIT ?4",
+      {signal, after, since, most});
+}
+
+std::vector<Key> StateReader::starters(Key definition, const std::string& start_event) {
+  return keys("SELECT root FROM execution WHERE activity = ?1 AND definition = ?2 AND instance = 0 AND id = root",
+              {start_event, definition});
+}
+
 Key StateReader::token_of_job(Ref job) {
   const auto found = keys("SELECT execution FROM job WHERE root = ?1 AND id = ?2", {job.root, job.key});
   return found.empty() ? 0 : found.front();

@@ -14,6 +14,8 @@ class StateReader final : public engine::Source {
 
   std::unique_ptr<engine::Token> token(engine::Ref ref) override;
   std::vector<engine::Key> children(engine::Ref parent) override;
+  std::vector<engine::Key> subscribers(engine::Key root, engine::Subscription::Type type,
+                                       const std::string& name) override;
   std::optional<Value> variable_row(engine::Ref scope, const std::string& name) override;
   Variables variable_rows(engine::Ref scope) override;
 
@@ -21,6 +23,10 @@ class StateReader final : public engine::Source {
   void each_token(engine::Key root, const std::function<void(engine::Token&)>& visit);
   /// The tokens of one process instance that stand at an activity, or anywhere if it is empty.
   std::vector<engine::Key> tokens_at(engine::Ref instance, const std::string& activity);
+  /// See Host::listening_roots.
+  std::vector<engine::Key> listening_roots(const std::string& signal, engine::Key after, Time since, std::size_t most);
+  /// The roots of the trees that a definition's start event is armed in.
+  std::vector<engine::Key> starters(engine::Key definition, const std::string& start_event);
   /// The token that has this job or user task; zero if there is none.
   engine::Key token_of_job(engine::Ref job);
   engine::Key token_of_task(engine::Ref task);

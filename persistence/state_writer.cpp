@@ -24,18 +24,20 @@ class ChangeWriter {
         now_(now) {}
 
   void write() {
-    for (const auto& [token, start] : changes_.started) start_instance(*token, *start);
-    for (const engine::Ending& ending : changes_.ended) end_instance(ending);
     for (const Token* token : changes_.tokens) {
+      if (token->is_instance() && !is_standing_) write_instance(*token);
       write_token(*token);
       write_job(*token);
       write_task(*token);
+      write_subscription(*token);
     }
     for (const auto& [key, row] : changes_.variable_rows) {
       if (row.changed) write_variable(key.first, key.second, row);
     }
     for (const engine::Stray& stray : changes_.strays) write_stray(stray);
-    if (!changes_.events.empty()) {
+    if (is_standing_ && instance_.root().gone) {
+      erase_history(connection_, root_);
+    } else if (!changes_.events.empty()) {
       connection_.execute(
           "INSERT INTO history VALUES (?1, ?2, ?3, ?4)",
           {root_, revision_of(instance_.root()), now_, Blob{codec::encode(root_, now_, changes_.events)}});
@@ -45,25 +47,38 @@ class ChangeWriter {
  private:
   std::int64_t revision_of(const Token& token) const { return token.key == root_ ? token.header->revision : 0; }
 
-  void start_instance(const Token& token, const definitions::Node& start) {
+  /// What queries show as its process instance.
+  Key instance_of(const Token& token) const { return is_standing_ ? 0 : token.instance; }
+
+  void write_instance(const Token& token) {
     const engine::Header& header = *token.header;
+    const Param end_time = token.gone ? now_ : Param();
+    if (token.stored.key != 0) {
+      if (!token.gone) return;
+      connection_.execute(
+          "UPDATE instance SET end_time = ?2, end_activity = ?3, delete_reason = ?4 WHERE id = ?1",
+          {token.key, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason)});
+      return;
+    }
     if (!connection_.integer("SELECT 1 FROM definition WHERE id = ?1 AND deleted = 0", {token.definition->key})) {
       throw NotFound(fmt::format("the process definition {} has been deleted", token.definition->id));
     }
-    // One that ends in its first step is written once.
-    const auto ending = std::ranges::find(changes_.ended, token.gone ? token.key : 0, &engine::Ending::instance);
-    const bool has_ended = ending != changes_.ended.end();
     connection_.execute(
         "INSERT INTO instance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
-        {token.key, root_, Param(), token.definition->key, null_if_empty(header.business_key),
-         null_if_empty(header.name), now_, null_if_empty(header.start_user), start.id, has_ended ? now_ : Param(),
-         has_ended ? null_if_empty(ending->activity) : Param(), has_ended ? null_if_empty(ending->reason) : Param()});
+        {token.key, root_, null_if_zero(header.calling_instance), token.definition->key,
+         null_if_empty(header.business_key), null_if_empty(header.name), now_, null_if_empty(header.start_user),
+         header.start_activity, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason)});
   }
 
-  void end_instance(const engine::Ending& ending) {
-    if (ending.instance == root_ && instance_.root().stored.key == 0) return;
-    connection_.execute("UPDATE instance SET end_time = ?2, end_activity = ?3, delete_reason = ?4 WHERE id = ?1",
-                        {ending.instance, now_, null_if_empty(ending.activity), null_if_empty(ending.reason)});
+  void write_subscription(const Token& token) {
+    const auto& stored = token.stored.subscription;
+    if (token.subscription == stored) return;
+    if (stored) connection_.execute("DELETE FROM subscription WHERE root = ?1 AND id = ?2", {root_, stored->key});
+    if (!token.subscription) return;
+    connection_.execute(
+        "INSERT INTO subscription VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        {root_, token.subscription->key, token.key, instance_of(token), token.definition->key, token.node->id,
+         std::string(to_string(token.subscription->type)), token.subscription->name, token.since});
   }
 
   void expect_one(std::int64_t changed) const {
@@ -75,23 +90,25 @@ class ChangeWriter {
     const Key stored = token.stored.key;
     const std::int64_t revision = revision_of(token);
     const std::int64_t stored_revision = std::max<std::int64_t>(revision - 1, 0);
-    const bool stays = !token.gone && stored == token.key && token.stored.node == token.node;
+    const bool stays =
+        !token.gone && stored == token.key && token.stored.node == token.node && token.stored.parent == token.parent;
     if (stored != 0 && !stays) {
       expect_one(connection_.execute("DELETE FROM execution WHERE root = ?1 AND id = ?2 AND revision = ?3",
                                      {root_, stored, stored_revision}));
     }
     if (token.gone) return;
     const std::string state = codec::encode(root_, token);
-    const std::string awaits(to_string(token.awaits));
+    const std::string awaits(waits_for(token));
     if (stays) {
       expect_one(
           connection_.execute("UPDATE execution SET awaits = ?4, since = ?5, revision = ?6, state = ?7"
                               " WHERE root = ?1 AND id = ?2 AND revision = ?3",
                               {root_, stored, stored_revision, awaits, token.since, revision, Blob{state}}));
     } else {
-      connection_.execute("INSERT INTO execution VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-                          {root_, token.key, token.instance, token.parent, token.definition->key,
-                           token.is_instance() ? Param() : token.node->id, awaits, token.since, revision, Blob{state}});
+      connection_.execute(
+          "INSERT INTO execution VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+          {root_, token.key, instance_of(token), token.parent, token.definition->key,
+           token.node->scope == nullptr ? Param() : token.node->id, awaits, token.since, revision, Blob{state}});
     }
   }
 
@@ -104,8 +121,8 @@ class ChangeWriter {
     const engine::Job& job = *token.job;
     connection_.execute(
         "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
-        {root_, job.key, token.key, token.instance, token.definition->key, token.node->id, token.node->name,
-         std::string(job_type(job.kind)), job.state, lane_of(token), job.due, job.created, job.exclusive, job.retries,
+        {root_, job.key, token.key, instance_of(token), token.definition->key, token.node->id, token.node->name,
+         std::string(job_type(token)), job.state, lane_of(token), job.due, job.created, job.exclusive, job.retries,
          job.crashes, job.owner, job.error});
   }
 
@@ -154,6 +171,7 @@ class ChangeWriter {
   const engine::Changes& changes_;
   Key root_;
   Time now_;
+  bool is_standing_ = instance_.root().role == engine::Role::standing;
 };
 
 }  // namespace

@@ -2,11 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <cstdio>
-#include <random>
 
-#include "runtime/handler_call.hpp"
 #include "runtime/jobs/runner.hpp"
 
 namespace sluice::runtime {
@@ -99,19 +96,6 @@ void Core::log(LogLevel level, const std::string& message) const noexcept {
   } catch (...) {
     std::fputs("sluice: the log function threw\n", stderr);
   }
-}
-
-Duration Core::retry_delay(int failures) {
-  thread_local std::minstd_rand random(std::random_device{}());
-  const RetryPolicy& retry = options.retry;
-  const double growth = std::min(std::pow(retry.factor, failures - 1), 1e18);
-  const double full =
-      std::min(static_cast<double>(retry.first_delay.count()) * growth, static_cast<double>(retry.max_delay.count()));
-  return Duration(std::llround(full * (1 - (retry.jitter * std::generate_canonical<double, 24>(random)))));
-}
-
-Value Core::call(engine::Step& step, engine::Token& token, const engine::Call& call) {
-  return call_in_step(*this, step, token, call);
 }
 
 }  // namespace sluice::runtime

@@ -2,7 +2,6 @@
 
 #include <sluice/options.hpp>
 
-#include "engine/host.hpp"
 #include "persistence/queries/queries.hpp"
 #include "persistence/state_reader.hpp"
 #include "runtime/handler_registry.hpp"
@@ -15,11 +14,11 @@
 
 namespace sluice::runtime {
 
-/// The parts of one engine. It is also the interpreter's host.
-class Core final : public engine::Host {
+/// The parts of one engine.
+class Core {
  public:
   explicit Core(Options settings);
-  ~Core() override;
+  ~Core();
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
 
@@ -30,11 +29,6 @@ class Core final : public engine::Host {
 
   Time now() const { return options.clock(); }
   void log(LogLevel level, const std::string& message) const noexcept;
-
-  Limits limits() const override { return {options.retry.attempts, options.step_budget, options.loop_limit}; }
-  engine::Key next_key() override { return keys.next(); }
-  Duration retry_delay(int failures) override;
-  Value call(engine::Step& step, engine::Token& token, const engine::Call& call) override;
 
   const Options options;
   persistence::Database database;

@@ -1,9 +1,13 @@
 #include "runtime/handler_call.hpp"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include "engine/elements/elements.hpp"
+#include "engine/elements/faults.hpp"
 #include "engine/variables.hpp"
+#include "runtime/services/task_fields.hpp"
+#include "runtime/step_host.hpp"
 
 namespace sluice::runtime {
 namespace {
@@ -11,6 +15,16 @@ namespace {
 using engine::Step;
 using engine::Token;
 using Entry = HandlerRegistry::Entry;
+
+/// Of the exception being handled, without its namespace.
+std::string exception_type() {
+  const std::type_info* type = abi::__cxa_current_exception_type();
+  if (type == nullptr) return {};
+  const std::unique_ptr<char, void (*)(void*)> full(abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  const std::string name = full ? full.get() : "";
+  return name.substr(name.rfind(':') + 1);
+}
 
 class TokenTask : public Task {
  public:
@@ -38,15 +52,29 @@ class TokenTask : public Task {
   const std::vector<Value>& arguments() const override { return call_.arguments; }
   void set_result(Value value) override { result_ = std::move(value); }
 
+  const std::string& event() const override { return call_.event; }
+  std::optional<UserTask> user_task() const override {
+    return token_.task ? std::optional(to_record(step_.instance, token_)) : std::nullopt;
+  }
+  void update_user_task(const TaskUpdate& update) override {
+    if (!token_.task) throw InvalidArgument(fmt::format("'{}' is not an open user task", token_.node->id));
+    apply(update, *token_.task);
+  }
+
   Value run(const Entry& entry) {
     try {
       entry.handler(*this);
     } catch (const ReentrantCall&) {
       throw;
+    } catch (const BpmnError&) {
+      throw;
     } catch (const PermanentFailure& failure) {
       std::throw_with_nested(PermanentFailure(describe(failure.what())));
     } catch (...) {
-      std::throw_with_nested(HandlerFailed(describe(message_of(std::current_exception()))));
+      const std::string message = message_of(std::current_exception());
+      const std::string code = engine::faults::code_for_exception(step_.instance, token_, exception_type());
+      if (!code.empty() && !stop_token().stop_requested()) throw BpmnError(code, message);
+      std::throw_with_nested(HandlerFailed(describe(message)));
     }
     return std::move(result_);
   }
@@ -69,8 +97,9 @@ class TokenTask : public Task {
 
 class StepTask final : public TokenTask {
  public:
-  StepTask(Step& step, Token& token, const engine::Call& call, Watchdog& watchdog, Duration timeout)
-      : TokenTask(step, token, call), watchdog_(watchdog), deadline_(Watchdog::Clock::now() + timeout) {}
+  StepTask(Step& step, Token& token, const engine::Call& call, Watchdog& watchdog, Duration timeout,
+           const std::stop_token& outer)
+      : TokenTask(step, token, call), outer_(outer), watchdog_(watchdog), deadline_(Watchdog::Clock::now() + timeout) {}
 
   std::string idempotency_key() const override {
     if (key_ == 0) key_ = step_.host.next_key();
@@ -82,7 +111,9 @@ class StepTask final : public TokenTask {
   std::stop_token stop_token() override {
     if (!watch_) {
       stop_ = std::stop_source();
-      watch_.emplace(watchdog_, deadline_, [stop = stop_] { stop.request_stop(); });
+      const auto pass_on = [stop = stop_] { stop.request_stop(); };
+      watch_.emplace(watchdog_, deadline_, pass_on);
+      chained_.emplace(outer_, pass_on);
     }
     return stop_.get_token();
   }
@@ -92,11 +123,13 @@ class StepTask final : public TokenTask {
     return fmt::format("handler '{}' failed at '{}': {}", call_.handler, token_.node->id, error);
   }
 
+  const std::stop_token& outer_;
   Watchdog& watchdog_;
   Watchdog::Clock::time_point deadline_;
   mutable engine::Key key_ = 0;
   std::stop_source stop_{std::nostopstate};
   std::optional<Watchdog::Watch> watch_;
+  std::optional<std::stop_callback<std::function<void()>>> chained_;
 };
 
 class JobTask final : public TokenTask {
@@ -129,16 +162,17 @@ Duration timeout_of(const Core& core, const Entry& entry) {
 
 }  // namespace
 
-Value call_in_step(Core& core, Step& step, Token& token, const engine::Call& call) {
+Value call_in_step(Core& core, Step& step, Token& token, const engine::Call& call, const std::stop_token& stop) {
   const Entry& entry = entry_for(core, call.handler, token);
-  return StepTask(step, token, call, core.watchdog, timeout_of(core, entry)).run(entry);
+  return StepTask(step, token, call, core.watchdog, timeout_of(core, entry), stop).run(entry);
 }
 
 CallOutcome call_for_job(Core& core, Claim& claim, std::function<void(const std::string&)> on_timeout) {
   CallOutcome outcome;
   const auto view = std::move(claim.view);
   view->journal = &outcome.writes;
-  Step step(*view, core, core.now());
+  StepHost host(core, claim.stop.get_token());
+  Step step(*view, host, core.now());
   Token& token = view->get(claim.ref.token);
   const Entry& entry = entry_for(core, claim.job.handler, token);
   const engine::Call call = engine::elements::call_of(step, token, claim.job.handler);
@@ -149,6 +183,8 @@ CallOutcome call_for_job(Core& core, Claim& claim, std::function<void(const std:
                               [too_late, on_timeout = std::move(on_timeout)] { on_timeout(too_late()); });
   try {
     outcome.result = JobTask(step, token, call, claim).run(entry);
+  } catch (const BpmnError& error) {
+    outcome.error = error;
   } catch (...) {
     if (claim.interruption == Interruption::timeout) throw HandlerFailed(too_late());
     throw;

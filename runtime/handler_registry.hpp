@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/state/token.hpp"
+
 namespace sluice::runtime {
 
 class HandlerRegistry {
@@ -21,6 +23,7 @@ class HandlerRegistry {
   const Entry* find(std::string_view name) const;
   /// True also for the empty name, which a job has if it needs no handler.
   bool can_run(std::string_view name) const { return name.empty() || find(name) != nullptr; }
+  bool can_run(const engine::Job& job) const { return can_run(job.handler) && can_run(job.lacked); }
   std::vector<std::string> names() const;
 
  private:

@@ -1,7 +1,6 @@
 #include "runtime/unit_of_work.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "engine/jobs.hpp"
 #include "persistence/state_writer.hpp"
@@ -25,26 +24,27 @@ persistence::JobRef ref_of(Key root, const Token& token) {
 
 }  // namespace
 
-UnitOfWork::UnitOfWork(Core& core, Key root, Settings settings)
+UnitOfWork::UnitOfWork(Core& core, Key root, Settings settings, persistence::Locks::Guard lock)
     : core_(core),
-      ending_(settings.ending),
-      lock_(core.database.locks().acquire(root)),
+      settings_(std::move(settings)),
+      host_(core, settings_.ending != nullptr ? settings_.ending->stop.get_token() : std::stop_token()),
+      lock_(std::move(lock)),
       stamp_(core.database.locks().stamp(root)),
-      instance_(load(core, root, stamp_, settings.is_new)),
-      step_(*instance_, core, core.now(), std::move(settings.user)) {}
+      instance_(load(core, root, stamp_, settings_.is_new)),
+      step_(*instance_, host_, core.now(), settings_.user) {}
 
 bool UnitOfWork::claim(Token& token, std::shared_ptr<Slot> slot) {
   if (!engine::jobs::claim(step_, token, core_.lease.node())) return false;
-  const bool calls_handler = token.job->kind == engine::JobKind::call && !token.job->handler.empty();
-  for_this_thread_.push_back(core_.claims.add(ref_of(instance_->root_key(), token), *token.job, std::move(slot),
-                                              calls_handler ? instance_->detach(token) : nullptr));
+  claims_.push_back(core_.claims.add(ref_of(instance_->root_key(), token), *token.job, std::move(slot),
+                                     token.job->handler.empty() ? nullptr : instance_->detach(token)));
   return true;
 }
 
 void UnitOfWork::plan_job(Token& token) {
+  const Claim* ending = settings_.ending;
   const auto& before = token.stored.job;
   if (before && before->state == JobState::running && (!token.job || token.job->key != before->key) &&
-      (ending_ == nullptr || ending_->job.key != before->key)) {
+      (ending == nullptr || ending->job.key != before->key)) {
     cancelled_jobs_.push_back(before->key);
   }
   if (!token.job || token.job == before) return;
@@ -52,41 +52,48 @@ void UnitOfWork::plan_job(Token& token) {
   if (job.state == JobState::running || job.state == JobState::dead) return;
 
   Offer offer{persistence::lane_of(token), ref_of(instance_->root_key(), token)};
-  Slot* own_slot = ending_ != nullptr ? ending_->slot.get() : nullptr;
+  Slot* own_slot = ending != nullptr ? ending->slot.get() : nullptr;
   if (job.state == JobState::scheduled) {
     offer.due = job.due;
-  } else if (!job.exclusive || instance_->root().header->exclusive_job == 0) {
-    if (job.immediate && own_slot == nullptr && core_.handlers.can_run(job.handler) && claim(token, nullptr)) return;
-    if (auto slot = core_.dispatcher.reserve(offer.lane, offer.ref, own_slot); slot && claim(token, std::move(slot))) {
-      if (own_slot == nullptr || for_this_thread_.size() > 1) {
-        for_workers_.push_back(std::move(for_this_thread_.back()));
-        for_this_thread_.pop_back();
-      }
+  } else if ((!job.exclusive || instance_->root().header->exclusive_job == 0) && core_.handlers.can_run(job)) {
+    if (job.immediate && settings_.runs_jobs && own_slot == nullptr && claim(token, nullptr)) return;
+    if (auto slot = core_.dispatcher.reserve(offer.lane, offer.ref, own_slot); slot && claim(token, std::move(slot)))
       return;
-    }
   }
   offers_.push_back(std::move(offer));
 }
 
 bool UnitOfWork::prepare() {
   step_.drain();
-  if (!instance_->has_changed()) return false;
-  for (Token* token : instance_->changes().tokens) plan_job(*token);
-  ++instance_->root().header->revision;
-  stamp_ = lock_->restamp();
-  return true;
+  bool has_changed = instance_->has_changed();
+  if (has_changed) {
+    for (Token* token : instance_->changes().tokens) plan_job(*token);
+    ++instance_->root().header->revision;
+    stamp_ = lock_->restamp();
+  }
+  // Effects name existing roots in rising order, which is the order that everyone takes several locks in.
+  for (const engine::Effect& effect : step_.effects) {
+    const bool is_new = effect.root == 0;
+    UnitOfWork& other = others_.emplace_back(
+        core_, is_new ? core_.keys.next() : effect.root,
+        Settings{
+            .user = settings_.user, .is_new = is_new, .ending = settings_.ending, .runs_jobs = settings_.runs_jobs});
+    if (is_new || other.instance().find(effect.root) != nullptr) effect.apply(other.step());
+    has_changed |= other.prepare();
+  }
+  return has_changed || settings_.with;
 }
 
 void UnitOfWork::write(persistence::Connection& connection) {
+  if (settings_.with) settings_.with(connection);
   if (instance_->has_changed()) persistence::write_changes(connection, *instance_, step_.now);
+  for (UnitOfWork& other : others_) other.write(connection);
 }
 
-ClaimList UnitOfWork::publish() {
+void UnitOfWork::publish(ClaimList& claims) {
   if (instance_->committed()) core_.cache.put(std::move(instance_), stamp_);
   lock_.reset();
-  for (auto& claim : for_workers_) {
-    core_.workers.submit([&core = core_, claim = std::move(claim)]() mutable { run_claims(core, {std::move(claim)}); });
-  }
+  std::ranges::move(claims_, std::back_inserter(claims));
   for (const Key job : cancelled_jobs_) core_.claims.interrupt(job, Interruption::cancelled);
   for (const Offer& offer : offers_) {
     if (offer.due) {
@@ -95,34 +102,74 @@ ClaimList UnitOfWork::publish() {
       core_.dispatcher.offer(offer.lane, offer.ref);
     }
   }
-  return std::move(for_this_thread_);
+  for (UnitOfWork& other : others_) other.publish(claims);
+}
+
+ClaimList UnitOfWork::hand_out(ClaimList claims) {
+  ClaimList kept;
+  for (auto& claim : claims) {
+    if (!claim->slot || (settings_.is_on_worker() && kept.empty())) {
+      kept.push_back(std::move(claim));
+    } else {
+      core_.workers.submit(
+          [&core = core_, claim = std::move(claim)]() mutable { run_claims(core, {std::move(claim)}); });
+    }
+  }
+  return kept;
 }
 
 ClaimList UnitOfWork::commit(const std::function<void()>& inspect) {
   const bool has_changed = prepare();
   if (inspect) inspect();
   if (has_changed) core_.database.write([this](persistence::Connection& connection) { write(connection); });
-  return publish();
+  ClaimList claims;
+  publish(claims);
+  return hand_out(std::move(claims));
 }
 
 void UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::function<void(UnitOfWork&)>& change) {
   constexpr std::size_t per_commit = 128;
-  // Everyone who holds several locks takes them in rising order.
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
-  for (std::size_t first = 0; first < roots.size(); first += per_commit) {
-    std::deque<UnitOfWork> units;
-    for (std::size_t at = first; at < std::min(first + per_commit, roots.size()); ++at) {
-      change(units.emplace_back(core, roots[at]));
-      units.back().prepare();
+  std::exception_ptr first_error;
+  std::list<UnitOfWork> units;
+  const auto add = [&](Key root, std::optional<persistence::Locks::Guard> lock) {
+    std::list<UnitOfWork> added;
+    try {
+      change(added.emplace_back(core, root, Settings{.runs_jobs = false},
+                                lock ? std::move(*lock) : core.database.locks().acquire(root)));
+      added.back().prepare();
+      units.splice(units.end(), added);
+    } catch (const Error&) {
+      if (!first_error) first_error = std::current_exception();
     }
+  };
+  const auto commit_all = [&] {
+    if (units.empty()) return;
     core.database.write([&](persistence::Connection& connection) {
       for (UnitOfWork& unit : units) unit.write(connection);
     });
     ClaimList claims;
-    for (UnitOfWork& unit : units) std::ranges::move(unit.publish(), std::back_inserter(claims));
-    run_claims(core, std::move(claims));
+    for (UnitOfWork& unit : units) unit.publish(claims);
+    units.front().hand_out(std::move(claims));
+    units.clear();
+  };
+
+  std::vector<Key> busy;
+  for (const Key root : roots) {
+    if (auto lock = core.database.locks().try_acquire(root)) {
+      add(root, std::move(lock));
+    } else {
+      busy.push_back(root);
+    }
+    if (units.size() == per_commit) commit_all();
   }
+  commit_all();
+  for (const Key root : busy) {
+    add(root, std::nullopt);
+    commit_all();
+  }
+  if (first_error) std::rethrow_exception(first_error);
 }
 
 }  // namespace sluice::runtime

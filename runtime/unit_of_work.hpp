@@ -1,13 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/step.hpp"
-#include "runtime/core.hpp"
+#include "runtime/step_host.hpp"
 
 namespace sluice::runtime {
 
@@ -21,9 +22,19 @@ class UnitOfWork {
     bool is_new = false;
     /// The job that this step ends. If a worker runs it, that worker goes on with the first job that follows.
     Claim* ending = nullptr;
+    /// If false, even the jobs that a caller would run at once are left to the executor.
+    bool runs_jobs = true;
+    /// More to write in the same commit.
+    persistence::Work with;
+    /// This thread is a worker that has yet to claim its job.
+    bool is_idle_worker = false;
+
+    bool is_on_worker() const { return is_idle_worker || (ending != nullptr && ending->slot); }
   };
 
-  UnitOfWork(Core& core, engine::Key root, Settings settings);
+  UnitOfWork(Core& core, engine::Key root, Settings settings, persistence::Locks::Guard lock);
+  UnitOfWork(Core& core, engine::Key root, Settings settings)
+      : UnitOfWork(core, root, std::move(settings), core.database.locks().acquire(root)) {}
   UnitOfWork(Core& core, engine::Key root) : UnitOfWork(core, root, Settings()) {}
 
   engine::Step& step() { return step_; }
@@ -36,7 +47,8 @@ class UnitOfWork {
   /// the claims that this thread must run.
   [[nodiscard]] ClaimList commit(const std::function<void()>& inspect = nullptr);
 
-  /// Runs `change` on each root, in steps that share commits. It must run no handler.
+  /// Runs `change` on each root, in steps that share commits. It must run no handler. A root that is busy or fails
+  /// holds up no other, and the first failure is thrown at the end.
   static void for_each(Core& core, std::vector<engine::Key> roots, const std::function<void(UnitOfWork&)>& change);
 
  private:
@@ -49,16 +61,19 @@ class UnitOfWork {
   bool prepare();
   void plan_job(engine::Token& token);
   void write(persistence::Connection& connection);
-  ClaimList publish();
+  void publish(ClaimList& claims);
+  ClaimList hand_out(ClaimList claims);
 
   Core& core_;
-  Claim* ending_;
+  Settings settings_;
+  StepHost host_;
   std::optional<persistence::Locks::Guard> lock_;
   std::uint64_t stamp_;
   std::unique_ptr<engine::Instance> instance_;
   engine::Step step_;
-  ClaimList for_this_thread_;
-  ClaimList for_workers_;
+  /// The steps that its effects take in other trees.
+  std::list<UnitOfWork> others_;
+  ClaimList claims_;
   std::vector<Offer> offers_;
   std::vector<engine::Key> cancelled_jobs_;
 };

@@ -37,6 +37,11 @@ std::string dotted_name(const Node& path, std::size_t parts) {
                   text::quote(name), name == dotted ? "" : " or " + text::quote(dotted), printable(name, 100)));
 }
 
+bool reads_json(const Node& step) {
+  return step.kind == Kind::member ||
+         (step.kind == Kind::call && (step.name.starts_with("as") || step.name == "textValue"));
+}
+
 bool is_empty(const Operand& operand) {
   if (const auto* node = std::get_if<JsonNode>(&operand)) {
     if (node->path.empty()) return node->document->is_list && node->get().items().empty();
@@ -180,6 +185,10 @@ std::optional<Operand> Evaluation::look_up(const Node& name) {
 Operand Evaluation::evaluate_path(const Node& node) {
   const Node& base = node.children.front();
   std::optional<Operand> start = base.kind == Kind::name ? look_up(base) : evaluate(base);
+  const Value* scalar = start && base.kind == Kind::name ? std::get_if<Value>(&*start) : nullptr;
+  if (scalar != nullptr && reads_json(node.children[1]) && ask(scope_, &Context::is_json_item, base.name)) {
+    start = JsonNode{std::make_shared<Document>(Document{Value::from_parts(Type::json, 0, scalar->to_json().dump())})};
+  }
   auto [result, at] = start ? std::pair(std::move(*start), std::size_t{1}) : start_elsewhere(node);
   for (; at < node.children.size(); ++at) result = apply(node.children[at], std::move(result));
   return std::move(result);

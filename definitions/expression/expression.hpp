@@ -24,6 +24,9 @@ class Context {
   virtual void set(const std::string& name, Value value, Reach reach) = 0;
   virtual void remove(std::string_view name, Reach reach) = 0;
 
+  /// True for the element variable of a multi-instance activity, which Flowable holds as JSON even if it is a scalar.
+  virtual bool is_json_item(std::string_view /*name*/) { return false; }
+
   /// `id`, `processInstanceBusinessKey`, `assignee` and so on; nothing if there is no such property.
   virtual std::optional<Value> property(std::string_view name) = 0;
   /// Serves setters such as `task.setAssignee(x)`. False if there is no such property, or it cannot be set.

@@ -4,25 +4,54 @@
 
 namespace sluice::definitions {
 
+namespace {
+
+void mark_upstream(Process& process, const Graph& graph) {
+  for (Node& node : process.nodes) {
+    auto* gateway = std::get_if<InclusiveGateway>(&node.details);
+    if (gateway == nullptr || node.incoming.size() < 2) continue;
+    process.has_inclusive_join = true;
+    gateway->upstream.resize(process.nodes.size());
+    for (const std::size_t vertex : graph.leading_to({node.index}, [](std::size_t) { return false; })) {
+      gateway->upstream[vertex] = true;
+    }
+  }
+}
+
+}  // namespace
+
 void build_graph(Process& process) {
   auto graph = std::make_shared<Graph>(process.nodes.size());
-  for (const Flow& flow : process.flows) boost::add_edge(flow.source->index, flow.target->index, &flow, graph->edges);
+  const auto link = [&](const Node* from, const Node* to, const Flow* flow = nullptr) {
+    if (from != nullptr && to != nullptr) boost::add_edge(from->index, to->index, flow, graph->edges);
+  };
+  for (const Flow& flow : process.flows) link(flow.source, flow.target, &flow);
+  for (const Node& node : process.nodes) {
+    if (const auto* jump = node.event_as<Link>()) link(&node, jump->target);
+  }
+  // An inclusive join waits only for what can come along flows.
+  mark_upstream(process, *graph);
+
   std::vector<std::size_t> waits;
   for (const Node& node : process.nodes) {
-    if (node.is<StartEvent>()) boost::add_edge(node.scope->index, node.index, nullptr, graph->edges);
+    if (node.is<StartEvent>() || node.is_event_sub_process()) link(node.scope, &node);
+    for (const Node* boundary : node.boundaries) link(&node, boundary);
+    if (const auto* compensate = node.event_as<Compensate>()) link(&node, compensate->handler);
     if (node.triggerable) waits.push_back(node.index);
   }
-  for (const std::size_t vertex : graph->leading_to(waits, [](std::size_t) { return false; })) {
-    process.nodes[vertex].leads_to_trigger = true;
-  }
+  const auto blocks = [&](std::size_t at) { return is_other_wait(process.nodes[at]); };
+  for (const std::size_t vertex : graph->leading_to(waits, blocks))
+    process.nodes[vertex].leads_to_trigger = !blocks(vertex);
   process.graph = std::move(graph);
 }
 
 bool is_next_wait(const Node& from, const Node& wait) {
-  if (from.triggerable) return &from == &wait;
+  if (from.triggerable || is_other_wait(from)) return &from == &wait;
   const Process& process = *wait.process;
-  const auto is_other_wait = [&](std::size_t at) { return at != wait.index && process.nodes[at].triggerable; };
-  return from.process == &process && process.graph->leading_to({wait.index}, is_other_wait).contains(from.index);
+  const auto blocks = [&](std::size_t at) {
+    return at != wait.index && (process.nodes[at].triggerable || is_other_wait(process.nodes[at]));
+  };
+  return from.process == &process && process.graph->leading_to({wait.index}, blocks).contains(from.index);
 }
 
 }  // namespace sluice::definitions

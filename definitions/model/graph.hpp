@@ -10,7 +10,7 @@
 namespace sluice::definitions {
 
 /// Every way in which a token can get from one node to another. A vertex is a node's index. An edge holds its
-/// sequence flow, or null where there is none, as from a scope to its start event.
+/// sequence flow, or null where there is none, as from a scope to its start event or an activity to its boundary event.
 struct Graph {
   using Edges = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, boost::no_property, const Flow*>;
   explicit Graph(std::size_t vertices) : edges(vertices) {}

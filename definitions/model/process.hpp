@@ -45,22 +45,44 @@ struct Node {
   bool exclusive_leave = true;
   /// True for a receive task and a triggerable service task.
   bool triggerable = false;
-  /// True if it is triggerable, or flows lead from it to a node that is.
+  /// True if it is triggerable, or a path with no other wait leads from it to a node that is.
   bool leads_to_trigger = false;
   Expression retry_cycle;
   Expression skip;
   std::vector<Listener> listeners;
+  std::optional<Loop> loop;
+  std::vector<Mapping> in, out;
+  std::vector<Parameter> inputs, outputs;
+  std::vector<ExceptionMapping> exception_mappings;
+  bool is_for_compensation = false;
+
+  /// Of an event, and of a receive task that takes a message.
+  EventDefinition event;
+  /// Of a boundary event, and of an event sub-process's start event.
+  bool interrupts = true;
+  std::vector<const Node*> boundaries;
 
   /// In the order of the file.
   std::vector<const Flow*> outgoing;
   std::vector<const Flow*> incoming;
   const Flow* default_flow = nullptr;
-  /// Of a scope: its plain start event.
+
+  // Of a scope.
+
+  /// Where a plain start begins.
   const Node* start = nullptr;
+  /// The start events of its event sub-processes.
+  std::vector<const Node*> event_starts;
+  Variables data_objects;
 
   template <class Kind>
   const Kind* as() const {
     return std::get_if<Kind>(&details);
+  }
+  bool is_event_sub_process() const { return is<SubProcess>() && as<SubProcess>()->is_for_events; }
+  template <class Kind>
+  const Kind* event_as() const {
+    return std::get_if<Kind>(&event);
   }
   template <class Kind>
   bool is() const {
@@ -79,6 +101,13 @@ struct Process {
   bool has_start_form = false;
   /// True if a step may run a handler before it commits.
   bool calls_in_step = false;
+  bool has_inclusive_join = false;
+  /// The message, signal and timer start events of the process itself.
+  std::vector<const Node*> starters;
+  /// By the id of each <error> and <escalation> in its file.
+  std::unordered_map<std::string, std::string> fault_codes;
+  /// The nodes that run the handler bound to their id, because Sluice cannot run them itself, each with the reason.
+  std::vector<std::pair<const Node*, std::string>> delegated;
 
   /// The first is the process itself.
   std::deque<Node> nodes;
@@ -94,7 +123,12 @@ struct Process {
   }
 };
 
-/// True if `wait` is `from`, or a path leads to it from there that passes no other triggerable node.
+/// True for a node at which a token waits for something other than a trigger. No trigger is held beyond it.
+inline bool is_other_wait(const Node& node) {
+  return node.is<UserTask>() || node.is<CallActivity>() || (node.is<CatchEvent>() && node.event_as<Link>() == nullptr);
+}
+
+/// True if `wait` is `from`, or a path leads to it from there that passes no other wait.
 bool is_next_wait(const Node& from, const Node& wait);
 
 }  // namespace sluice::definitions

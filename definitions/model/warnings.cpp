@@ -28,7 +28,10 @@ std::vector<std::size_t> dominators_of(const Graph::Edges& edges) {
   return dominators;
 }
 
-bool waits(const Node& node) { return node.triggerable || node.is<UserTask>(); }
+/// What is inside a sub-process or a called process is given the benefit of the doubt.
+bool waits(const Node& node) {
+  return node.triggerable || is_other_wait(node) || node.is<BoundaryEvent>() || node.is<SubProcess>();
+}
 
 bool chooses(const Node& node) {
   if (node.is<ParallelGateway>()) return false;
@@ -99,7 +102,8 @@ void find_warnings(const Process& process, const Warn& warn) {
   for (const Node& node : process.nodes) {
     if (node.scope == nullptr) continue;
     if (dominators[node.index] == no_vertex) {
-      warn(node, "cannot be reached from a start event");
+      const bool is_scope_reached = node.scope->scope == nullptr || dominators[node.scope->index] != no_vertex;
+      if (is_scope_reached) warn(node, "cannot be reached from a start event");
     } else if (node.is<ParallelGateway>() && node.incoming.size() > 1) {
       check_join(process, node, dominators[node.index], warn);
     }

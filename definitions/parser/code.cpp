@@ -25,7 +25,33 @@ Field read_field(const Reader& reader) {
   return field;
 }
 
+Listener read_script_listener(const Reader& reader, const xml::Element& script) {
+  const std::string language = script.attribute(script.has_attribute("language") ? "language" : "scriptFormat");
+  if (!is_juel(language) || script.text.empty()) {
+    reader.error(
+        fmt::format("a listener's script must be juel and stand in the model, not '{}'; name a handler with "
+                    "class=\"...\" instead",
+                    language));
+    return {};
+  }
+  return {.code = {.expression = reader.compile("script", script.text)},
+          .result_variable = script.attribute("resultVariable")};
+}
+
 }  // namespace
+
+bool names_code(const xml::Element& element) {
+  return !(element.extension("class") + element.extension("expression") + element.extension("delegateExpression"))
+              .empty();
+}
+
+std::vector<Field> read_fields(const Reader& reader, bool in_extensions) {
+  std::vector<Field> fields;
+  for (const xml::Element* field : in_extensions ? reader.xml.extensions("field") : reader.xml.any_children("field")) {
+    fields.push_back(read_field(reader.inside(*field)));
+  }
+  return fields;
+}
 
 Code read_code(const Reader& reader, bool vendor_attributes) {
   const xml::Element& xml = reader.xml;
@@ -45,9 +71,7 @@ Code read_code(const Reader& reader, bool vendor_attributes) {
     reader.error(fmt::format("<{}> needs a class, delegateExpression or expression{}", xml.name,
                              vendor_attributes ? ", such as flowable:delegateExpression=\"${handlerName}\"" : ""));
   }
-  for (const xml::Element* field : vendor_attributes ? xml.extensions("field") : xml.any_children("field")) {
-    code.fields.push_back(read_field(reader.inside(*field)));
-  }
+  code.fields = read_fields(reader, vendor_attributes);
   return code;
 }
 
@@ -62,7 +86,10 @@ std::vector<Listener> read_listeners(const Reader& reader, std::string_view elem
                                  fmt::join(events, ", "), event));
     }
     if (!element->attribute("onTransaction").empty()) listener.error("a listener's onTransaction is not supported");
-    listeners.push_back({event, read_code(listener, false)});
+    const xml::Element* script = element->any_child("script");
+    listeners.push_back(script != nullptr ? read_script_listener(listener, *script)
+                                          : Listener{.code = read_code(listener, false)});
+    listeners.back().event = event;
     if (!listeners.back().code.expression) reader.file.process->calls_in_step = true;
   }
   return listeners;

@@ -14,25 +14,75 @@ Details plain(const Reader& /*reader*/, Node& /*node*/) {
   return Kind{};
 }
 
+Details read_sub_process(const Reader& reader, Node& node) {
+  node.details = SubProcess{reader.flag("triggeredByEvent", false), reader.xml.name == "transaction"};
+  if (node.as<SubProcess>()->is_for_events) node.type = "eventSubProcess";
+  read_scope(reader, node);
+  return node.details;
+}
+
+Details read_complex_gateway(const Reader& reader, Node& /*node*/) {
+  reader.warning("a complex gateway runs as an exclusive gateway, as in Flowable");
+  return ExclusiveGateway{};
+}
+
+Details refuse(const Reader& reader, Node& /*node*/) {
+  reader.error(fmt::format("<{}> is not supported", reader.xml.name));
+  for (const xml::Element& child : reader.xml.children) child.read = true;
+  return PassThrough{};
+}
+
+enum class Family : std::uint8_t { activity, other };
+
 struct NodeKind {
   std::string_view element;
+  Family family;
   Details (*read)(const Reader&, Node&);
   /// Its name in history, where that is not the element's.
   std::string_view type = element;
 };
 
 constexpr NodeKind node_kinds[] = {
-    {"startEvent", read_start_event},
-    {"endEvent", plain<EndEvent>},
-    {"intermediateThrowEvent", plain<PassThrough>, "throwEvent"},
-    {"task", plain<PassThrough>},
-    {"manualTask", plain<PassThrough>},
-    {"userTask", read_user_task},
-    {"receiveTask", read_receive_task},
-    {"serviceTask", read_service_task},
-    {"exclusiveGateway", plain<ExclusiveGateway>},
-    {"parallelGateway", plain<ParallelGateway>},
+    {"startEvent", Family::other, read_start_event},
+    {"boundaryEvent", Family::other, read_boundary_event},
+    {"intermediateCatchEvent", Family::other, read_catch_event},
+    {"intermediateThrowEvent", Family::other, read_throw_event, "throwEvent"},
+    {"endEvent", Family::other, read_throw_event},
+    {"exclusiveGateway", Family::other, plain<ExclusiveGateway>},
+    {"complexGateway", Family::other, read_complex_gateway, "exclusiveGateway"},
+    {"parallelGateway", Family::other, plain<ParallelGateway>},
+    {"inclusiveGateway", Family::other, plain<InclusiveGateway>},
+    {"eventBasedGateway", Family::other, plain<EventGateway>, "eventGateway"},
+    {"task", Family::activity, plain<PassThrough>},
+    {"manualTask", Family::activity, plain<PassThrough>},
+    {"userTask", Family::activity, read_user_task},
+    {"receiveTask", Family::activity, read_receive_task},
+    {"serviceTask", Family::activity, read_service_task},
+    {"sendTask", Family::activity, read_service_task},
+    {"businessRuleTask", Family::activity, read_service_task},
+    {"scriptTask", Family::activity, read_script_task},
+    {"callActivity", Family::activity, read_call_activity},
+    {"subProcess", Family::activity, read_sub_process},
+    {"transaction", Family::activity, read_sub_process},
+    {"adHocSubProcess", Family::activity, refuse},
 };
+
+const NodeKind* kind_of(const xml::Element& element) {
+  const auto* kind = std::ranges::find(node_kinds, element.name, &NodeKind::element);
+  return element.space == xml::Space::bpmn && kind != std::end(node_kinds) ? kind : nullptr;
+}
+
+void read_exception_mappings(const Reader& reader, Node& node) {
+  for (const xml::Element* element : reader.xml.extensions("mapException")) {
+    const std::string& name = element->text;
+    const std::string type = name.substr(name.find_last_of(".:$") + 1);
+    const bool is_base = type == "Throwable" || type == "Exception" || type == "RuntimeException";
+    const bool takes_all = is_base && reader.inside(*element).flag("includeChildExceptions", false);
+    if (element->attribute("errorCode").empty()) reader.inside(*element).error("<mapException> needs an errorCode");
+    node.exception_mappings.push_back({element->attribute("errorCode"), takes_all ? "" : type});
+  }
+  std::ranges::stable_partition(node.exception_mappings, [](const auto& mapping) { return !mapping.type.empty(); });
+}
 
 void read_job_settings(const Reader& reader, Node& node) {
   const auto either = [&](std::string_view ours, std::string_view camunda) {
@@ -54,52 +104,24 @@ void read_job_settings(const Reader& reader, Node& node) {
   }
 }
 
-void check_exclusive_gateway(const Node& node, const auto& error, const auto& warning) {
-  if (node.outgoing.empty()) return error("an exclusive gateway needs an outgoing flow");
-  if (node.outgoing.size() == 1 && node.outgoing[0]->condition) {
-    error("an exclusive gateway's only outgoing flow must not have a condition");
-  } else if (node.default_flow != nullptr && node.default_flow->condition) {
-    error(fmt::format("its default flow '{}' must not have a condition", node.default_flow->id));
-  }
-  const auto open = std::ranges::find_if(
-      node.outgoing, [&](const Flow* flow) { return !flow->condition && !flow->skip && flow != node.default_flow; });
-  if (open != node.outgoing.end() && open + 1 != node.outgoing.end()) {
-    warning(
-        fmt::format("'{}' has no condition and is not the default, so no flow after it is ever taken", (*open)->id));
-  }
-}
-
 }  // namespace
 
-bool read_node(const Reader& reader, Node& node) {
-  const auto* kind = std::ranges::find(node_kinds, reader.xml.name, &NodeKind::element);
-  if (kind == std::end(node_kinds)) return false;
-  node.type = kind->type;
+bool is_flow_node(const xml::Element& element) { return kind_of(element) != nullptr; }
+
+void read_node(const Reader& reader, Node& node) {
+  const NodeKind& kind = *kind_of(reader.xml);
+  node.type = kind.type;
   read_job_settings(reader, node);
-  node.skip = reader.extension_expression("skipExpression");
   node.listeners = read_listeners(reader, "executionListener", {"start", "end"});
-  node.details = kind->read(reader, node);
-  reader.refuse_the_rest();
-  return true;
-}
-
-void check_flows(File& file, const Node& node) {
-  const auto reporter = [&](Problem::Severity severity) {
-    return [&, severity](std::string message) { file.report(severity, node.line, node.id, std::move(message)); };
-  };
-  const auto error = reporter(Problem::Severity::error);
-  const auto warning = reporter(Problem::Severity::warning);
-  if (node.is<ExclusiveGateway>()) check_exclusive_gateway(node, error, warning);
-  if (node.is<EndEvent>() && !node.outgoing.empty()) error("an end event must not have an outgoing flow");
-  if (node.is<ParallelGateway>() &&
-      std::ranges::any_of(node.outgoing, [](const Flow* flow) { return static_cast<bool>(flow->condition); })) {
-    warning("a parallel gateway takes all of its flows, whatever their conditions");
+  read_parameters(reader, node);
+  if (kind.family == Family::activity) {
+    node.skip = reader.extension_expression("skipExpression");
+    node.loop = read_loop(reader);
+    node.is_for_compensation = reader.flag("isForCompensation", false);
+    read_exception_mappings(reader, node);
   }
-}
-
-Details read_start_event(const Reader& reader, Node& /*node*/) {
-  if (!reader.xml.extension("formKey").empty()) reader.file.process->has_start_form = true;
-  return StartEvent{reader.xml.extension("initiator")};
+  node.details = kind.read(reader, node);
+  reader.refuse_the_rest();
 }
 
 }  // namespace sluice::definitions::parser

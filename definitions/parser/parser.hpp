@@ -17,6 +17,10 @@ struct File {
   std::vector<Problem>& problems;
   /// The line on which each id was first used.
   std::unordered_map<std::string, int> ids;
+  /// The <message>, <signal>, <error> and <escalation> elements, by id.
+  std::unordered_map<std::string, const xml::Element*> declared;
+  /// Both ends of each <association>, each by the other.
+  std::unordered_multimap<std::string, std::string> associations;
   /// The process that is being read.
   Process* process = nullptr;
 
@@ -53,24 +57,52 @@ struct Reader {
 
 void read_process(File& file, const xml::Element& element, Process& process);
 
-/// Fills in everything but the node's links. False if this is no flow node that Sluice runs.
-bool read_node(const Reader& reader, Node& node);
+/// Reads the flow elements of a process or sub-process.
+void read_scope(const Reader& reader, Node& scope);
 
-/// The rules that need a node's flows.
-void check_flows(File& file, const Node& node);
+bool is_flow_node(const xml::Element& element);
+/// Fills in everything but the node's links.
+void read_node(const Reader& reader, Node& node);
+
+/// The rules that need a node's links.
+void check_links(File& file, const Node& node);
+void check_references(File& file, const Process& process);
 
 // Shared by the elements.
 
+inline Reach reach_of(bool is_local, bool is_transient) {
+  if (is_transient) return is_local ? Reach::transient_local : Reach::transient;
+  return is_local ? Reach::local : Reach::visible;
+}
+/// A reference may be a qualified name, such as "tns:order".
+std::string local_part(const std::string& reference);
 /// From the attributes `class`, `expression` and `delegateExpression`: vendor ones on a task, plain ones on a listener.
 Code read_code(const Reader& reader, bool vendor_attributes);
+bool names_code(const xml::Element& element);
+std::vector<Field> read_fields(const Reader& reader, bool in_extensions);
+bool is_juel(const std::string& language);
 std::vector<Listener> read_listeners(const Reader& reader, std::string_view element_name,
                                      std::initializer_list<std::string_view> events);
+Mapping read_mapping(const Reader& reader);
+void read_mappings(const Reader& reader, Node& node);
+void read_parameters(const Reader& reader, Node& node);
+void read_data_objects(const Reader& reader, Node& scope);
+std::optional<Loop> read_loop(const Reader& reader);
+void read_declarations(File& file);
+Message read_message(const Reader& reader);
+/// The work of a service task, from the attributes of `code`, which may be the node's own element.
+Details read_work(const Reader& reader, const Reader& code, Node& node);
 
 // One function for each kind of node, listed in nodes.cpp.
 
 Details read_start_event(const Reader& reader, Node& node);
+Details read_boundary_event(const Reader& reader, Node& node);
+Details read_catch_event(const Reader& reader, Node& node);
+Details read_throw_event(const Reader& reader, Node& node);
 Details read_user_task(const Reader& reader, Node& node);
 Details read_receive_task(const Reader& reader, Node& node);
 Details read_service_task(const Reader& reader, Node& node);
+Details read_script_task(const Reader& reader, Node& node);
+Details read_call_activity(const Reader& reader, Node& node);
 
 }  // namespace sluice::definitions::parser

@@ -71,6 +71,10 @@ bool moves_data(const xml::Element& element) {
 
 }  // namespace
 
+bool is_juel(const std::string& language) { return language.empty() || ::strcasecmp(language.c_str(), "juel") == 0; }
+
+std::string local_part(const std::string& reference) { return reference.substr(reference.rfind(':') + 1); }
+
 void Reader::error(std::string message) const {
   file.report(Problem::Severity::error, xml.line, id, std::move(message));
 }
@@ -112,7 +116,7 @@ Expression Reader::condition() const {
   const std::string& language = xml.attribute("language");
   const bool has_delimiters = xml.text.find("${") != std::string::npos || xml.text.find("#{") != std::string::npos;
   // Modelling tools stamp a default language, as a URI, on every expression.
-  if (!language.empty() && ::strcasecmp(language.c_str(), "juel") != 0 && language.find("://") == std::string::npos) {
+  if (!is_juel(language) && language.find("://") == std::string::npos) {
     error(fmt::format("a condition in the language '{}' is not supported; write it as ${{...}}", language));
   } else if (!has_delimiters) {
     error(fmt::format("the condition '{}' is plain text, which is never true or false; write it as ${{...}}",

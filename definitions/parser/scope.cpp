@@ -1,7 +1,7 @@
 // Reads what stands in a process, and links its nodes.
 #include <fmt/core.h>
 
-#include <unordered_set>
+#include <algorithm>
 
 #include "definitions/load.hpp"
 #include "definitions/parser/parser.hpp"
@@ -10,12 +10,6 @@ namespace sluice::definitions::parser {
 namespace {
 
 constexpr std::size_t max_id_length = 255;
-
-/// Flow elements of BPMN that `read_node` may not know. They get a node all the same, so that their flows link.
-const std::unordered_set<std::string_view> other_flow_nodes = {
-    "adHocSubProcess", "boundaryEvent",     "businessRuleTask", "callActivity",
-    "complexGateway",  "eventBasedGateway", "inclusiveGateway", "intermediateCatchEvent",
-    "scriptTask",      "sendTask",          "subProcess",       "transaction"};
 
 void claim_id(const Reader& reader) {
   if (reader.id.empty()) {
@@ -34,49 +28,54 @@ class ScopeReader {
 
   void read() {
     for (const xml::Element& child : reader_.xml.children) {
-      if (child.space == xml::Space::bpmn) add_node(child);
-      if (process_.nodes.size() > max_nodes) {
-        reader_.error(fmt::format("a process may have at most {} flow nodes", max_nodes));
-        return;
-      }
+      if (is_flow_node(child)) add_node(child);
     }
+    if (process_.nodes.size() > max_nodes) {
+      for (const xml::Element& child : reader_.xml.children) child.read = true;
+      return;
+    }
+    read_data_objects(reader_, scope_);
     for (const xml::Element* element : reader_.xml.all("sequenceFlow")) add_flow(*element);
     for (const auto& [node, element] : nodes_) {
-      link_default({file_, *element}, *node);
-      check_flows(file_, *node);
+      const Reader reader{file_, *element};
+      link_default(reader, *node);
+      if (node->is<BoundaryEvent>()) attach(reader, *node);
+      if (node->event_as<Link>() != nullptr) jump(reader, *node);
     }
-    find_start();
-    reader_.refuse_the_rest();
+    for (const auto& [node, element] : nodes_) check_links(file_, *node);
+    find_starts();
   }
 
  private:
   void add_node(const xml::Element& element) {
-    const Reader reader{file_, element};
+    if (process_.nodes.size() > max_nodes) return;
+    Reader reader{file_, element};
+    element.read = true;
+    // An event sub-process needs no id, since no flow names it.
+    if (reader.id.empty() && element.name == "subProcess")
+      reader.id = fmt::format("_{}_{}", process_.key, process_.nodes.size());
+    claim_id(reader);
     Node& node = process_.nodes.emplace_back(Node{.id = reader.id,
                                                   .name = element.attribute("name"),
                                                   .line = element.line,
                                                   .index = process_.nodes.size(),
                                                   .process = &process_,
-                                                  .scope = &scope_,
-                                                  .details = PassThrough{}});
-    if (!read_node(reader, node)) {
-      if (!other_flow_nodes.contains(element.name)) {
-        process_.nodes.pop_back();
-        return;
-      }
-      reader.error(fmt::format("<{}> is not supported", element.name));
-    }
-    element.read = true;
-    claim_id(reader);
+                                                  .scope = &scope_});
     process_.nodes_by_id.emplace(node.id, &node);
     nodes_.emplace_back(&node, &element);
+    read_node(reader, node);
+    if (const auto* link = node.event_as<Link>(); link != nullptr && node.is<CatchEvent>()) {
+      if (!links_.emplace(link->name, &node).second)
+        reader.error(fmt::format("the link '{}' is caught twice", link->name));
+    }
   }
 
   Node* end_of(const Reader& reader, std::string_view attribute) {
     const std::string& id = reader.xml.attribute(attribute);
     const Node* node = process_.find(id);
+    if (node == nullptr) node = process_.find(local_part(id));
     if (node != nullptr && node->scope == &scope_) return &process_.nodes[node->index];
-    reader.error(id.empty() ? fmt::format("a sequence flow needs a {}", attribute)
+    reader.error(id.empty() ? fmt::format("<{}> needs a {}", reader.xml.name, attribute)
                             : fmt::format("{} '{}' is not a flow node of '{}'", attribute, id, scope_.id));
     return nullptr;
   }
@@ -114,13 +113,45 @@ class ScopeReader {
     if (node.default_flow == nullptr) reader.error(fmt::format("its default flow '{}' does not leave it", id));
   }
 
-  void find_start() {
+  void attach(const Reader& reader, Node& boundary) {
+    Node* activity = end_of(reader, "attachedToRef");
+    if (activity == nullptr) return;
+    std::get<BoundaryEvent>(boundary.details).activity = activity;
+    activity->boundaries.push_back(&boundary);
+    auto* compensate = std::get_if<Compensate>(&boundary.event);
+    if (compensate == nullptr) return;
+    const auto [first, last] = file_.associations.equal_range(boundary.id);
+    for (auto other = first; other != last; ++other) {
+      if (const Node* handler = process_.find(other->second)) compensate->handler = handler;
+    }
+    if (compensate->handler == nullptr)
+      reader.error("no <association> leads from this compensation event to an activity");
+  }
+
+  void jump(const Reader& reader, Node& node) {
+    if (!node.is<ThrowEvent>()) return;
+    Link& link = std::get<Link>(node.event);
+    if (const auto found = links_.find(link.name); found != links_.end()) {
+      link.target = found->second;
+    } else {
+      reader.error(fmt::format("no event in '{}' catches the link '{}'", scope_.id, link.name));
+    }
+  }
+
+  void find_starts() {
+    const Node* plain = nullptr;
     for (const auto& [node, element] : nodes_) {
       if (!node->is<StartEvent>()) continue;
-      if (scope_.start != nullptr) {
-        Reader{file_, *element}.error(fmt::format("a second plain start event; '{}' is the first", scope_.start->id));
+      if (scope_.start == nullptr) scope_.start = node;
+      if (scope_.is_event_sub_process()) {
+        process_.nodes[scope_.scope->index].event_starts.push_back(node);
+      } else if (node->event_as<std::monostate>() == nullptr) {
+        process_.starters.push_back(node);
+      } else if (plain != nullptr) {
+        Reader{file_, *element}.error(fmt::format("a second plain start event; '{}' is the first", plain->id));
+      } else {
+        scope_.start = plain = node;
       }
-      scope_.start = node;
     }
     if (scope_.start == nullptr) reader_.error(fmt::format("<{}> has no start event", reader_.xml.name));
   }
@@ -130,9 +161,12 @@ class ScopeReader {
   Process& process_;
   Node& scope_;
   std::vector<std::pair<Node*, const xml::Element*>> nodes_;
+  std::unordered_map<std::string, const Node*> links_;
 };
 
 }  // namespace
+
+void read_scope(const Reader& reader, Node& scope) { ScopeReader(reader, scope).read(); }
 
 void read_process(File& file, const xml::Element& element, Process& process) {
   file.process = &process;
@@ -141,7 +175,15 @@ void read_process(File& file, const xml::Element& element, Process& process) {
   Node& root = process.nodes.emplace_back(
       Node{.id = process.key, .name = process.name, .type = "process", .line = element.line, .process = &process});
   root.listeners = read_listeners(reader, "executionListener", {"start", "end"});
-  ScopeReader(reader, root).read();
+  for (const auto& [id, declaration] : file.declared) {
+    const std::string& code = declaration->attribute(declaration->name + "Code");
+    if (!code.empty()) process.fault_codes.emplace(id, code);
+  }
+  read_scope(reader, root);
+  check_references(file, process);
+  reader.refuse_the_rest();
+  if (process.nodes.size() > max_nodes)
+    reader.error(fmt::format("a process may have at most {} flow nodes", max_nodes));
 }
 
 }  // namespace sluice::definitions::parser

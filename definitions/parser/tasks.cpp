@@ -43,6 +43,22 @@ void read_candidates(const Reader& reader, UserTask& task) {
   }
 }
 
+/// For work that Sluice cannot do itself.
+Code delegate(const Reader& reader, const Reader& code, Node& node, std::string reason) {
+  reader.file.process->delegated.emplace_back(&node, std::move(reason));
+  return {.handler = node.id, .fields = read_fields(code, true)};
+}
+
+ServiceTask with_result(const Reader& reader, Node& node, Code code) {
+  node.triggerable = reader.extension_flag("triggerable");
+  if (!node.async && !node.triggerable && !code.expression) reader.file.process->calls_in_step = true;
+  ServiceTask task{std::move(code), reader.xml.extension("resultVariableName")};
+  if (task.result_variable.empty()) task.result_variable = reader.xml.extension("resultVariable");
+  task.result_reach = reach_of(reader.extension_flag("useLocalScopeForResultVariable"),
+                               reader.extension_flag("storeResultVariableAsTransient"));
+  return task;
+}
+
 }  // namespace
 
 Details read_user_task(const Reader& reader, Node& node) {
@@ -60,34 +76,74 @@ Details read_user_task(const Reader& reader, Node& node) {
     task.assignee = reader.compile("humanPerformer", assignment_of(*performer));
   }
   read_candidates(reader, task);
+  task.listeners = read_listeners(reader, "taskListener", {"create", "assignment", "complete", "delete", "all"});
   return task;
 }
 
 Details read_receive_task(const Reader& reader, Node& node) {
-  if (!reader.xml.attribute("messageRef").empty()) reader.error("messageRef is not supported on <receiveTask>");
+  if (!reader.xml.attribute("messageRef").empty()) node.event = read_message(reader);
   node.triggerable = true;
   return ReceiveTask{};
 }
 
-Details read_service_task(const Reader& reader, Node& node) {
-  node.triggerable = reader.extension_flag("triggerable");
-  if (const std::string& type = reader.xml.extension("type"); !type.empty()) {
-    reader.error(fmt::format("a service task of type '{}' is not supported", type));
-    return ServiceTask{};
+Details read_work(const Reader& reader, const Reader& code, Node& node) {
+  const std::string& type = code.xml.extension("type");
+  const bool has_code = names_code(code.xml);
+  if (!type.empty()) {
+    Code bound = delegate(reader, code, node, fmt::format("a task of type '{}'", type));
+    if (const std::string& topic = code.xml.extension("topic"); !topic.empty()) {
+      bound.fields.push_back({"topic", code.compile("topic", topic)});
+    }
+    return with_result(reader, node, std::move(bound));
   }
-  ServiceTask task{read_code(reader, true), reader.xml.extension("resultVariableName")};
-  if (task.result_variable.empty()) task.result_variable = reader.xml.extension("resultVariable");
-  if (!task.result_variable.empty() && !task.code.expression) {
+  if (!has_code && reader.xml.name != "serviceTask") {
+    return with_result(reader, node, delegate(reader, code, node, fmt::format("a <{}>", reader.xml.name)));
+  }
+  ServiceTask task = with_result(reader, node, read_code(code, true));
+  if (has_code && !task.result_variable.empty() && !task.code.expression) {
     reader.error("resultVariable needs an expression; a handler sets its variables itself");
   }
-  const bool is_local = reader.extension_flag("useLocalScopeForResultVariable");
-  if (reader.extension_flag("storeResultVariableAsTransient")) {
-    task.result_reach = is_local ? Reach::transient_local : Reach::transient;
-  } else if (is_local) {
-    task.result_reach = Reach::local;
-  }
-  if (!node.async && !node.triggerable && !task.code.expression) reader.file.process->calls_in_step = true;
   return task;
+}
+
+Details read_service_task(const Reader& reader, Node& node) { return read_work(reader, reader, node); }
+
+Details read_script_task(const Reader& reader, Node& node) {
+  const std::string& language = reader.xml.attribute("scriptFormat");
+  const std::string& script = reader.xml.child_text("script");
+  if (!is_juel(language)) {
+    Code bound = delegate(reader, reader, node, fmt::format("a script in '{}'", language));
+    bound.fields.push_back({"script", Expression::literal(script)});
+    bound.fields.push_back({"scriptFormat", Expression::literal(language)});
+    return with_result(reader, node, std::move(bound));
+  }
+  if (script.empty()) reader.error("a script task needs a <script>");
+  return with_result(reader, node, {.expression = reader.compile("script", script)});
+}
+
+Details read_call_activity(const Reader& reader, Node& node) {
+  const xml::Element& xml = reader.xml;
+  const std::string& binding = xml.extension("calledElementBinding");
+  CallActivity call{.called = reader.compile("calledElement", xml.attribute("calledElement")),
+                    .business_key = reader.extension_expression("businessKey"),
+                    .instance_name = reader.extension_expression("processInstanceName"),
+                    .id_variable = reader.extension_expression("idVariableName"),
+                    .is_by_id = xml.extension("calledElementType") == "id",
+                    .same_deployment = reader.extension_flag("sameDeployment") || binding == "deployment",
+                    .inherits_business_key = reader.extension_flag("inheritBusinessKey"),
+                    .out_is_local = reader.extension_flag("useLocalScopeForOutParameters"),
+                    .completes_async = reader.extension_flag("completeAsync")};
+  if (!call.called) reader.error("a call activity needs a calledElement: the id of the process to call");
+  if (binding == "version") call.version = reader.extension_expression("calledElementVersion");
+  if (binding == "versionTag") reader.error("calledElementBinding=\"versionTag\" is not supported; use \"version\"");
+  for (const xml::Element* in : xml.extensions("in")) {
+    if (in->has_attribute("businessKey"))
+      call.business_key = reader.compile("businessKey", in->attribute("businessKey"));
+  }
+  read_mappings(reader, node);
+  if (reader.extension_flag("inheritVariables")) node.in.insert(node.in.begin(), Mapping());
+  reader.file.process->calls_in_step = true;
+  return call;
 }
 
 }  // namespace sluice::definitions::parser

@@ -5,30 +5,56 @@
 
 namespace sluice::engine::elements {
 
-// process.cpp
+// scopes.cpp
 
 struct Start {
   const Definition& definition;
   Header header;
   const Variables& variables;
   const Variables& transient;
+  /// Null for a plain start.
+  const definitions::Node* event = nullptr;
+  /// The call activity's token, if it is called.
+  Key caller = 0;
 };
 /// Creates a process instance whose token has this key, and sends a token from its start event.
 Token& start_instance(Step& step, Key key, const Start& start);
-/// Its last token has ended, at `end_activity`.
-void finish_instance(Step& step, Token& instance, const std::string& end_activity);
 void execute(Step& step, Token& token, const definitions::ProcessScope& process);
+void execute(Step& step, Token& token, const definitions::SubProcess& sub_process);
+/// Starts the event sub-process of this start event in a scope.
+Token& start_event_sub_process(Step& step, Token& scope, const definitions::Node& start);
+/// Once only event sub-processes run in a scope, it starts no more of them.
+void close_if_main_flow_ended(Step& step, Token& scope);
+/// The scope's last token has ended, at `end_activity`.
+void finish_scope(Step& step, Token& scope, const std::string& end_activity);
+/// Ends a process instance that has no active token. If it was called, its caller goes on.
+void end_instance(Step& step, Token& instance);
+/// Cancels a process instance, wherever it stands. If it was called, its caller goes on.
+void delete_instance(Step& step, Token& instance, const std::string& reason);
 
-// events.cpp
+// call_activity.cpp
+
+void execute(Step& step, Token& token, const definitions::CallActivity& call);
+/// The called instance's last token has ended.
+void return_to_caller(Step& step, Token& called);
+void finish_call(Step& step, Token& caller);
+
+// event_nodes.cpp
 
 void execute(Step& step, Token& token, const definitions::StartEvent& event);
-void execute(Step& step, Token& token, const definitions::EndEvent& event);
+void execute(Step& step, Token& token, const definitions::BoundaryEvent& event);
+void execute(Step& step, Token& token, const definitions::CatchEvent& event);
+void execute(Step& step, Token& token, const definitions::ThrowEvent& event);
 void execute(Step& step, Token& token, const definitions::PassThrough& element);
 
 // gateways.cpp
 
 void execute(Step& step, Token& token, const definitions::ExclusiveGateway& gateway);
 void execute(Step& step, Token& token, const definitions::ParallelGateway& gateway);
+void execute(Step& step, Token& token, const definitions::EventGateway& gateway);
+void execute(Step& step, Token& token, const definitions::InclusiveGateway& gateway);
+/// Fires an inclusive join that nothing more can reach since the step's changes. True if it did.
+bool test_inclusive_joins(Step& step);
 /// A token that waits at a join stops doing so.
 void leave_join(Step& step, Token& token);
 
@@ -47,6 +73,8 @@ void store_result(Step& step, Token& token, const Value& result);
 // user_task.cpp
 
 void execute(Step& step, Token& token, const definitions::UserTask& task);
+/// Runs the task listeners of one event.
+void notify_task(Step& step, Token& token, std::string_view event);
 void complete_task(Step& step, Token& token, const Variables& values, const Variables& local_values);
 
 }  // namespace sluice::engine::elements

@@ -1,9 +1,51 @@
 // How gateways merge. How they split is in flows.cpp.
+#include <algorithm>
+#include <tuple>
 #include <unordered_map>
 
 #include "engine/elements/elements.hpp"
 
 namespace sluice::engine::elements {
+namespace {
+
+/// Returns how many tokens of its scope now wait there.
+std::int64_t wait_at_join(Step& step, Token& token) {
+  Token& scope = step.instance.get(token.parent);
+  step.wait(token, Awaits::join);
+  step.instance.touch(scope);
+  return ++scope.arrivals[token.node->id];
+}
+
+bool is_waiting_at(const Token& token, const definitions::Node& join) {
+  return token.node == &join && token.awaits == Awaits::join;
+}
+
+/// The last to arrive goes on, unless another holds a trigger for what follows.
+void merge(Step& step, const std::vector<Token*>& tokens) {
+  Token& survivor = **std::ranges::max_element(
+      tokens, {}, [](const Token* token) { return std::tuple(token->held.has_value(), token->since, token->visit); });
+  for (Token* merged : tokens) {
+    if (merged != &survivor) step.discard(*merged);
+  }
+  leave_join(step, survivor);
+  step.complete(survivor);
+}
+
+bool fire_if_complete(Step& step, Token& scope, const definitions::Node& join) {
+  const std::vector<bool>& upstream = join.as<definitions::InclusiveGateway>()->upstream;
+  std::vector<Token*> waiting;
+  for (Token* token : step.instance.children(scope)) {
+    if (is_waiting_at(*token, join)) {
+      waiting.push_back(token);
+    } else if (!token->is_standby() && upstream[token->node->index]) {
+      return false;
+    }
+  }
+  merge(step, waiting);
+  return true;
+}
+
+}  // namespace
 
 void execute(Step& step, Token& token, const definitions::ExclusiveGateway& /*gateway*/) { step.complete(token); }
 
@@ -11,22 +53,45 @@ void execute(Step& step, Token& token, const definitions::ParallelGateway& /*gat
   const definitions::Node& join = *token.node;
   if (join.incoming.size() <= 1) return step.complete(token);
 
-  Token& scope = step.instance.get(token.parent);
-  step.wait(token, Awaits::join);
-  step.instance.touch(scope);
   // The count spares all but the last arrival a look at the other tokens.
-  if (++scope.arrivals[join.id] < std::ssize(join.incoming)) return;
+  if (wait_at_join(step, token) < std::ssize(join.incoming)) return;
 
   std::unordered_map<std::string_view, Token*> by_flow{{token.via, &token}};
-  for (Token* other : step.instance.children(scope)) {
-    if (other->node == &join && other->awaits == Awaits::join) by_flow.emplace(other->via, other);
+  for (Token* other : step.instance.children(step.instance.get(token.parent))) {
+    if (is_waiting_at(*other, join)) by_flow.emplace(other->via, other);
   }
   if (by_flow.size() < join.incoming.size()) return;
-  for (const definitions::Flow* flow : join.incoming) {
-    if (Token* merged = by_flow.at(flow->id); merged != &token) step.discard(*merged);
+  std::vector<Token*> merged;
+  merged.reserve(by_flow.size());
+  for (const definitions::Flow* flow : join.incoming) merged.push_back(by_flow.at(flow->id));
+  merge(step, merged);
+}
+
+void execute(Step& step, Token& token, const definitions::EventGateway& /*gateway*/) { step.complete(token); }
+
+void execute(Step& step, Token& token, const definitions::InclusiveGateway& /*gateway*/) {
+  if (token.node->incoming.size() <= 1) return step.complete(token);
+  // It is tested once every other token has come to rest.
+  wait_at_join(step, token);
+}
+
+bool test_inclusive_joins(Step& step) {
+  std::set<Key> scopes;
+  for (const Token* token : step.instance.changes().tokens) {
+    if (token->definition->process->has_inclusive_join && !token->is_instance()) scopes.insert(token->parent);
   }
-  leave_join(step, token);
-  step.complete(token);
+  bool has_fired = false;
+  for (const Key key : scopes) {
+    Token* scope = step.instance.find(key);
+    if (scope == nullptr) continue;
+    for (const auto& [id, count] : scope->arrivals) {
+      const definitions::Node& join = *scope->definition->process->find(id);
+      if (!join.is<definitions::InclusiveGateway>() || !fire_if_complete(step, *scope, join)) continue;
+      has_fired = true;
+      break;
+    }
+  }
+  return has_fired;
 }
 
 void leave_join(Step& step, Token& token) {

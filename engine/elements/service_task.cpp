@@ -3,6 +3,7 @@
 
 #include "engine/code.hpp"
 #include "engine/elements/elements.hpp"
+#include "engine/elements/events.hpp"
 #include "engine/jobs.hpp"
 #include "engine/triggers.hpp"
 #include "engine/variables.hpp"
@@ -18,7 +19,7 @@ const ServiceTask& task_of(const Token& token) { return *token.node->as<ServiceT
 
 void execute(Step& step, Token& token, const definitions::ReceiveTask& /*task*/) {
   triggers::begin_wait(step, token);
-  if (!triggers::is_answered(token)) return;
+  if (!triggers::is_answered(token)) return events::arm(step, token);
   // What follows is a job of its own, so that its failure does not undo the way here.
   triggers::apply_held(step, token);
   jobs::create(step, token, JobKind::leave, token.node->exclusive).immediate = true;
@@ -41,7 +42,9 @@ void execute(Step& step, Token& token, const ServiceTask& task) {
 bool is_its_own_job(Step& step, Token& token) {
   const definitions::Node& node = *token.node;
   const auto* task = node.as<ServiceTask>();
-  if (task == nullptr || node.skip || task->code.computed_handler) return false;
+  if (task == nullptr || node.skip || task->code.computed_handler || !node.inputs.empty()) return false;
+  const auto is_computed = [](const definitions::Node* boundary) { return events::can_fail_to_arm(*boundary); };
+  if (token.role != Role::iteration && std::ranges::any_of(node.boundaries, is_computed)) return false;
   if (std::ranges::count(node.listeners, "start", &definitions::Listener::event) > 0) return false;
   return node.triggerable || !handler_of(step, token, task->code).empty();
 }

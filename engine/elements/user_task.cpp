@@ -1,5 +1,5 @@
 #include "definitions/time/schedule.hpp"
-#include "engine/context.hpp"
+#include "engine/code.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/variables.hpp"
 
@@ -66,6 +66,18 @@ void execute(Step& step, Token& token, const definitions::UserTask& task) {
   }
   token.task = std::move(item);
   step.wait(token, Awaits::task);
+  if (!token.task->assignee.empty()) notify_task(step, token, "assignment");
+  notify_task(step, token, "create");
+}
+
+void notify_task(Step& step, Token& token, std::string_view event) {
+  for (const definitions::Listener& listener : token.node->as<definitions::UserTask>()->listeners) {
+    if (listener.event != event && listener.event != "all") continue;
+    ExecutionContext context(step, token);
+    context.event_name = event;
+    context.has_task = true;
+    run(context, listener);
+  }
 }
 
 void complete_task(Step& step, Token& token, const Variables& values, const Variables& local_values) {
@@ -80,7 +92,6 @@ void complete_task(Step& step, Token& token, const Variables& values, const Vari
   if (!completer.empty()) {
     variables::set(step.instance, token, completer, step.user.empty() ? Value() : Value(step.user));
   }
-  step.wait(token, Awaits::nothing);
   step.complete(token);
 }
 

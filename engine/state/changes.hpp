@@ -55,14 +55,9 @@ inline Event visit_of(const Token& token) {
           .element = token.node->id,
           .start = token.since,
           .task = token.task ? token.task->key : 0,
-          .assignee = token.task ? token.task->assignee : ""};
+          .assignee = token.task ? token.task->assignee : "",
+          .called_instance = token.called};
 }
-
-struct Ending {
-  Key instance = 0;
-  std::string activity;
-  std::string reason;
-};
 
 struct Stray {
   Key key = 0;
@@ -87,9 +82,6 @@ struct Changes {
   /// By scope and name, with those that were only read.
   std::map<std::pair<Key, std::string>, VariableRow> variable_rows;
   std::vector<Event> events;
-  /// New process instances, each with its start event.
-  std::vector<std::pair<const Token*, const definitions::Node*>> started;
-  std::vector<Ending> ended;
   std::vector<Stray> strays;
 };
 

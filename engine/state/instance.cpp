@@ -29,7 +29,8 @@ Token& Instance::get(Key key) {
 std::vector<Token*> Instance::children(Token& parent) {
   if (std::ssize(parent.children) != parent.child_count) {
     for (const Key key : source_->children({root_, parent.key})) {
-      if (!retired_.contains(key)) parent.children.insert(key);
+      const Token* child = find(key);
+      if (child != nullptr && child->parent == parent.key) parent.children.insert(key);
     }
   }
   std::vector<Token*> found;
@@ -47,15 +48,29 @@ std::vector<Token*> Instance::subtree(Token& top) {
   return found;
 }
 
+void Instance::link(Token& token) {
+  touch(token);
+  if (token.parent == 0) return;
+  Token& parent = get(token.parent);
+  parent.children.insert(token.key);
+  ++parent.child_count;
+  parent.standby_count += token.is_standby() ? 1 : 0;
+  touch(parent);
+}
+
+void Instance::unlink(Token& token) {
+  touch(token);
+  if (token.parent == 0) return;
+  Token& parent = get(token.parent);
+  parent.children.erase(token.key);
+  --parent.child_count;
+  parent.standby_count -= token.is_standby() ? 1 : 0;
+  touch(parent);
+}
+
 Token& Instance::add(std::unique_ptr<Token> token) {
   Token& added = keep(std::move(token));
-  touch(added);
-  if (added.parent != 0) {
-    Token& parent = get(added.parent);
-    parent.children.insert(added.key);
-    ++parent.child_count;
-    touch(parent);
-  }
+  link(added);
   return added;
 }
 
@@ -67,37 +82,61 @@ void Instance::touch(Token& token) {
 }
 
 void Instance::remove(Token& token) {
-  touch(token);
+  unlink(token);
   token.gone = true;
   if (token.stored.key != 0) retired_.insert(token.stored.key);
   removed_.push_back(std::move(tokens_.extract(token.key).mapped()));
-  if (token.parent != 0) {
-    Token& parent = get(token.parent);
-    parent.children.erase(token.key);
-    --parent.child_count;
-    touch(parent);
-  }
 }
 
 void Instance::rekey(Token& token, Key key) {
-  Token& parent = get(token.parent);
-  parent.children.erase(token.key);
-  parent.children.insert(key);
-  touch(parent);
-  touch(token);
+  unlink(token);
   if (token.stored.key != 0) retired_.insert(token.stored.key);
   auto entry = tokens_.extract(token.key);
   entry.key() = token.key = key;
   tokens_.insert(std::move(entry));
+  link(token);
 }
 
-VariableRow& Instance::variable_row(const Token& scope, const std::string& name) {
-  auto& rows = changes_.variable_rows;
-  std::pair key(scope.scope, name);
-  if (const auto found = rows.find(key); found != rows.end()) return found->second;
-  VariableRow row{.instance = scope.instance};
-  if (scope.stored.key != 0 && scope.has_variable_rows) row.value = source_->variable_row({root_, scope.scope}, name);
-  return rows.emplace(std::move(key), std::move(row)).first->second;
+void Instance::move(Token& token, Token& parent, Role role) {
+  unlink(token);
+  token.parent = parent.key;
+  token.role = role;
+  link(token);
+}
+
+void Instance::subscribe(Token& token, Subscription subscription) {
+  subscribers_[{subscription.type, subscription.name}].tokens.push_back(&token);
+  token.subscription = std::move(subscription);
+  touch(token);
+}
+
+std::vector<Token*> Instance::subscribers(Subscription::Type type, const std::string& name) {
+  auto& [is_read, tokens] = subscribers_[{type, name}];
+  if (!std::exchange(is_read, true) && !is_new_) {
+    for (const Key key : source_->subscribers(root_, type, name)) tokens.push_back(find(key));
+  }
+  std::erase_if(tokens, [&](const Token* token) {
+    return token == nullptr || !token->subscription || token->subscription->type != type ||
+           token->subscription->name != name;
+  });
+  std::ranges::sort(tokens, {}, [](const Token* token) { return token->subscription->key; });
+  tokens.erase(std::unique(tokens.begin(), tokens.end()), tokens.end());
+  return tokens;
+}
+
+const Value* Instance::read_row(Key scope, const std::string& name, bool may_be_stored) {
+  auto row = changes_.variable_rows.find({scope, name});
+  if (row == changes_.variable_rows.end()) {
+    if (!may_be_stored) return nullptr;
+    row =
+        changes_.variable_rows.emplace(std::pair(scope, name), VariableRow{source_->variable_row({root_, scope}, name)})
+            .first;
+  }
+  return row->second.value ? &*row->second.value : nullptr;
+}
+
+void Instance::write_row(Key scope, Key instance, const std::string& name, std::optional<Value> value) {
+  changes_.variable_rows.insert_or_assign({scope, name}, VariableRow{std::move(value), instance, true});
 }
 
 Variables Instance::variable_rows(const Token& scope) {
@@ -131,6 +170,8 @@ bool Instance::committed() {
   changes_ = {};
   removed_.clear();
   retired_.clear();
+  subscribers_.clear();
+  variables_changed = false;
   transient.clear();
   if (!is_running || holds_trigger || tokens_.size() > most_tokens) {
     tokens_ = decltype(tokens_)();
@@ -151,8 +192,9 @@ std::unique_ptr<Instance> Instance::detach(const Token& token) {
                                              .variables = each->variables,
                                              .has_variable_rows = each->has_variable_rows,
                                              .header = each->header,
+                                             .task = each->task,
                                              .stored = {.key = each->key}}));
-    if (each->parent == 0) break;
+    if (each->is_instance()) break;
   }
   if (token.job && token.job->immediate) copy->transient = transient;
   return copy;

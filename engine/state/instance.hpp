@@ -16,6 +16,7 @@ class Source {
 
   virtual std::unique_ptr<Token> token(Ref ref) = 0;
   virtual std::vector<Key> children(Ref parent) = 0;
+  virtual std::vector<Key> subscribers(Key root, Subscription::Type type, const std::string& name) = 0;
   virtual std::optional<Value> variable_row(Ref scope, const std::string& name) = 0;
   virtual Variables variable_rows(Ref scope) = 0;
 };
@@ -56,12 +57,23 @@ class Instance {
   /// It must have no children.
   void rekey(Token& token, Key key);
 
-  VariableRow& variable_row(const Token& scope, const std::string& name);
+  void move(Token& token, Token& parent, Role role);
+
+  void subscribe(Token& token, Subscription subscription);
+  /// In this tree, oldest first.
+  std::vector<Token*> subscribers(Subscription::Type type, const std::string& name);
+
+  /// Valid until the step has committed. `may_be_stored` spares a look for what cannot be there.
+  const Value* read_row(Key scope, const std::string& name, bool may_be_stored);
+  /// Nothing removes the row. One with no `instance` is no variable, and history does not show it.
+  void write_row(Key scope, Key instance, const std::string& name, std::optional<Value> value);
   /// As they stand in this step.
   Variables variable_rows(const Token& scope);
 
   /// By scope. They last until the step has committed.
   std::unordered_map<Key, Variables> transient;
+  /// Set by every write to a variable.
+  bool variables_changed = false;
   /// If set, receives every write to a stored variable.
   std::vector<VariableWrite>* journal = nullptr;
 
@@ -70,11 +82,18 @@ class Instance {
   /// Ends the step, and forgets what is large. False if the instance has ended.
   bool committed();
 
-  /// A copy of a token and its ancestors, in which a handler can work outside any step.
+  /// A copy of a token and its ancestors up to its process instance, in which a handler can work outside any step.
   std::unique_ptr<Instance> detach(const Token& token);
 
  private:
+  struct Subscribers {
+    bool is_read = false;
+    std::vector<Token*> tokens;
+  };
+
   Token& keep(std::unique_ptr<Token> token);
+  void link(Token& token);
+  void unlink(Token& token);
 
   Key root_;
   Source* source_;
@@ -84,6 +103,7 @@ class Instance {
   std::vector<std::unique_ptr<Token>> removed_;
   /// Keys that the source still has.
   std::unordered_set<Key> retired_;
+  std::map<std::pair<Subscription::Type, std::string>, Subscribers> subscribers_;
   Changes changes_;
 };
 

@@ -16,9 +16,28 @@ std::string_view to_string(Awaits awaits) {
   return names.at(static_cast<std::size_t>(awaits));
 }
 
-std::string_view job_type(JobKind kind) {
-  constexpr std::array names{"async-continuation", "async-continuation", "async-after", "async-continuation"};
-  return names.at(static_cast<std::size_t>(kind));
+std::string_view to_string(Subscription::Type type) {
+  constexpr std::array names{"message", "signal", "conditional"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+std::string_view waits_for(const Token& token) { return token.is_standby() ? "standby" : to_string(token.awaits); }
+
+std::string_view job_type(const Token& token) {
+  switch (token.job->kind) {
+    case JobKind::leave:
+    case JobKind::raise:
+      return "async-after";
+    case JobKind::timer:
+      return token.role == Role::standing ? "timer-start-event" : "trigger-timer";
+    case JobKind::deliver:
+    case JobKind::broadcast:
+      return "event";
+    case JobKind::finish:
+      return "async-complete-call-activity";
+    default:
+      return "async-continuation";
+  }
 }
 
 }  // namespace engine

@@ -31,6 +31,17 @@ enum class JobKind : std::uint8_t {
   leave,
   /// Goes on where the step budget ran out.
   resume,
+  timer,
+  /// Brings a signal to the token above it.
+  deliver,
+  /// Finds the other instances that listen for a signal.
+  broadcast,
+  /// Creates more instances of a wide multi-instance activity.
+  spread,
+  /// Raises the BPMN error that a handler threw.
+  raise,
+  /// Ends a called instance whose call activity completes asynchronously.
+  finish,
 };
 
 struct Job {
@@ -38,8 +49,10 @@ struct Job {
   JobKind kind = JobKind::enter;
   JobState state = JobState::ready;
   bool exclusive = false;
-  /// The handler that a node must have to run it.
+  /// The handler that it calls outside any step.
   std::string handler;
+  /// Another handler that it turned out to need, and that the last node to try it lacked.
+  std::string lacked;
   Time created;
   Time due;
   int retries = 0;
@@ -87,11 +100,71 @@ struct Header {
   Key exclusive_job = 0;
   /// Of the root instance: how many nodes it has entered in a row of steps that each ran out of budget.
   std::int64_t spent = 0;
+  /// Of the root instance: how many conditional events are armed.
+  std::int64_t conditions = 0;
+  /// Not stored here: they go to the instance's row, in its first and last step.
+  std::string start_activity, end_activity, delete_reason;
+  Key calling_instance = 0;
+};
+
+struct Subscription {
+  enum class Type : std::uint8_t { message, signal, conditional };
+  Key key = 0;
+  Type type = Type::message;
+  std::string name;
+  /// A condition fires when it becomes true, not while it is.
+  bool was_true = false;
+
+  bool operator==(const Subscription&) const = default;
+};
+std::string_view to_string(Subscription::Type type);
+
+/// Its job may be due at another time, after a failure or an operator's change.
+struct TimerState {
+  Time due;
+  /// The rest is for a cycle that repeats.
+  std::string cycle, zone;
+  Time armed;
+  std::int64_t firing = 0;
+  std::optional<Time> end;
+};
+
+struct LoopState {
+  std::int64_t total = 0;
+  std::int64_t most_at_once = 0;
+  std::int64_t started = 0;
+  std::int64_t completed = 0;
+  /// The scope of the rows that hold its items and what it aggregates.
+  Key store = 0;
+  std::int64_t items = 0;
+};
+
+/// A signal on its way to other instances.
+struct Errand {
+  std::string signal;
+  bool async = false;
+  Key sender = 0;
+  /// The roots up to this one have been served.
+  Key reached = 0;
+};
+
+enum class Role : std::uint8_t {
+  plain,
+  /// One instance or round of a looping activity. Its parent, which has `loop` set, stands for the whole.
+  iteration,
+  /// The root of a tree that is no process instance: an armed start event, or an errand.
+  standing,
+  // The rest are on standby: they do not keep their parent from completing.
+  /// An armed boundary event, or start event of an event sub-process.
+  listener,
+  /// Remembers that an activity has completed and can be compensated.
+  record,
+  /// Has the job that delivers a signal to its parent.
+  courier,
 };
 
 enum class Awaits : std::uint8_t { nothing, trigger, task, job, join, children, event };
 std::string_view to_string(Awaits awaits);
-std::string_view job_type(JobKind kind);
 
 struct Token {
   /// Changes when it leaves a triggerable node.
@@ -103,15 +176,24 @@ struct Token {
   Key instance = 0;
   const Definition* definition = nullptr;
   const definitions::Node* node = nullptr;
+  Role role = Role::plain;
   Awaits awaits = Awaits::nothing;
   /// When it reached the node.
   Time since;
   /// Its activity instance, from entering the node until leaving it.
   Key visit = 0;
-  /// The flow by which it reached a join.
+  /// The flow by which it reached a join, the event by which an event sub-process starts, or that at which a called
+  /// instance has ended.
   std::string via;
+  /// Shared by the tokens that left one event-based gateway together.
+  Key race = 0;
+  /// Of an iteration.
+  std::int64_t index = 0;
+  /// Of a call activity.
+  Key called = 0;
 
   std::int64_t child_count = 0;
+  std::int64_t standby_count = 0;
   /// Those that are known, which is all of them if there are `child_count`. A wide scope does not store its list.
   std::set<Key> children;
   /// How many of its children wait at each join.
@@ -120,28 +202,44 @@ struct Token {
   /// The small variables. Any others are rows of their own.
   Variables variables;
   bool has_variable_rows = false;
-  /// The transient variables of a held trigger, on their way to the job that leaves the wait.
+  /// What its job needs: a held trigger's transient variables, a signal's payload or an error.
   Variables carried;
 
   std::optional<Header> header;
   std::optional<Job> job;
   std::optional<WorkItem> task;
   std::optional<HeldTrigger> held;
+  std::optional<Subscription> subscription;
+  std::optional<TimerState> timer;
+  std::optional<LoopState> loop;
+  std::optional<Errand> errand;
 
+  /// Variables are not looked for above it.
   bool is_instance() const { return header.has_value(); }
+  bool is_standby() const { return role >= Role::listener; }
+  bool has_active_children() const { return child_count > standby_count; }
+  /// It stands for a whole looping activity, or will once it has entered it.
+  bool is_loop_body() const { return node->loop && role != Role::iteration; }
 
   /// What the database has, so that only differences are written.
   struct Stored {
     Key key = 0;
+    Key parent = 0;
     const definitions::Node* node = nullptr;
     std::optional<Job> job;
     std::optional<WorkItem> task;
+    std::optional<Subscription> subscription;
   } stored;
-  void mark_stored() { stored = {key, node, job, task}; }
+  void mark_stored() { stored = {key, parent, node, job, task, subscription}; }
 
   // Within a step.
   bool touched = false;
   bool gone = false;
 };
+
+/// As queries show it.
+std::string_view waits_for(const Token& token);
+/// Flowable's handler type for the token's job.
+std::string_view job_type(const Token& token);
 
 }  // namespace sluice::engine

@@ -11,7 +11,7 @@ template <>
 struct Fields<engine::Job> {
   static void each(auto& job, auto& archive) {
     archive(job.key, job.kind, job.state, job.exclusive, job.handler, job.created, job.due, job.retries, job.owner,
-            job.claims, job.failures, job.error, job.crashes);
+            job.claims, job.failures, job.error, job.crashes, job.lacked);
   }
 };
 
@@ -31,8 +31,35 @@ struct Fields<engine::HeldTrigger> {
 template <>
 struct Fields<engine::Header> {
   static void each(auto& header, auto& archive) {
-    archive(header.revision, header.business_key, header.start_user, header.exclusive_job, header.name, header.spent);
+    archive(header.revision, header.business_key, header.start_user, header.exclusive_job, header.name, header.spent,
+            header.conditions);
   }
+};
+
+template <>
+struct Fields<engine::Subscription> {
+  static void each(auto& subscription, auto& archive) {
+    archive(subscription.key, subscription.type, subscription.name, subscription.was_true);
+  }
+};
+
+template <>
+struct Fields<engine::TimerState> {
+  static void each(auto& timer, auto& archive) {
+    archive(timer.due, timer.firing, timer.cycle, timer.armed, timer.zone, timer.end);
+  }
+};
+
+template <>
+struct Fields<engine::LoopState> {
+  static void each(auto& loop, auto& archive) {
+    archive(loop.total, loop.most_at_once, loop.started, loop.completed, loop.store, loop.items);
+  }
+};
+
+template <>
+struct Fields<engine::Errand> {
+  static void each(auto& errand, auto& archive) { archive(errand.signal, errand.async, errand.sender, errand.reached); }
 };
 
 namespace {
@@ -46,7 +73,9 @@ void token_fields(Key root, auto& token, auto& definition, auto& element, auto& 
   archive(relative(token.key, root), relative(token.scope, root), relative(token.parent, root),
           relative(token.instance, root), definition, element, token.awaits, token.since, relative(token.visit, root),
           token.child_count, children, token.variables, token.header, token.job, token.held, token.task,
-          token.has_variable_rows, token.via, token.arrivals, token.carried);
+          token.has_variable_rows, token.via, token.arrivals, token.carried, token.role, token.standby_count,
+          token.index, token.subscription, token.timer, token.loop, relative(token.race, root),
+          relative(token.called, root), token.errand);
 }
 
 void event_fields(Key root, Time time, auto& event, auto& archive) {
@@ -70,7 +99,7 @@ std::string encode(Key root, const engine::Token& token) {
   static const std::string process_itself;
   Writer writer;
   writer.bytes.reserve(256);
-  token_fields(root, token, token.definition->key, token.is_instance() ? process_itself : token.node->id,
+  token_fields(root, token, token.definition->key, token.node->scope == nullptr ? process_itself : token.node->id,
                token.child_count <= most_children ? token.children : unlisted, writer);
   return std::move(writer.bytes);
 }
@@ -83,7 +112,7 @@ std::unique_ptr<engine::Token> decode_token(Key root, std::string_view bytes, co
   token_fields(root, *token, definition, element, token->children, reader);
   token->definition = &find(definition);
   const definitions::Process& process = *token->definition->process;
-  token->node = token->is_instance() ? &process.root() : process.find(element);
+  token->node = element.empty() ? &process.root() : process.find(element);
   if (token->node == nullptr) Reader::damaged();
   token->mark_stored();
   return token;

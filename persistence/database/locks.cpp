@@ -76,6 +76,15 @@ Locks::Guard Locks::acquire(std::int64_t number) {
   return guard;
 }
 
+std::optional<Locks::Guard> Locks::try_acquire(std::int64_t number) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!held_.try_emplace(number, Entry{std::this_thread::get_id()}).second) return std::nullopt;
+  }
+  Guard guard(*this, number);
+  return file_.try_lock(number) ? std::optional(std::move(guard)) : std::nullopt;
+}
+
 void Locks::release(std::int64_t number) noexcept {
   file_.unlock(number);
   const std::lock_guard lock(mutex_);

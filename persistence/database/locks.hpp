@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <sluice/time.hpp>
 #include <string_view>
 #include <thread>
@@ -44,6 +45,8 @@ class Locks {
   /// Threads get it in the order in which they asked. Throws Busy after the timeout, and ReentrantCall if this thread
   /// has it already.
   Guard acquire(std::int64_t number);
+  /// Nothing if anyone has it.
+  std::optional<Guard> try_acquire(std::int64_t number);
   std::uint64_t stamp(std::int64_t number) const { return counter(number).load(); }
 
   /// Shows that the instance `root` is being started with this business key.

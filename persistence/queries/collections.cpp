@@ -63,6 +63,7 @@ Collection instances_where(std::string_view condition) {
           {"superProcessInstanceId", Filter::ref, "t.root = {0} AND t.parent = {1}"},
           {"excludeSubprocesses", Filter::only_if, "t.parent IS NULL"},
           {"suspended", Filter::flag, "FALSE"},
+          {"idAfter", Filter::ref, "t.id > {1}"},
       },
       .sorts = {{"id", ""}, {"processInstanceId", ""}, {"processDefinitionId", "t.definition"},
                 {"processDefinitionKey", "d.key"}, {"businessKey", "t.business_key"}, {"startTime", "t.start_time"},
@@ -114,13 +115,13 @@ const Collection running_instances = instances_where("t.end_time IS NULL");
 const Collection executions = {
     .noun = "executions",
     .table = "execution",
-    .condition = "TRUE",
+    .condition = "t.instance <> 0",
     .identity = {"t.root", "t.id"},
     .filters = in_an_instance + Filters{
         {"activityId", Filter::text, "t.activity"},
         {"parentId", Filter::ref, "t.root = {0} AND t.parent = {1} AND t.activity IS NOT NULL"},
         {"waitsFor", Filter::text, "t.awaits"},
-        {"waiting", Filter::flag, "t.awaits <> 'children'"},
+        {"waiting", Filter::flag, "t.awaits NOT IN ('children', 'standby')"},
         {"messageEventSubscriptionName", Filter::plain, "type = 'message' AND name = {0}", of_subscription},
         {"signalEventSubscriptionName", Filter::plain, "type = 'signal' AND name = {0}", of_subscription},
     },
@@ -144,7 +145,8 @@ const Collection subscriptions = {
     },
     .sorts = {{"id", ""}, {"created", "t.created"}, {"executionId", "t.execution"}, {"processInstanceId", "t.instance"},
               {"processDefinitionId", "t.definition"}},
-    .columns = "t.root, t.id, t.type, t.name, t.activity, t.execution, t.instance, d.key, d.version, d.id, t.created",
+    .columns = "t.root, t.id, t.type, t.name, t.activity, t.execution * sign(t.instance), t.instance, d.key, d.version, d.id,"
+               " t.created",
     .joins = join_owners,
 };
 
@@ -213,7 +215,8 @@ const Collection jobs = {
     },
     .sorts = {{"id", ""}, {"dueDate", "t.due"}, {"createTime", "t.created"}, {"executionId", "t.execution"},
               {"processInstanceId", "t.instance"}, {"retries", "t.retries"}},
-    .columns = "t.root, t.id, t.state, t.type, t.lane, t.instance, t.execution, d.key, d.version, d.id, i.business_key,"
+    .columns = "t.root, t.id, t.state, t.type, t.lane, t.instance, t.execution * sign(t.instance),"
+               " d.key, d.version, d.id, i.business_key,"
                " t.activity, t.activity_name, t.retries, t.error, t.created, t.due, n.name, n.expires,"
                " (SELECT max(expires) FROM node JOIN node_handler h ON h.node = id"
                "  WHERE h.handler = t.lane OR h.handler || '.' = rtrim(t.lane, replace(t.lane, '.', '')))",

@@ -205,7 +205,7 @@ std::vector<HistoryEvent> Queries::timeline(Ref instance) {
       story.push_back({event.time, std::string(describe(event)), std::move(event.element), std::move(event.detail)});
     });
     StateReader(database_, catalog_, &connection).each_token(instance.root, [&](const Token& token) {
-      if (token.instance != instance.key || token.awaits == engine::Awaits::children) return;
+      if (token.instance != instance.key || token.awaits == engine::Awaits::children || token.is_standby()) return;
       const Time time = story.empty() ? token.since : std::max(token.since, story.back().time);
       story.push_back({time, "waiting", token.node->id, "for " + std::string(to_string(token.awaits))});
     });

@@ -16,12 +16,21 @@ Response get_activities(const Call& call) {
   return json_reply(Json::Array(activities.begin(), activities.end()));
 }
 
+StepOptions step_options(const Call& call, const Body& body) {
+  return {.transient_variables = body.variables("transientVariables"), .user = call.user};
+}
+
+std::string event_name(const Body& body, const char* member) {
+  std::string name = body.text(member);
+  if (name.empty()) throw InvalidArgument(std::string("give '") + member + "'");
+  return name;
+}
+
 /// `target` is an execution id or a Wait.
 template <class Target>
 Response trigger(const Call& call, const Target& target, const Body& body) {
   const TriggerResult result =
-      call.engine.runtime().trigger(target, body.variables("variables"),
-                                    {.transient_variables = body.variables("transientVariables"), .user = call.user});
+      call.engine.runtime().trigger(target, body.variables("variables"), step_options(call, body));
   if (!result.execution) return empty_reply();
   Json reply = show(call, *result.execution);
   reply.set("held", result.held);
@@ -30,11 +39,28 @@ Response trigger(const Call& call, const Target& target, const Body& body) {
 
 Response act_on_execution(const Call& call) {
   const Body body = call.read_body();
-  const std::string action = body.text("action");
-  if (action == "signalEventReceived") unsupported("signal events");
-  if (action == "messageEventReceived") unsupported("message events");
-  body.action({"trigger", "signal"});
-  return trigger(call, call.id(), body);
+  const std::string action = body.action({"trigger", "signal", "signalEventReceived", "messageEventReceived"});
+  if (!action.ends_with("EventReceived")) return trigger(call, call.id(), body);
+  const bool is_signal = action == "signalEventReceived";
+  const auto execution = (call.engine.runtime().*(is_signal ? &Runtime::send_signal : &Runtime::send_message))(
+      call.id(), event_name(body, is_signal ? "signalName" : "messageName"), body.variables("variables"),
+      step_options(call, body));
+  return execution ? json_reply(show(call, *execution)) : empty_reply();
+}
+
+Response broadcast(const Call& call, const Body& body) {
+  check_no_tenant(body.text("tenantId"));
+  const bool async = body.flag("async");
+  call.engine.runtime().broadcast(event_name(body, "signalName"), body.variables("variables"), {async, call.user});
+  return empty_reply(async ? 202 : 204);
+}
+
+Response send_signal(const Call& call) { return broadcast(call, call.read_body()); }
+
+Response act_on_all_executions(const Call& call) {
+  const Body body = call.read_body();
+  body.action({"signalEventReceived"});
+  return broadcast(call, body);
 }
 
 Response trigger_wait(const Call& call) {
@@ -71,8 +97,8 @@ Routes execution_routes() {
       {"POST", "runtime/trigger", trigger_wait},
       {"GET", "runtime/event-subscriptions", list_subscriptions},
       {"GET", "runtime/event-subscriptions/{id}", get_subscription},
-      {"PUT", "runtime/executions", refusing("signal events")},
-      {"POST", "runtime/signals", refusing("signal events")},
+      {"PUT", "runtime/executions", act_on_all_executions},
+      {"POST", "runtime/signals", send_signal},
       {"POST", "runtime/executions/{id}/change-state", refusing("moving tokens by hand")},
   };
 }

@@ -1,4 +1,7 @@
 // Running process instances.
+#include <algorithm>
+#include <array>
+
 #include "rest/api/listing.hpp"
 #include "rest/routes/routes.hpp"
 
@@ -9,11 +12,11 @@ Response start(const Call& call) {
   const Body body = call.read_body();
   check_no_tenant(body.text("tenantId"));
   body.refuse({"overrideDefinitionTenantId", "startFormVariables", "outcome"});
-  if (!body.text("message").empty()) unsupported("starting by message; give 'processDefinitionKey'");
+  const std::string message = body.text("message");
   const std::string key = body.text("processDefinitionKey");
   const std::string definition_id = body.text("processDefinitionId");
-  if (key.empty() == definition_id.empty()) {
-    throw InvalidArgument("give exactly one of 'processDefinitionKey' and 'processDefinitionId'");
+  if (std::ranges::count(std::array{key, definition_id, message}, "") != 2) {
+    throw InvalidArgument("give exactly one of 'processDefinitionKey', 'processDefinitionId' and 'message'");
   }
   const StartOptions options{.business_key = body.text("businessKey"),
                              .variables = body.variables("variables"),
@@ -23,7 +26,9 @@ Response start(const Call& call) {
                              .return_variables = body.flag("returnVariables")};
   Runtime& runtime = call.engine.runtime();
   try {
-    const auto instance = key.empty() ? runtime.start_definition(definition_id, options) : runtime.start(key, options);
+    const auto instance = !key.empty()       ? runtime.start(key, options)
+                          : !message.empty() ? runtime.start_by_message(message, options)
+                                             : runtime.start_definition(definition_id, options);
     return json_reply(show(call, instance, instance.variables), 201);
   } catch (const NotFound& error) {
     // What is missing was named in the body. The path exists, so Flowable answers 400.
@@ -65,6 +70,11 @@ Response delete_instances(const Call& call) {
   return empty_reply();
 }
 
+Response evaluate_conditions(const Call& call) {
+  call.engine.runtime().evaluate_conditions(call.id());
+  return empty_reply(200);
+}
+
 }  // namespace
 
 ProcessInstance running_instance(const Call& call, const Id& id) {
@@ -82,7 +92,7 @@ Routes instance_routes() {
       {"PUT", "runtime/process-instances/{id}", refusing("suspending an instance or changing its name or key")},
       {"POST", "runtime/process-instances/{id}/change-state", refusing("moving tokens by hand")},
       {"POST", "runtime/process-instances/{id}/migrate", refusing("migration")},
-      {"POST", "runtime/process-instances/{id}/evaluate-conditions", refusing("conditional events")},
+      {"POST", "runtime/process-instances/{id}/evaluate-conditions", evaluate_conditions},
   };
 }
 

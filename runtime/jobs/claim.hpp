@@ -23,6 +23,8 @@ struct Claim {
   std::shared_ptr<Slot> slot;
   /// What its handler sees, if it calls one.
   std::unique_ptr<engine::Instance> view;
+  /// Whether a caller's thread also runs the jobs that follow from it.
+  bool may_go_on = true;
   std::stop_source stop;
   std::atomic<Interruption> interruption = Interruption::none;
 

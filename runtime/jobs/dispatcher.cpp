@@ -10,8 +10,8 @@ namespace {
 constexpr std::size_t batch = 512;
 /// A worker follows its instance from job to job, ahead of those that wait, for at most this many.
 constexpr int longest_streak = 32;
-/// After a first crash, the jobs that were running share this much time to run alone. After a second, each runs alone
-/// until it ends.
+/// After a first crash, the jobs that were running share this much time to run alone. After a second, each has it
+/// all.
 constexpr std::chrono::milliseconds probation(2000);
 
 }  // namespace
@@ -38,7 +38,7 @@ bool Dispatcher::is_open() const {
 
 bool Dispatcher::wait_until_idle(Duration patience) {
   std::unique_lock lock(mutex_);
-  return idle_.wait_for(lock, patience, [&] { return running_ == 0; });
+  return idle_.wait_for(lock, patience, [&] { return slots_ == 0; });
 }
 
 Dispatcher::Lane* Dispatcher::find_lane(const std::string& name) {
@@ -58,6 +58,7 @@ bool Dispatcher::has_room(const Lane& lane) const {
 std::shared_ptr<Slot> Dispatcher::take_slot(Lane& lane, const JobRef& ref, bool is_known) {
   ++lane.running;
   ++running_;
+  ++slots_;
   if (ref.exclusive) behind_.try_emplace(ref.root);
   if (ref.crashes > 0) ++running_suspects_;
   return std::make_shared<Slot>(*this, lane, ref, is_known);
@@ -114,7 +115,7 @@ void Dispatcher::offer(const std::string& name, const JobRef& ref) {
 std::size_t Dispatcher::demand(const std::string& name) {
   const std::lock_guard lock(mutex_);
   const Lane* lane = find_lane(name);
-  return lane == nullptr || lane->waiting.size() > batch / 2 ? 0 : lane->known + batch;
+  return lane == nullptr || lane->waiting.size() > batch / 2 ? 0 : (2 * lane->known) + batch;
 }
 
 void Dispatcher::refill(const std::string& name, const std::vector<JobRef>& refs, bool has_more) {
@@ -143,15 +144,15 @@ Dispatcher::Clock::time_point Dispatcher::pace() {
 }
 
 void Dispatcher::start_suspect() {
-  if (suspects_.empty()) return;
-  const auto [lane, ref] = suspects_.front();
   const auto now = Clock::now();
-  if (running_suspects_ > 0 && (now < next_suspect_ || ref.crashes > 1)) return;
-  if (!has_room(*lane)) return;
-  suspects_.pop_front();
+  if (suspects_.empty() || (running_suspects_ > 0 && now < next_suspect_)) return;
+  const auto next = std::ranges::find_if(suspects_, [&](const Waiting& each) { return has_room(*each.first); });
+  if (next == suspects_.end()) return;
+  const auto [lane, ref] = *next;
+  suspects_.erase(next);
   if (must_wait_its_turn(*lane, ref)) return start_suspect();
-  const auto share = probation / std::max<std::int64_t>(2, static_cast<std::int64_t>(most_suspects_));
-  next_suspect_ = ref.crashes > 1 ? Clock::time_point::max() : now + share + std::chrono::milliseconds(1);
+  const auto shares = ref.crashes > 1 ? 1 : std::max<std::int64_t>(2, static_cast<std::int64_t>(most_suspects_));
+  next_suspect_ = now + probation / shares + std::chrono::milliseconds(1);
   if (suspects_.empty()) most_suspects_ = 0;
   start_(take_slot(*lane, ref, true));
   want_more_();
@@ -207,14 +208,15 @@ void Dispatcher::release(Slot& slot) {
   --slot.lane_.running;
   --running_;
   stop_blocking(slot);
-  if (running_ == 0 && !is_open_) idle_.notify_all();
 }
 
 Slot::~Slot() {
   const std::lock_guard lock(dispatcher_.mutex_);
-  if (!is_held_) return;
-  dispatcher_.release(*this);
-  dispatcher_.start_waiting();
+  if (is_held_) {
+    dispatcher_.release(*this);
+    dispatcher_.start_waiting();
+  }
+  if (--dispatcher_.slots_ == 0) dispatcher_.idle_.notify_all();
 }
 
 void Slot::claimed() {

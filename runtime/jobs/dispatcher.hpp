@@ -35,7 +35,7 @@ class Dispatcher {
   /// Hands out no more slots, and forgets the jobs that wait for one.
   void close();
   bool is_open() const;
-  /// False if some slot is still held after `patience`.
+  /// False if some slot still exists after `patience`.
   bool wait_until_idle(Duration patience);
 
   /// A slot for a job that is being created, if it can start now and jumps no queue. `ending` is given up first.
@@ -85,6 +85,8 @@ class Dispatcher {
   std::condition_variable idle_;
   bool is_open_ = false;
   int running_ = 0;
+  /// Also those that have given up their room and are still committing.
+  int slots_ = 0;
   std::unordered_map<std::string, Lane> lanes_;
   /// The lanes in which jobs wait, in the order of their next turn.
   std::deque<Lane*> rota_;

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "runtime/core.hpp"
-#include "runtime/jobs/runner.hpp"
+#include "runtime/jobs/recovery.hpp"
 
 namespace sluice::runtime {
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "engine/jobs.hpp"
 #include "runtime/handler_call.hpp"
@@ -17,20 +16,21 @@ using engine::Token;
 using Change = std::function<void(Step&, Token&)>;
 namespace jobs = engine::jobs;
 
-Id id_of(const persistence::JobRef& ref) { return engine::Ref{ref.root, ref.job}.id(); }
-
-/// Changes the claimed job in a step, unless the claim no longer holds. A worker waits out a database that is in
-/// trouble for a while, since giving up means that the job will run again.
+/// Changes the claimed job in a step, unless the claim no longer holds. Giving up means that the job will run again,
+/// so everyone waits out a busy instance for a while, and a worker also a database that is in trouble.
 ClaimList settle(Core& core, Claim& claim, bool is_on_its_thread, const Change& change) {
   constexpr Duration longest_pause = std::chrono::seconds(10);
   for (Duration pause(20);; pause *= 2) {
     try {
-      UnitOfWork unit(core, claim.ref.root, {.ending = is_on_its_thread ? &claim : nullptr});
+      UnitOfWork unit(
+          core, claim.ref.root,
+          {.ending = is_on_its_thread ? &claim : nullptr, .runs_jobs = is_on_its_thread && claim.may_go_on});
       if (Token* token = unit.instance().find(claim.ref.token); claim.holds(token)) change(unit.step(), *token);
       return unit.commit();
     } catch (const StorageError& error) {
-      if (!claim.slot || pause > longest_pause || !core.dispatcher.is_open()) throw;
-      core.log(LogLevel::warning, fmt::format("job {}: {}", id_of(claim.ref), error.what()));
+      const bool is_busy = dynamic_cast<const Busy*>(&error) != nullptr;
+      if (pause > longest_pause || !(is_busy || (claim.slot && core.dispatcher.is_open()))) throw;
+      core.log(LogLevel::warning, fmt::format("job {}: {}", claim.ref.id(), error.what()));
       std::this_thread::sleep_for(pause);
     }
   }
@@ -48,15 +48,14 @@ void record_failure(Core& core, const Claim& claim, Step& step, Token& token, co
     // A handler that was asked to stop has not failed.
     const Interruption reason = claim.interruption;
     const bool was_stopped = reason == Interruption::shutdown || reason == Interruption::lease_lost;
-    if (was_stopped && token.job->kind == engine::JobKind::call) return jobs::release(step, token);
+    if (was_stopped) return jobs::release(step, token);
   }
   jobs::fail(step, token, message_of(error), is_permanent);
   if (token.job->key != claim.job.key) return;
   const bool is_dead = token.job->state == JobState::dead;
-  core.log(
-      is_dead ? LogLevel::error : LogLevel::warning,
-      fmt::format("job {} at '{}' of '{}' {}: {}", id_of(claim.ref), token.node->id, token.definition->process->key,
-                  is_dead ? "is a dead letter" : "failed and will be retried", token.job->error));
+  core.log(is_dead ? LogLevel::error : LogLevel::warning,
+           fmt::format("job {} at '{}' of '{}' {}: {}", claim.ref.id(), token.node->id, token.definition->process->key,
+                       is_dead ? "is a dead letter" : "failed and will be retried", token.job->error));
 }
 
 void time_out(Core& core, const std::shared_ptr<Claim>& claim, const std::string& error) {
@@ -67,7 +66,7 @@ void time_out(Core& core, const std::shared_ptr<Claim>& claim, const std::string
                    record_failure(core, *claim, step, token, std::make_exception_ptr(HandlerFailed(error)));
                  }));
     } catch (const std::exception& failure) {
-      core.log(LogLevel::error, fmt::format("cannot time out job {}: {}", id_of(claim->ref), failure.what()));
+      core.log(LogLevel::error, fmt::format("cannot time out job {}: {}", claim->ref.id(), failure.what()));
     }
   });
 }
@@ -76,6 +75,9 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
   std::optional<CallOutcome> outcome;
   try {
     if (claim->view) {
+      // It may have waited behind other jobs of its thread.
+      if (claim->interruption == Interruption::cancelled) return {};
+      if (claim->interruption == Interruption::lease_lost) throw HandlerFailed("its lease was lost before it began");
       outcome = call_for_job(core, *claim, [&core, claim](const std::string& why) { time_out(core, claim, why); });
     }
   } catch (...) {
@@ -83,6 +85,7 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
   }
   // The handler's success is stored whether or not what follows it fails.
   const auto goes_on = [&](Step& step, Token& token) {
+    if (outcome && outcome->error) return jobs::raised(step, token, outcome->writes, *outcome->error);
     return !outcome || jobs::called(step, token, outcome->writes, outcome->result);
   };
   try {
@@ -109,6 +112,9 @@ RunReport run_claims(Core& core, ClaimList claims) noexcept {
   for (; !claims.empty(); ++report.jobs) {
     const std::shared_ptr<Claim> claim = std::move(claims.back());
     claims.pop_back();
+    // Processes that signal each other for ever must not keep a caller for ever.
+    constexpr std::size_t most_in_a_row = 2000;
+    claim->may_go_on = report.jobs < most_in_a_row;
     std::exception_ptr error;
     try {
       ClaimList next = run_one(core, claim, error);
@@ -116,7 +122,7 @@ RunReport run_claims(Core& core, ClaimList claims) noexcept {
     } catch (...) {
       error = std::current_exception();
       core.log(LogLevel::error, fmt::format("cannot store the outcome of job {}, so it will run again: {}",
-                                            id_of(claim->ref), message_of(error)));
+                                            claim->ref.id(), message_of(error)));
     }
     if (report.jobs == 0) report.first_error = error;
   }
@@ -124,14 +130,20 @@ RunReport run_claims(Core& core, ClaimList claims) noexcept {
 }
 
 ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::shared_ptr<Slot>& slot) {
-  UnitOfWork unit(core, ref.root);
+  UnitOfWork unit(core, ref.root, {.is_idle_worker = slot != nullptr});
+  bool is_blocked = false;
   Token* token = unit.instance().find(ref.token);
   if (token != nullptr && token->job && token->job->key == ref.job) {
     const engine::Job& job = *token->job;
     const bool is_due = job.state == JobState::ready || job.due <= unit.step().now;
-    if (is_due && core.handlers.can_run(job.handler)) unit.claim(*token, slot);
+    if (is_due && core.handlers.can_run(job) && !unit.claim(*token, slot)) {
+      is_blocked = job.state == JobState::ready || job.state == JobState::scheduled;
+    }
   }
-  return unit.commit();
+  ClaimList claims = unit.commit();
+  // Its instance's exclusive job runs in another process. Keeping the slot keeps the rest from being tried in vain.
+  if (is_blocked && slot) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  return claims;
 }
 
 void run_candidate(Core& core, std::shared_ptr<Slot> slot) noexcept {
@@ -141,36 +153,9 @@ void run_candidate(Core& core, std::shared_ptr<Slot> slot) noexcept {
     std::exchange(slot, nullptr)->claimed();
     run_claims(core, std::move(claims));
   } catch (const std::exception& error) {
-    core.log(LogLevel::error, fmt::format("cannot claim job {}: {}", id_of(ref), error.what()));
+    core.log(LogLevel::error, fmt::format("cannot claim job {}: {}", ref.id(), error.what()));
     // The job is found again as soon as its slot is free, and a database that is down must not be spun on.
     std::this_thread::sleep_for(core.options.executor.poll_interval);
-  }
-}
-
-void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
-  try {
-    std::multimap<engine::Key, persistence::Queue::Running> lost;
-    std::vector<engine::Key> roots;
-    for (const auto& job : core.queue.reap(own_node)) {
-      const auto is_its_claim = [&](const auto& claim) { return claim->job.owner == job.owner; };
-      if (std::ranges::any_of(core.claims.find(job.ref.job), is_its_claim)) continue;
-      lost.emplace(job.ref.root, job);
-      roots.push_back(job.ref.root);
-    }
-    if (lost.empty()) return;
-    UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
-      for (auto [at, end] = lost.equal_range(unit.instance().root_key()); at != end; ++at) {
-        const auto& [ref, owner] = at->second;
-        Token* token = unit.instance().find(ref.token);
-        if (token == nullptr || !token->job || token->job->key != ref.job || token->job->owner != owner) continue;
-        if (std::ranges::any_of(core.claims.find(ref.job), [&](const auto& claim) { return claim->holds(token); }))
-          continue;
-        core.log(LogLevel::warning, fmt::format("job {} was left running by a process that is gone", id_of(ref)));
-        jobs::recover(unit.step(), *token);
-      }
-    });
-  } catch (const std::exception& error) {
-    core.log(LogLevel::warning, fmt::format("cannot recover lost jobs yet: {}", error.what()));
   }
 }
 

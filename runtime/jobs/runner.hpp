@@ -23,7 +23,4 @@ ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::sh
 /// A worker's whole errand: claims the slot's job and runs it.
 void run_candidate(Core& core, std::shared_ptr<Slot> slot) noexcept;
 
-/// Puts back the jobs whose node has died, and those of ours that no thread has.
-void recover_lost_jobs(Core& core, engine::Key own_node) noexcept;
-
 }  // namespace sluice::runtime

@@ -19,6 +19,7 @@ Query<Record> make_query(Core& core, Page<Record> (persistence::Queries::*search
 struct Noun {
   std::string_view name;
   std::string_view hint = "";
+  bool is_in_instance = true;
 
   [[noreturn]] void not_found(const Id& id) const {
     throw NotFound(fmt::format("there is no {} with the id '{}'{}", name, printable(id, 100), hint));
@@ -32,7 +33,7 @@ struct Noun {
 
   engine::Token& token(engine::Instance& instance, engine::Key key, const Id& id) const {
     engine::Token* found = key != 0 ? instance.find(key) : nullptr;
-    if (found == nullptr) not_found(id);
+    if (found == nullptr || (is_in_instance && instance.root().role == engine::Role::standing)) not_found(id);
     return *found;
   }
 };
@@ -53,6 +54,15 @@ inline const std::string& checked(std::string_view what, const std::string& text
   }
   return text;
 }
+
+/// As `finish`, and returns the token as it then stands.
+std::optional<Execution> finish_with(Core& core, UnitOfWork& unit, engine::Token& token);
+
+/// Disarms the start events of the versions that go and arms those of the versions that come, in a catalog's commit.
+persistence::Catalog::Commit swap_starters(Core& core);
+
+/// The armed start event for a message.
+std::optional<EventSubscription> message_start(Core& core, const std::string& message);
 
 /// Ends these running root instances, and forgets these finished ones.
 void cancel_instances(Core& core, std::vector<engine::Key> roots, const std::string& reason);

@@ -15,7 +15,8 @@ using runtime::UnitOfWork;
 
 namespace {
 
-ProcessInstance start_instance(runtime::Core& core, const engine::Definition& definition, const StartOptions& options) {
+ProcessInstance start_instance(runtime::Core& core, const engine::Definition& definition, const StartOptions& options,
+                               const definitions::Node* event = nullptr) {
   const definitions::Process& process = *definition.process;
   const engine::Header header{runtime::checked("a business key", options.business_key),
                               runtime::checked("an instance's name", options.name),
@@ -38,15 +39,14 @@ ProcessInstance start_instance(runtime::Core& core, const engine::Definition& de
     }
     UnitOfWork unit(core, root, {.user = options.user, .is_new = true});
     Token& instance = engine::elements::start_instance(
-        unit.step(), root, {definition, header, options.variables, options.transient_variables});
+        unit.step(), root, {definition, header, options.variables, options.transient_variables, event});
     claims = unit.commit([&] {
-      const engine::Changes& changes = unit.instance().changes();
       started.start_time = unit.step().now;
-      started.start_activity_id = changes.started.front().second->id;
+      started.start_activity_id = instance.header->start_activity;
       if (instance.gone) {
         started.end_time = started.start_time;
-        started.end_activity_id = changes.ended.back().activity;
-        started.delete_reason = changes.ended.back().reason;
+        started.end_activity_id = instance.header->end_activity;
+        started.delete_reason = instance.header->delete_reason;
       }
       if (options.return_variables) started.variables = engine::variables::all(unit.instance(), instance);
     });
@@ -66,13 +66,14 @@ ProcessInstance Runtime::start(const std::string& process_key, const StartOption
 }
 
 ProcessInstance Runtime::start_definition(const Id& definition_id, const StartOptions& options) {
-  constexpr runtime::Noun a_definition{"process definition"};
-  const auto key = engine::parse_definition_id(definition_id);
-  if (!key || core_.queries.definitions({{{"id", definition_id}}}).records.empty())
-    a_definition.not_found(definition_id);
-  const engine::Definition& definition = core_.catalog.get(*key);
-  if (definition.id != definition_id) a_definition.not_found(definition_id);
-  return start_instance(core_, definition, options);
+  return start_instance(core_, core_.catalog.by_id(definition_id), options);
+}
+
+ProcessInstance Runtime::start_by_message(const std::string& message, const StartOptions& options) {
+  const auto start = runtime::message_start(core_, message);
+  if (!start) throw NotFound(fmt::format("no deployed process starts on the message '{}'", printable(message, 300)));
+  const engine::Definition& definition = core_.catalog.by_id(start->definition_id);
+  return start_instance(core_, definition, options, definition.process->find(start->activity_id));
 }
 
 void Runtime::delete_instance(const Id& process_instance_id, const std::string& reason) {
@@ -80,12 +81,14 @@ void Runtime::delete_instance(const Id& process_instance_id, const std::string& 
   UnitOfWork unit(core_, ref.root);
   Token& instance = runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id);
   if (!instance.is_instance()) runtime::a_running_instance.not_found(process_instance_id);
-  unit.step().cancel(instance, reason.empty() ? "process instance deleted" : runtime::checked("a reason", reason));
+  engine::elements::delete_instance(unit.step(), instance,
+                                    reason.empty() ? "process instance deleted" : runtime::checked("a reason", reason));
   runtime::finish(core_, unit);
 }
 
 void runtime::cancel_instances(Core& core, std::vector<Key> roots, const std::string& reason) {
   UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
+    unit.step().is_quiet = true;
     if (Token* root = unit.instance().find(unit.instance().root_key())) unit.step().cancel(*root, reason);
   });
 }

@@ -15,7 +15,7 @@ using persistence::Queries;
 using runtime::Core;
 using runtime::UnitOfWork;
 
-constexpr runtime::Noun a_job{"job"};
+constexpr runtime::Noun a_job{.name = "job", .is_in_instance = false};
 
 /// The token of a job that is in one of these states.
 Token& find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view verb,
@@ -75,7 +75,8 @@ Query<StrayTrigger> Management::stray_triggers() { return make_query(core_, &Que
 void Management::execute(const Id& job_id) {
   UnitOfWork unit(core_, a_job.parse(job_id).root);
   Token& token = find_job(core_, unit, job_id, "executed", {JobState::ready, JobState::scheduled});
-  if (const std::string& handler = token.job->handler; !core_.handlers.can_run(handler)) {
+  for (const std::string& handler : {token.job->handler, token.job->lacked}) {
+    if (core_.handlers.can_run(handler)) continue;
     throw MissingHandler(
         fmt::format("job {} needs the handler '{}', which this program does not have", job_id, handler), handler);
   }
@@ -106,26 +107,6 @@ void Management::delete_job(const Id& job_id) {
 
 std::size_t Management::delete_dead_letters(const std::vector<Id>& job_ids) {
   return change_dead_letters(core_, job_ids, engine::jobs::remove);
-}
-
-void Executor::start() { core_.start_executor(); }
-
-void Executor::stop() { core_.stop_executor(); }
-
-std::size_t Executor::run_due_jobs() {
-  constexpr std::size_t batch = 1000;
-  runtime::recover_lost_jobs(core_, core_.lease.node());
-  std::size_t count = 0;
-  for (std::size_t before = 1; before != count;) {
-    before = count;
-    for (const auto& [lane, first] : core_.queue.lanes()) {
-      if (persistence::needs_handler(lane) && !core_.handlers.can_run(lane)) continue;
-      for (const auto& ref : core_.queue.due(lane, core_.now(), batch)) {
-        count += runtime::run_claims(core_, runtime::claim_if_due(core_, ref, nullptr)).jobs;
-      }
-    }
-  }
-  return count;
 }
 
 }  // namespace sluice

@@ -20,7 +20,21 @@ struct Loaded {
   std::vector<Problem> problems;
 };
 
-Loaded load(const std::vector<Resource>& resources) {
+void check_delegated(definitions::Model& model, const std::string& file, const std::vector<std::string>& handlers) {
+  for (const auto& process : model.processes) {
+    for (const auto& [node, reason] : process->delegated) {
+      if (std::ranges::find(handlers, node->id) != handlers.end()) continue;
+      model.problems.push_back(
+          {Problem::Severity::error, file, node->line, node->id,
+           fmt::format("Sluice cannot run {0} itself, and no handler is bound to this element; bind one under its id, "
+                       "with [handlers.\"{1}\"] in the server's configuration or handlers().add(\"{1}\", ...)",
+                       reason, node->id)});
+    }
+  }
+  std::ranges::stable_sort(model.problems, {}, &Problem::line);
+}
+
+Loaded load(const std::vector<Resource>& resources, const std::vector<std::string>& handlers) {
   Loaded loaded;
   std::set<std::string> names;
   std::map<std::string, std::string> file_of_process;
@@ -33,6 +47,7 @@ Loaded load(const std::vector<Resource>& resources) {
     if (!resource.is_model() && resources.size() > 1) continue;
     has_model = true;
     definitions::Model model = definitions::load(name, resource.content);
+    check_delegated(model, name, handlers);
     std::ranges::move(model.problems, std::back_inserter(loaded.problems));
     for (const auto& process : model.processes) {
       if (const auto [first, is_new] = file_of_process.emplace(process->key, name); !is_new && first->second != name) {
@@ -55,26 +70,35 @@ Key existing(Repository& repository, const Id& id) {
   return *key;
 }
 
-/// The roots of the next few instances that a query finds.
-std::vector<Key> some_roots(const Query<ProcessInstance>& query) {
-  std::vector<Key> roots;
-  for (const ProcessInstance& instance : query.list(500)) {
-    roots.push_back(runtime::a_running_instance.parse(instance.id).root);
+/// Passes the roots of the instances that a query finds, a few hundred at a time.
+void in_batches(const Query<ProcessInstance>& query, const std::function<void(std::vector<Key>)>& use) {
+  constexpr std::int64_t batch = 500;
+  for (auto found = query.list(batch); !found.empty();
+       found = Query(query).where("idAfter", found.back().id).list(batch)) {
+    std::vector<Key> roots;
+    roots.reserve(found.size());
+    for (const ProcessInstance& instance : found) roots.push_back(runtime::a_running_instance.parse(instance.id).root);
+    use(std::move(roots));
   }
-  return roots;
 }
 
 }  // namespace
 
-std::vector<Problem> validate(const std::vector<Resource>& resources) { return load(resources).problems; }
+std::vector<Problem> validate(const std::vector<Resource>& resources, const std::vector<std::string>& handlers) {
+  return load(resources, handlers).problems;
+}
 
 DeployResult Repository::deploy(const std::vector<Resource>& resources, const DeployOptions& options) {
-  Loaded loaded = load(resources);
+  std::vector<std::string> handlers = options.handlers;
+  std::ranges::move(core_.handlers.names(), std::back_inserter(handlers));
+  std::ranges::move(core_.queue.handlers(), std::back_inserter(handlers));
+  Loaded loaded = load(resources, handlers);
   if (definitions::has_errors(loaded.problems)) throw InvalidModel(std::move(loaded.problems));
   const std::string& first = resources.front().name;
   const std::string name = options.name.empty() ? first.substr(0, first.find('.')) : options.name;
-  const auto [key, unchanged] = core_.catalog.deploy(runtime::checked("a deployment's name", name), core_.now(),
-                                                     loaded.files, options.skip_unchanged);
+  const auto [key, unchanged] =
+      core_.catalog.deploy(runtime::checked("a deployment's name", name), core_.now(), loaded.files,
+                           options.skip_unchanged, runtime::swap_starters(core_));
   const Id id = std::to_string(key);
   return {deployments().id(id).single(), definitions().where("deploymentId", id).order_by("id").list(),
           std::move(loaded.problems), unchanged};
@@ -88,19 +112,19 @@ DeployResult Repository::deploy_file(const std::filesystem::path& file) {
 void Repository::delete_deployment(const Id& id, bool cascade) {
   const Key key = existing(*this, id);
   const auto running = Runtime(core_).instances().where("deploymentId", id);
-  while (!core_.catalog.retire(key)) {
+  while (!core_.catalog.retire(key, runtime::swap_starters(core_))) {
     if (!cascade) {
       throw Conflict(fmt::format("deployment {} has {} running instances; delete them first, or delete it with cascade",
                                  id, running.count()));
     }
-    for (std::vector<Key> roots; !(roots = some_roots(running)).empty();) {
-      runtime::cancel_instances(core_, roots, "deleted deployment");
-    }
+    in_batches(running, [&](std::vector<Key> roots) {
+      runtime::cancel_instances(core_, std::move(roots), "deleted deployment");
+    });
   }
   // A called instance's history is part of its caller's.
-  const auto finished = History(core_).instances().where("deploymentId", id).where("excludeSubprocesses", true);
-  for (std::vector<Key> roots; cascade && !(roots = some_roots(finished)).empty();) {
-    runtime::erase_instances(core_, roots);
+  if (cascade) {
+    in_batches(History(core_).instances().where("deploymentId", id).where("excludeSubprocesses", true),
+               [&](const std::vector<Key>& roots) { runtime::erase_instances(core_, roots); });
   }
   core_.catalog.purge(key);
 }

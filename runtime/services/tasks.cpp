@@ -3,6 +3,7 @@
 #include "engine/elements/elements.hpp"
 #include "engine/variables.hpp"
 #include "runtime/services/common.hpp"
+#include "runtime/services/task_fields.hpp"
 
 namespace sluice {
 namespace {
@@ -18,7 +19,9 @@ void change(runtime::Core& core, const Id& task_id, const std::string& user,
   Token& token = a_task.token(unit.instance(), core.reader.token_of_task(ref), task_id);
   if (token.awaits != engine::Awaits::task) a_task.not_found(task_id);
   unit.instance().touch(token);
+  const std::string assignee = token.task->assignee;
   edit(unit.step(), token);
+  if (token.task && token.task->assignee != assignee) engine::elements::notify_task(unit.step(), token, "assignment");
   runtime::finish(core, unit);
 }
 
@@ -45,20 +48,40 @@ void Tasks::claim(const Id& task_id, const std::string& assignee) {
 }
 
 void Tasks::update(const Id& task_id, const TaskUpdate& update) {
-  change(core_, task_id, {}, [&](Step& /*step*/, Token& token) {
-    engine::WorkItem& task = *token.task;
-    const auto set = [](std::string& field, const std::optional<std::string>& text) {
-      if (text) field = runtime::checked("a task's field", *text);
-    };
-    set(task.name, update.name);
-    set(task.description, update.description);
-    set(task.assignee, update.assignee);
-    set(task.owner, update.owner);
-    set(task.category, update.category);
-    set(task.form_key, update.form_key);
-    task.priority = update.priority.value_or(task.priority);
-    task.due = update.due.value_or(task.due);
-  });
+  change(core_, task_id, {}, [&](Step& /*step*/, Token& token) { runtime::apply(update, *token.task); });
+}
+
+UserTask runtime::to_record(const engine::Instance& instance, const Token& token) {
+  const engine::WorkItem& task = *token.task;
+  return {instance.id(task.key),
+          task.name,
+          task.description,
+          token.node->id,
+          instance.id(token.key),
+          instance.id(token.instance),
+          token.definition->id,
+          task.assignee,
+          task.owner,
+          task.category,
+          task.form_key,
+          task.priority,
+          token.since,
+          task.due,
+          task.claimed};
+}
+
+void runtime::apply(const TaskUpdate& update, engine::WorkItem& task) {
+  const auto set = [](std::string& field, const std::optional<std::string>& text) {
+    if (text) field = checked("a task's field", *text);
+  };
+  set(task.name, update.name);
+  set(task.description, update.description);
+  set(task.assignee, update.assignee);
+  set(task.owner, update.owner);
+  set(task.category, update.category);
+  set(task.form_key, update.form_key);
+  task.priority = update.priority.value_or(task.priority);
+  task.due = update.due.value_or(task.due);
 }
 
 }  // namespace sluice

@@ -15,25 +15,12 @@ using engine::Token;
 using runtime::Core;
 using runtime::UnitOfWork;
 
-Execution to_execution(engine::Instance& instance, const Token& token) {
-  return {.id = instance.id(token.key),
-          .parent_id = instance.id(token.parent),
-          .process_instance_id = instance.id(token.instance),
-          .definition_id = token.definition->id,
-          .process_key = token.definition->process->key,
-          .business_key = instance.get(token.instance).header->business_key,
-          .activity_id = token.node->id,
-          .waits_for = std::string(to_string(token.awaits)),
-          .since = token.since};
-}
-
 TriggerResult apply(Core& core, UnitOfWork& unit, Token& token, engine::HeldTrigger trigger) {
-  TriggerResult result{engine::triggers::trigger(unit.step(), token, std::move(trigger))};
-  const bool went_on = runtime::finish(core, unit, [&] {
-    if (!token.gone) result.execution = to_execution(unit.instance(), token);
-  });
-  if (went_on && result.execution) result.execution = Runtime(core).executions().id(result.execution->id).find();
-  return result;
+  // An activity that takes no trigger itself only says where the token is now.
+  const definitions::Node* named = token.definition->process->find(trigger.activity);
+  if (named != nullptr && !named->triggerable) trigger.activity.clear();
+  const bool held = engine::triggers::trigger(unit.step(), token, std::move(trigger));
+  return {held, runtime::finish_with(core, unit, token)};
 }
 
 /// The tokens that are at the wait or, if none is, those on their way to it.
@@ -46,7 +33,8 @@ std::vector<Token*> matches(Core& core, engine::Instance& instance, Ref process_
     return !found.empty();
   };
   if (collect(activity, [&](const Token& token) {
-        return token.awaits != engine::Awaits::children && (!activity.empty() || token.node->triggerable);
+        return token.awaits != engine::Awaits::children && !token.is_standby() &&
+               (!activity.empty() || token.node->triggerable);
       })) {
     return found;
   }

@@ -76,7 +76,9 @@ std::vector<std::string> Runtime::active_activities(const Id& execution_id) {
   std::vector<std::string> activities;
   inspect(core_, execution_id, Scope::visible, [&](Instance& instance, Token& top) {
     for (const Token* token : instance.subtree(top)) {
-      if (token->is_instance() || token->instance != top.instance || token->awaits == engine::Awaits::join) continue;
+      if (token->is_instance() || token->instance != top.instance || token->awaits == engine::Awaits::join ||
+          token->loop || token->role == engine::Role::record)
+        continue;
       activities.push_back(token->node->id);
     }
   });

@@ -50,6 +50,11 @@ class CountingHost final : public engine::Host {
   Limits limits() const override { return {3, 1000, 1000}; }
   engine::Key next_key() override { return ++key_; }
   Duration retry_delay(int /*failures*/) override { return {}; }
+  const engine::Definition& resolve(const engine::Callee& callee) override { throw NotFound(callee.name); }
+  std::vector<engine::Key> listening_roots(const std::string& /*signal*/, engine::Key /*after*/, Time /*since*/,
+                                           std::size_t /*most*/) override {
+    return {};
+  }
   Value call(engine::Step& /*step*/, engine::Token& /*token*/, const engine::Call& /*call*/) override { return {}; }
 
  private:

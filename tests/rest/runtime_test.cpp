@@ -69,7 +69,7 @@ TEST_F(RuntimeApi, AMistakeGetsA4xxAndChangesNothing) {
            {R"({"processDefinitionKey":"p","tenantId":"acme"})", "tenants"},
            {R"({"processDefinitionKey":"p","outcome":"yes"})", "outcome"},
            {R"({"processDefinitionKey":"p","variables":3})", "'variables' must be"},
-           {R"({"message":"m"})", "by message"},
+           {R"({"message":"m"})", "starts on the message 'm'"},
            {"[]", "JSON object"},
            {"{", "JSON"},
            {std::string(100'000, '['), "JSON"},
@@ -77,8 +77,8 @@ TEST_F(RuntimeApi, AMistakeGetsA4xxAndChangesNothing) {
     EXPECT_THAT(client.post(instances, body), IsError(400, cause)) << body.substr(0, 80);
   }
   EXPECT_THAT(client.put(wait, "{}"), IsError(400, "'trigger'"));
-  EXPECT_THAT(client.put(wait, R"({"action":"messageEventReceived"})"), IsError(400, "message events"));
-  EXPECT_THAT(client.post("runtime/signals", R"({"signalName":"s"})"), IsError(400, "signal events"));
+  EXPECT_THAT(client.put(wait, R"({"action":"messageEventReceived"})"), IsError(400, "messageName"));
+  EXPECT_THAT(client.post("runtime/signals", "{}"), IsError(400, "signalName"));
   EXPECT_THAT(client.put(instances + "/" + id, R"({"action":"suspend"})"), IsError(400, "suspending"));
   EXPECT_THAT(client.put("runtime/executions/" + id, R"({"action":"trigger"})"), IsError(400, execution_at(id, "a")));
   EXPECT_THAT(client.put("runtime/executions/wrong", R"({"action":"trigger"})"), IsError(404, "wrong"));

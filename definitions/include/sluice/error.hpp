@@ -73,6 +73,14 @@ struct PermanentFailure : HandlerFailed {
   using HandlerFailed::HandlerFailed;
 };
 
+/// Thrown by a handler to raise a BPMN error, which an error boundary event or event sub-process catches. What the
+/// handler has set is kept. If nothing catches it, the handler has failed.
+struct BpmnError : HandlerFailed {
+  explicit BpmnError(std::string error_code, const std::string& message = {})
+      : HandlerFailed(message), code(std::move(error_code)) {}
+  std::string code;
+};
+
 // The database.
 
 struct StorageError : Error {

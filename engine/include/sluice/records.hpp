@@ -68,6 +68,7 @@ struct Execution {
   /// Empty on a process instance.
   std::string activity_id;
   /// What it waits for: "trigger", "task", "job", "join", "event", "children", or "nothing" if its job was deleted.
+  /// An armed boundary event or event sub-process, and an activity that can be compensated, are on "standby".
   std::string waits_for;
   /// When it reached the activity.
   Time since;
@@ -75,7 +76,7 @@ struct Execution {
 
 struct EventSubscription {
   Id id;
-  /// "message" or "signal"
+  /// "message", "signal" or "conditional"
   std::string type;
   std::string name;
   std::string activity_id;
@@ -102,6 +103,13 @@ struct UserTask {
   Time created;
   std::optional<Time> due;
   std::optional<Time> claimed;
+};
+
+/// The fields of a user task to change. Empty text, or an empty inner `due`, clears one.
+struct TaskUpdate {
+  std::optional<std::string> name, description, assignee, owner, category, form_key;
+  std::optional<int> priority;
+  std::optional<std::optional<Time>> due;
 };
 
 /// The numbers are stored in databases.

@@ -18,7 +18,7 @@ class Core;
 
 /// What a handler is given. It is valid until the handler returns, on one thread at a time.
 ///
-/// What the handler sets is stored only if it returns without throwing.
+/// What the handler sets is stored only if it returns, or throws a BpmnError that is caught.
 class Task {
  public:
   virtual ~Task() = default;
@@ -34,8 +34,12 @@ class Task {
   virtual std::string idempotency_key() const = 0;
   /// Counted from 1. Always 1 for a synchronous handler.
   virtual int attempt() const = 0;
-  /// Asks the handler to give up: it has timed out, its lease is lost, or the executor is stopping.
+  /// Asks the handler to give up: it has timed out, its job is cancelled, its lease is lost, or the executor is
+  /// stopping. To give up it must throw, because returning means that its work is done.
   virtual std::stop_token stop_token() = 0;
+  void throw_if_stopped() {
+    if (stop_token().stop_requested()) throw HandlerFailed("it was asked to stop");
+  }
 
   virtual std::optional<Value> find(std::string_view variable) = 0;
   /// Throws NotFound if there is no such variable, and InvalidArgument if it is not a T.
@@ -64,6 +68,12 @@ class Task {
   /// For a handler called by an expression such as `${bean.method(a, b)}`: its arguments, and the call's value.
   virtual const std::vector<Value>& arguments() const = 0;
   virtual void set_result(Value value) = 0;
+
+  /// For a listener: "start", "end" or "take", or "create", "assignment", "complete" or "delete". Otherwise empty.
+  virtual const std::string& event() const = 0;
+  /// For a task listener.
+  virtual std::optional<UserTask> user_task() const = 0;
+  virtual void update_user_task(const TaskUpdate& update) = 0;
 };
 
 /// Fails by throwing. It is called from several threads at once.

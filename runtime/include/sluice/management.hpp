@@ -59,7 +59,7 @@ class Executor {
   /// Does nothing if it is running. It can be started again after `stop`.
   void start();
   /// Claims no more jobs and waits for running handlers to return, asking them to stop after the grace period. A
-  /// handler that gives up when asked costs its job no attempt.
+  /// handler that throws when asked costs its job no attempt.
   void stop();
 
   /// Runs every job that is due, and those that follow from them, on this thread, and returns how many. A failure is

@@ -29,13 +29,16 @@ std::vector<Resource> unpack(Resource file);
 std::vector<Resource> read_resources(const std::filesystem::path& file);
 
 /// Every error and warning, in order of file and line. Resources with no error among them would deploy.
-std::vector<Problem> validate(const std::vector<Resource>& resources);
+/// Work that Sluice cannot do itself, such as a Groovy script, is an error unless its element's id is among `handlers`.
+std::vector<Problem> validate(const std::vector<Resource>& resources, const std::vector<std::string>& handlers = {});
 
 struct DeployOptions {
   /// By default the first resource's name, up to its first dot.
   std::string name;
   /// Makes no new deployment if the latest versions of its processes came from exactly these resources.
   bool skip_unchanged = false;
+  /// As for `validate`, beside the handlers of this engine and of every running executor.
+  std::vector<std::string> handlers;
 };
 
 struct DeployResult {

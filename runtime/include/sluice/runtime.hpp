@@ -30,6 +30,12 @@ struct StepOptions {
   std::string user;
 };
 
+struct BroadcastOptions {
+  /// Each listener gets the signal in a job.
+  bool async = false;
+  std::string user;
+};
+
 /// Names a wait without its execution id. Give the instance or the business key.
 struct Wait {
   Id process_instance_id;
@@ -73,6 +79,8 @@ class Runtime {
   /// Starts the latest version of a process.
   ProcessInstance start(const std::string& process_key, const StartOptions& options = {});
   ProcessInstance start_definition(const Id& definition_id, const StartOptions& options = {});
+  /// Starts the process whose latest version has a start event for this message.
+  ProcessInstance start_by_message(const std::string& message, const StartOptions& options = {});
 
   /// Sets the variables and moves the token on. An execution id is good for one trigger: a repeat is a NotFound, or a
   /// Conflict while the first is still held.
@@ -80,7 +88,23 @@ class Runtime {
   /// Finds the wait and triggers it. No match is a NotFound and several are a Conflict; both list the candidates.
   TriggerResult trigger(const Wait& wait, const Variables& variables = {}, const StepOptions& options = {});
 
-  /// Ends an instance where it stands. Its history stays.
+  // These return the execution as it now stands, or nothing if it has ended. One that does not wait for the event is a
+  // Conflict; `event_subscriptions` finds those that do.
+
+  std::optional<Execution> send_message(const Id& execution_id, const std::string& message,
+                                        const Variables& variables = {}, const StepOptions& options = {});
+  std::optional<Execution> send_signal(const Id& execution_id, const std::string& signal,
+                                       const Variables& variables = {}, const StepOptions& options = {});
+
+  /// Sends a signal to everything that listens for it, start events included. Up to 128 instances get it in one
+  /// commit, and if one fails, none gets it. Beyond that there are several commits, and a failure becomes a failed job.
+  void broadcast(const std::string& signal, const Variables& variables = {}, const BroadcastOptions& options = {});
+
+  /// Tests an instance's conditional events. Changing a variable does that too, so this is for conditions that look at
+  /// something else.
+  void evaluate_conditions(const Id& process_instance_id);
+
+  /// Ends an instance and those that it called. Its history stays. If it was called, its caller goes on.
   void delete_instance(const Id& process_instance_id, const std::string& reason = {});
 
   Query<ProcessInstance> instances();
@@ -105,13 +129,6 @@ struct CompleteOptions {
   Variables local_variables;
   Variables transient_variables;
   std::string user;
-};
-
-/// The fields of a user task to change. Empty text, or an empty inner `due`, clears one.
-struct TaskUpdate {
-  std::optional<std::string> name, description, assignee, owner, category, form_key;
-  std::optional<int> priority;
-  std::optional<std::optional<Time>> due;
 };
 
 /// User tasks.

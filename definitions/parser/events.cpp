@@ -1,0 +1,205 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "definitions/parser/parser.hpp"
+#include "definitions/time/schedule.hpp"
+
+namespace sluice::definitions::parser {
+namespace {
+
+constexpr std::string_view suffix = "EventDefinition";
+
+const xml::Element* find_declared(const Reader& reader, const std::string& kind) {
+  const std::string& reference = reader.xml.attribute(kind + "Ref");
+  auto found = reader.file.declared.find(reference);
+  if (found == reader.file.declared.end()) found = reader.file.declared.find(local_part(reference));
+  return found != reader.file.declared.end() && found->second->name == kind ? found->second : nullptr;
+}
+
+/// Of a message or signal.
+Expression read_name(const Reader& reader, const std::string& kind) {
+  const std::string& reference = reader.xml.attribute(kind + "Ref");
+  if (Expression computed = reader.extension_expression(kind + "Expression"); computed && reference.empty())
+    return computed;
+  const xml::Element* declared = find_declared(reader, kind);
+  if (declared == nullptr) {
+    reader.error(reference.empty() ? fmt::format("this event needs a {0}Ref that names a <{0}>", kind)
+                                   : fmt::format("{0}Ref '{1}' names no <{0}> in this file", kind, reference));
+    return {};
+  }
+  const std::string& name = declared->attribute("name");
+  return reader.compile(kind + " name", name.empty() ? declared->attribute("id") : name);
+}
+
+EventDefinition read_timer(const Reader& reader) {
+  Timer timer{.zone = reader.extension_expression("timeZone")};
+  for (const char* name : {"timeDuration", "timeCycle", "timeDate"}) {
+    const xml::Element* element = reader.xml.child(name);
+    if (element == nullptr || element->text.empty()) continue;
+    timer.value = reader.inside(*element).compile(name, element->text);
+    timer.is_cycle = element->name == "timeCycle";
+    timer.end_date = reader.inside(*element).extension_expression("endDate");
+  }
+  if (!timer.value) reader.error("a timer needs a timeDate, timeDuration or timeCycle");
+  if (!reader.xml.extension("businessCalendarName").empty()) reader.error("businessCalendarName is not supported");
+  try {
+    if (timer.zone && timer.zone.is_literal()) check_zone(timer.zone.source());
+    if (timer.value && timer.value.is_literal() && timer.is_cycle) first_firing(timer.value.source(), Time(), "UTC");
+    if (timer.value && timer.value.is_literal() && !timer.is_cycle) due_time(timer.value.source(), Time(), "UTC");
+  } catch (const InvalidArgument& problem) {
+    reader.error(fmt::format("timer: {}", problem.what()));
+  }
+  return timer;
+}
+
+EventDefinition read_signal(const Reader& reader) {
+  const xml::Element* declared = find_declared(reader, "signal");
+  return Signal{read_name(reader, "signal"), declared != nullptr && declared->extension("scope") == "processInstance",
+                reader.extension_flag("async")};
+}
+
+EventDefinition read_fault(const Reader& reader) {
+  const std::string kind = reader.xml.name.substr(0, reader.xml.name.size() - suffix.size());
+  Fault fault{.kind = kind == "error" ? Fault::Kind::error : Fault::Kind::escalation,
+              .code = reader.xml.attribute(kind + "Ref"),
+              .reference = fault.code,
+              .code_variable = reader.xml.extension(kind + "CodeVariable"),
+              .message_variable = reader.xml.extension("errorMessageVariable")};
+  if (const xml::Element* declared = find_declared(reader, kind)) fault.code = declared->attribute(kind + "Code");
+  if (fault.code_variable.empty()) fault.code_variable = reader.xml.extension("errorVariableName");
+  fault.variable_reach =
+      reach_of(reader.extension_flag("errorVariableLocalScope"), reader.extension_flag("errorVariableTransient"));
+  return fault;
+}
+
+EventDefinition read_conditional(const Reader& reader) {
+  const xml::Element* condition = reader.xml.child("condition");
+  Conditional conditional{condition != nullptr ? reader.inside(*condition).condition() : Expression()};
+  if (!conditional.condition) reader.error("a conditional event needs a <condition>");
+  return conditional;
+}
+
+struct DefinitionKind {
+  std::string_view name;
+  EventDefinition (*read)(const Reader&);
+};
+
+constexpr DefinitionKind definition_kinds[] = {
+    {"timer", read_timer},
+    {"message", [](const Reader& reader) -> EventDefinition { return read_message(reader); }},
+    {"signal", read_signal},
+    {"error", read_fault},
+    {"escalation", read_fault},
+    {"conditional", read_conditional},
+    {"link", [](const Reader& reader) -> EventDefinition { return Link{reader.xml.attribute("name")}; }},
+    {"cancel", [](const Reader&) -> EventDefinition { return Cancel{}; }},
+    {"terminate",
+     [](const Reader& reader) -> EventDefinition {
+       return Terminate{reader.extension_flag("terminateAll"), reader.extension_flag("terminateMultiInstance")};
+     }},
+    {"compensate",
+     [](const Reader& reader) -> EventDefinition {
+       return Compensate{local_part(reader.xml.attribute("activityRef")), reader.flag("waitForCompletion", false)};
+     }},
+};
+
+/// `allowed` has the kinds that this event may be, with "none" if it may be plain.
+void read_definition(const Reader& reader, Node& node, std::string_view place,
+                     std::initializer_list<std::string_view> allowed) {
+  std::vector<const xml::Element*> found;
+  for (const xml::Element& child : reader.xml.children) {
+    if (child.space != xml::Space::bpmn || !child.name.ends_with(suffix)) continue;
+    child.read = true;
+    found.push_back(&child);
+  }
+  if (found.size() > 1)
+    return reader.error("an event with several definitions is not supported; draw one event for each");
+  const std::string kind = found.empty() ? "none" : found[0]->name.substr(0, found[0]->name.size() - suffix.size());
+  if (std::ranges::find(allowed, kind) == allowed.end()) {
+    return reader.error(
+        fmt::format("the kind of {} must be one of {}; this one is {}", place, fmt::join(allowed, ", "), kind));
+  }
+  if (found.empty()) return;
+  node.event = std::ranges::find(definition_kinds, kind, &DefinitionKind::name)->read(reader.inside(*found[0]));
+  read_mappings(reader, node);
+  // Camunda puts a signal's payload inside its definition, and calls it <in>.
+  for (const xml::Element* in : found[0]->extensions("in")) node.out.push_back(read_mapping(reader.inside(*in)));
+}
+
+bool always_interrupts(const Node& node) {
+  const auto* fault = node.event_as<Fault>();
+  return (fault != nullptr && fault->kind == Fault::Kind::error) || node.event_as<Cancel>() != nullptr;
+}
+
+void read_associations(File& file, const xml::Element& parent) {
+  for (const xml::Element& child : parent.children) {
+    if (child.space != xml::Space::bpmn) continue;
+    read_associations(file, child);
+    if (child.name != "association") continue;
+    const std::string source = local_part(child.attribute("sourceRef"));
+    const std::string target = local_part(child.attribute("targetRef"));
+    file.associations.emplace(source, target);
+    file.associations.emplace(target, source);
+  }
+}
+
+}  // namespace
+
+void read_declarations(File& file) {
+  for (const char* kind : {"message", "signal", "error", "escalation"}) {
+    for (const xml::Element* element : file.root.all(kind)) file.declared.emplace(element->attribute("id"), element);
+  }
+  read_associations(file, file.root);
+}
+
+Message read_message(const Reader& reader) { return {read_name(reader, "message")}; }
+
+Details read_start_event(const Reader& reader, Node& node) {
+  const auto* sub_process = node.scope->as<SubProcess>();
+  if (sub_process == nullptr) {
+    read_definition(reader, node, "a process's start event", {"none", "message", "timer", "signal"});
+    if (!reader.xml.extension("formKey").empty()) reader.file.process->has_start_form = true;
+  } else if (sub_process->is_for_events) {
+    read_definition(reader, node, "an event sub-process's start event",
+                    {"message", "timer", "signal", "error", "escalation", "conditional"});
+    node.interrupts = reader.flag("isInterrupting", true) || always_interrupts(node);
+  } else {
+    read_definition(reader, node, "a sub-process's start event", {"none"});
+  }
+  return StartEvent{reader.xml.extension("initiator")};
+}
+
+Details read_boundary_event(const Reader& reader, Node& node) {
+  read_definition(reader, node, "a boundary event",
+                  {"message", "timer", "signal", "error", "escalation", "conditional", "cancel", "compensate"});
+  node.interrupts = reader.flag("cancelActivity", true) || always_interrupts(node);
+  // It is armed with its activity, so the earliest that a job can come is once it has fired.
+  node.async_leave |= std::exchange(node.async, false);
+  return BoundaryEvent{};
+}
+
+Details read_catch_event(const Reader& reader, Node& node) {
+  read_definition(reader, node, "a catch event", {"message", "timer", "signal", "conditional", "link"});
+  return CatchEvent{};
+}
+
+Details read_throw_event(const Reader& reader, Node& node) {
+  const bool is_end = reader.xml.name == "endEvent";
+  if (const xml::Element* message = reader.xml.child("messageEventDefinition")) {
+    if (names_code(*message) || !message->extension("type").empty())
+      return read_work(reader, reader.inside(*message), node);
+    reader.warning(
+        "this message event sends nothing, as in Flowable; to send it, name a handler with "
+        "flowable:delegateExpression on its <messageEventDefinition>");
+  } else if (is_end) {
+    read_definition(reader, node, "an end event",
+                    {"none", "message", "signal", "error", "escalation", "terminate", "cancel", "compensate"});
+  } else {
+    read_definition(reader, node, "a throw event", {"none", "message", "signal", "escalation", "compensate", "link"});
+  }
+  return ThrowEvent{is_end};
+}
+
+}  // namespace sluice::definitions::parser

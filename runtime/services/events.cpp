@@ -1,0 +1,143 @@
+// Messages, signals and conditions from outside, and the start events that wait for them.
+#include "engine/elements/events.hpp"
+
+#include <algorithm>
+#include <set>
+#include <sluice/runtime.hpp>
+
+#include "engine/elements/signals.hpp"
+#include "engine/variables.hpp"
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+namespace {
+
+using engine::Key;
+using engine::Step;
+using engine::Token;
+using engine::signals::Delivery;
+using runtime::Core;
+using runtime::UnitOfWork;
+using Kind = engine::Subscription::Type;
+
+std::optional<Execution> send(Core& core, const Id& execution_id, Kind kind, const std::string& name,
+                              const Variables& variables, const StepOptions& options) {
+  const auto ref = runtime::an_execution.parse(execution_id);
+  UnitOfWork unit(core, ref.root, {.user = runtime::checked("a user", options.user)});
+  Token& token = runtime::an_execution.token(unit.instance(), ref.key, execution_id);
+  const auto& awaited = token.subscription;
+  if (!awaited || awaited->type != kind || awaited->name != name) {
+    throw Conflict(fmt::format("execution {} does not wait for the {} '{}'{}", execution_id, to_string(kind),
+                               printable(name, 300),
+                               awaited ? fmt::format(", but for the {} '{}'", to_string(awaited->type), awaited->name)
+                                       : "; look for its event subscription, which names the execution that does"));
+  }
+  unit.instance().transient[token.instance] = options.transient_variables;
+  engine::events::fire(unit.step(), token, variables);
+  return runtime::finish_with(core, unit, token);
+}
+
+void deliver(Core& core, const std::vector<Key>& roots, const engine::signals::Broadcast& signal,
+             const std::string& user) {
+  UnitOfWork unit(core, core.keys.next(), {.user = user, .is_new = true});
+  for (const Key root : roots) {
+    unit.step().effects.push_back({root, [&](Step& step) { engine::signals::receive(step, signal); }});
+  }
+  runtime::finish(core, unit);
+}
+
+/// A message starts one process. The processes in `replaced` no longer count.
+void check_message_start(Core& core, const Token& starter, const std::set<Id>& replaced, std::set<std::string>& taken) {
+  if (!starter.subscription || starter.subscription->type != Kind::message) return;
+  const std::string& name = starter.subscription->name;
+  const auto other = runtime::message_start(core, name);
+  if (taken.insert(name).second && (!other || replaced.contains(other->definition_id))) return;
+  throw Conflict(fmt::format("'{}' in '{}' cannot start on the message '{}', because {} does", starter.node->id,
+                             starter.definition->process->key, name,
+                             other ? other->definition_id : "another start event of this deployment"));
+}
+
+}  // namespace
+
+std::optional<EventSubscription> runtime::message_start(Core& core, const std::string& message) {
+  return Runtime(core)
+      .event_subscriptions()
+      .where("eventName", message)
+      .where("eventType", "message")
+      .where("withoutProcessInstanceId", true)
+      .find();
+}
+
+persistence::Catalog::Commit runtime::swap_starters(Core& core) {
+  return [&core](const std::vector<persistence::Catalog::Succession>& successions, const persistence::Work& rows) {
+    std::set<Key> old_roots;
+    std::set<Id> replaced;
+    for (const auto& [before, after] : successions) {
+      if (before == nullptr) continue;
+      replaced.insert(before->id);
+      for (const definitions::Node* start : before->process->starters) {
+        for (const Key root : core.reader.starters(before->key, start->id)) old_roots.insert(root);
+      }
+    }
+    UnitOfWork unit(core, core.keys.next(), {.is_new = true, .with = rows});
+    auto& effects = unit.step().effects;
+    for (const Key root : old_roots)
+      effects.push_back({root, [](Step& step) { step.cancel(step.instance.root(), {}); }});
+    std::set<std::string> taken;
+    for (const auto& succession : successions) {
+      if (succession.after == nullptr) continue;
+      for (const definitions::Node* start : succession.after->process->starters) {
+        effects.push_back({0, [&, start, definition = succession.after](Step& step) {
+                             engine::events::arm_starter(step, *definition, *start);
+                             check_message_start(core, step.instance.root(), replaced, taken);
+                           }});
+      }
+    }
+    finish(core, unit);
+  };
+}
+
+std::optional<Execution> Runtime::send_message(const Id& execution_id, const std::string& message,
+                                               const Variables& variables, const StepOptions& options) {
+  return send(core_, execution_id, Kind::message, message, variables, options);
+}
+
+std::optional<Execution> Runtime::send_signal(const Id& execution_id, const std::string& signal,
+                                              const Variables& variables, const StepOptions& options) {
+  return send(core_, execution_id, Kind::signal, signal, variables, options);
+}
+
+void Runtime::broadcast(const std::string& signal, const Variables& variables, const BroadcastOptions& options) {
+  constexpr auto per_commit = static_cast<std::ptrdiff_t>(engine::signals::roots_per_commit);
+  runtime::checked("a user", options.user);
+  for (const auto& [name, value] : variables) engine::variables::check_name(name);
+  // All are listed first, so that an instance which the signal starts does not get it again.
+  const auto roots = core_.reader.listening_roots(runtime::checked("a signal's name", signal), 0, Time::max(),
+                                                  std::numeric_limits<std::int64_t>::max());
+  const Delivery direct = std::ssize(roots) <= per_commit ? Delivery::in_step : Delivery::in_step_if_plain;
+  engine::signals::Broadcast broadcast{signal, variables};
+  for (auto first = roots.begin(); first != roots.end();) {
+    const auto last = first + std::min(per_commit, roots.end() - first);
+    broadcast.delivery = options.async ? Delivery::later : direct;
+    try {
+      deliver(core_, {first, last}, broadcast, options.user);
+    } catch (const StorageError&) {
+      throw;
+    } catch (const Error&) {
+      if (broadcast.delivery != Delivery::in_step_if_plain) throw;
+      broadcast.delivery = Delivery::at_once;
+      deliver(core_, {first, last}, broadcast, options.user);
+    }
+    first = last;
+  }
+}
+
+void Runtime::evaluate_conditions(const Id& process_instance_id) {
+  const auto ref = runtime::a_running_instance.parse(process_instance_id);
+  UnitOfWork unit(core_, ref.root);
+  runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id);
+  unit.instance().variables_changed = true;
+  runtime::finish(core_, unit);
+}
+
+}  // namespace sluice

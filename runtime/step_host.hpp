@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stop_token>
+
+#include "engine/host.hpp"
+#include "runtime/core.hpp"
+
+namespace sluice::runtime {
+
+/// What the interpreter gets from an engine during one step.
+class StepHost final : public engine::Host {
+ public:
+  /// `stop` is that of the job that the step belongs to, if any. It reaches the step's synchronous handlers.
+  StepHost(Core& core, std::stop_token stop) : core_(core), stop_(std::move(stop)) {}
+
+  Limits limits() const override {
+    return {core_.options.retry.attempts, core_.options.step_budget, core_.options.loop_limit};
+  }
+  engine::Key next_key() override { return core_.keys.next(); }
+  Duration retry_delay(int failures) override;
+  const engine::Definition& resolve(const engine::Callee& callee) override;
+  std::vector<engine::Key> listening_roots(const std::string& signal, engine::Key after, Time since,
+                                           std::size_t most) override {
+    return core_.reader.listening_roots(signal, after, since, most);
+  }
+  Value call(engine::Step& step, engine::Token& token, const engine::Call& call) override;
+
+ private:
+  Core& core_;
+  std::stop_token stop_;
+};
+
+}  // namespace sluice::runtime
