@@ -15,11 +15,6 @@ namespace sluice::runtime {
 Value call_in_step(Core& core, engine::Step& step, engine::Token& token, const engine::Call& call,
                    const std::stop_token& stop);
 
-struct CallOutcome {
-  std::vector<engine::VariableWrite> writes;
-  Value result;
-  std::optional<BpmnError> error;
-};
 /// The handler of a claimed job, outside every lock. `on_timeout` is called on another thread, and must not block.
 CallOutcome call_for_job(Core& core, Claim& claim, std::function<void(const std::string& error)> on_timeout);
 

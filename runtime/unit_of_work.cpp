@@ -37,6 +37,8 @@ bool UnitOfWork::claim(Token& token, std::shared_ptr<Slot> slot) {
   if (!engine::jobs::claim(step_, token, core_.lease.node())) return false;
   claims_.push_back(core_.claims.add(ref_of(instance_->root_key(), token), *token.job, std::move(slot),
                                      token.job->handler.empty() ? nullptr : instance_->detach(token)));
+  const bool holds_up_others = token.job->exclusive && (token.parent != instance_->root_key() || instance_->root().child_count > 1);
+  claims_.back()->may_linger = token.awaits == engine::Awaits::trigger && !token.held && !holds_up_others;
   return true;
 }
 

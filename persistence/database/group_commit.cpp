@@ -3,44 +3,63 @@
 #include <fmt/core.h>
 
 #include <sluice/error.hpp>
+#include <system_error>
 #include <utility>
 
 namespace sluice::persistence {
 
-GroupCommit::Request::Request(const Work& work) : work(work) { ::sem_init(&woken, 0, 0); }
-
-GroupCommit::Request::~Request() { ::sem_destroy(&woken); }
+GroupCommit::~GroupCommit() {
+  if (!thread_.joinable()) return;
+  is_closing_ = true;
+  has_turn_.post();
+  thread_.join();
+}
 
 void GroupCommit::write(const Work& work) {
-  Request request(work);
+  Request request{work};
   bool must_wait = false;
   {
     const std::lock_guard lock(mutex_);
     waiting_.push_back(&request);
     must_wait = std::exchange(is_led_, true);
   }
-  while (must_wait && ::sem_wait(&request.woken) != 0) continue;
-  if (!must_wait || request.leads) lead(request);
+  if (must_wait) {
+    request.done.wait();
+    for (Request* companion : request.companions) companion->done.post();
+  } else if (lead(&request)) {
+    hand_over();
+  }
   if (request.error) std::rethrow_exception(request.error);
 }
 
-void GroupCommit::lead(Request& own) {
+bool GroupCommit::lead(Request* own) {
   Batch batch;
   take_waiting(batch);
   commit(batch);
+  std::erase(batch, own);
+  if (!batch.empty()) {
+    Request& first = *batch.back();
+    batch.pop_back();
+    first.companions = std::move(batch);
+    first.done.post();
+  }
+  const std::lock_guard lock(mutex_);
+  return is_led_ = !waiting_.empty();
+}
 
-  Request* next = nullptr;
-  {
-    const std::lock_guard lock(mutex_);
-    is_led_ = !waiting_.empty();
-    if (is_led_) next = waiting_.front();
-  }
-  if (next != nullptr) {
-    next->leads = true;
-    ::sem_post(&next->woken);
-  }
-  for (Request* request : batch) {
-    if (request != &own) ::sem_post(&request->woken);
+void GroupCommit::hand_over() {
+  const auto lead_all = [this] {
+    while (lead(nullptr)) continue;
+  };
+  try {
+    if (!thread_.joinable()) {
+      thread_ = std::thread([this, lead_all] {
+        for (has_turn_.wait(); !is_closing_; has_turn_.wait()) lead_all();
+      });
+    }
+    has_turn_.post();
+  } catch (const std::system_error&) {
+    lead_all();
   }
 }
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "persistence/database/connection.hpp"
@@ -13,33 +14,53 @@ namespace sluice::persistence {
 
 using Work = std::function<void(Connection&)>;
 
-/// Lets writes that arrive together share one transaction, and so one sync. It has no thread: the first caller to find
-/// nobody committing does the work of all who wait.
+/// Lets writes that arrive together share one transaction, and so one sync. A caller who finds nobody committing commits
+/// on its own thread. If others have queued up by then, a thread of ours takes over until the queue is empty, so that
+/// under load the next commit never waits for a thread to wake.
 class GroupCommit {
  public:
   /// `begin` opens a write transaction. `in_use` is held while the connection is used.
   GroupCommit(Connection& connection, std::recursive_mutex& in_use, std::function<void()> begin)
       : connection_(connection), in_use_(in_use), begin_(std::move(begin)) {}
+  ~GroupCommit();
+  GroupCommit(const GroupCommit&) = delete;
+  GroupCommit& operator=(const GroupCommit&) = delete;
 
   /// Returns once `work` is on disk. If it throws, it alone is undone. It may be run on another thread, and run again
   /// if another in its transaction fails.
   void write(const Work& work);
 
  private:
-  struct Request {
-    explicit Request(const Work& work);
-    ~Request();
-    Request(const Request&) = delete;
-    Request& operator=(const Request&) = delete;
+  /// Unlike a condition variable, it may be destroyed as soon as its wait returns.
+  class Signal {
+   public:
+    Signal() { ::sem_init(&semaphore_, 0, 0); }
+    ~Signal() { ::sem_destroy(&semaphore_); }
+    Signal(const Signal&) = delete;
+    Signal& operator=(const Signal&) = delete;
 
+    void post() { ::sem_post(&semaphore_); }
+    void wait() {
+      while (::sem_wait(&semaphore_) != 0) continue;
+    }
+
+   private:
+    sem_t semaphore_{};
+  };
+
+  struct Request;
+  using Batch = std::vector<Request*>;
+  struct Request {
     const Work& work;
     std::exception_ptr error;
-    bool leads = false;
-    sem_t woken{};
+    /// Those whom it wakes once it is woken, which spares the committing thread the time.
+    Batch companions;
+    Signal done;
   };
-  using Batch = std::vector<Request*>;
 
-  void lead(Request& own);
+  /// Commits all who wait. True if more have come since, in which case it is still this thread's turn.
+  bool lead(Request* own);
+  void hand_over();
   bool take_waiting(Batch& batch);
   void commit(Batch& batch);
   bool apply(Batch& batch);
@@ -50,6 +71,9 @@ class GroupCommit {
   std::mutex mutex_;
   Batch waiting_;
   bool is_led_ = false;
+  Signal has_turn_;
+  bool is_closing_ = false;
+  std::thread thread_;
 };
 
 }  // namespace sluice::persistence

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <sluice/error.hpp>
 #include <stop_token>
 #include <unordered_map>
 #include <vector>
@@ -13,6 +14,12 @@
 namespace sluice::runtime {
 
 enum class Interruption : std::uint8_t { none, timeout, shutdown, lease_lost, cancelled };
+
+struct CallOutcome {
+  std::vector<engine::VariableWrite> writes;
+  Value result;
+  std::optional<BpmnError> error;
+};
 
 /// This process's right to run one attempt of a job.
 struct Claim {
@@ -27,6 +34,12 @@ struct Claim {
   bool may_go_on = true;
   std::stop_source stop;
   std::atomic<Interruption> interruption = Interruption::none;
+
+  /// What its handler returned. Other threads may read it once `is_lingering` is set.
+  std::optional<CallOutcome> outcome;
+  /// Its outcome may wait a moment for the trigger, so that the two share a commit.
+  std::atomic<bool> may_linger = false;
+  std::atomic<bool> is_lingering = false;
 
   /// Asks the handler to stop. The first reason stands.
   void interrupt(Interruption reason);

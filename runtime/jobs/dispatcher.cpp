@@ -224,6 +224,12 @@ void Slot::claimed() {
   dispatcher_.forget(*this);
 }
 
+void Slot::vacate() {
+  const std::lock_guard lock(dispatcher_.mutex_);
+  dispatcher_.release(*this);
+  dispatcher_.start_waiting();
+}
+
 void Slot::abandon() {
   const std::lock_guard lock(dispatcher_.mutex_);
   dispatcher_.stop_blocking(*this);

@@ -117,6 +117,8 @@ class Slot {
   void claimed();
   /// The job is over though its handler has not returned. Its thread still counts, but no other job waits for it.
   void abandon();
+  /// Gives the room back early. The executor still waits for the slot before it has stopped.
+  void vacate();
 
  private:
   friend class Dispatcher;

@@ -71,14 +71,31 @@ void time_out(Core& core, const std::shared_ptr<Claim>& claim, const std::string
   });
 }
 
+/// A quick service answers before the call's outcome could be committed. So the outcome waits a few milliseconds, on no
+/// thread, for the trigger's step to take it along.
+void linger(Core& core, const std::shared_ptr<Claim>& claim) {
+  // Deadlines are rounded up to whole ticks, so that many share one wake-up.
+  using Tick = std::chrono::duration<std::int64_t, std::ratio<2, 1000>>;
+  claim->is_lingering = true;
+  claim->slot->vacate();
+  core.watchdog.call_at(std::chrono::ceil<Tick>(Watchdog::Clock::now()) + Tick(1), [&core, claim] {
+    if (claim->interruption == Interruption::cancelled) return;
+    core.workers.submit([&core, claim] { run_claims(core, {claim}); });
+  });
+}
+
 ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exception_ptr& error) {
-  std::optional<CallOutcome> outcome;
+  const std::optional<CallOutcome>& outcome = claim->outcome;
   try {
     if (claim->view) {
       // It may have waited behind other jobs of its thread.
       if (claim->interruption == Interruption::cancelled) return {};
       if (claim->interruption == Interruption::lease_lost) throw HandlerFailed("its lease was lost before it began");
-      outcome = call_for_job(core, *claim, [&core, claim](const std::string& why) { time_out(core, claim, why); });
+      claim->outcome = call_for_job(core, *claim, [&core, claim](const std::string& why) { time_out(core, claim, why); });
+      if (claim->slot && claim->may_linger && !outcome->error) {
+        linger(core, claim);
+        return {};
+      }
     }
   } catch (...) {
     error = std::current_exception();
@@ -127,6 +144,15 @@ RunReport run_claims(Core& core, ClaimList claims) noexcept {
     if (report.jobs == 0) report.first_error = error;
   }
   return report;
+}
+
+void take_lingering_outcome(Core& core, Step& step, Token& token) {
+  if (!token.job || token.held) return;
+  for (const auto& claim : core.claims.find(token.job->key)) {
+    if (!claim->holds(&token)) continue;
+    claim->may_linger = false;
+    if (claim->is_lingering) jobs::called(step, token, claim->outcome->writes, claim->outcome->result);
+  }
 }
 
 ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::shared_ptr<Slot>& slot) {

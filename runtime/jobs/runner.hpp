@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 
+#include "engine/step.hpp"
 #include "runtime/core.hpp"
 
 namespace sluice::runtime {
@@ -16,6 +17,9 @@ struct RunReport {
 
 /// Runs these, and whatever they leave for this thread. A failure is recorded on its job.
 RunReport run_claims(Core& core, ClaimList claims) noexcept;
+
+/// The token is about to be triggered. If its handler has just returned in this process, that becomes part of the step.
+void take_lingering_outcome(Core& core, engine::Step& step, engine::Token& token);
 
 /// Claims a job, if it is still there and due. `slot` is null for a caller's thread.
 ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::shared_ptr<Slot>& slot);

@@ -2,23 +2,24 @@
 
 namespace sluice::runtime {
 
-Watchdog::Watch::Watch(Watchdog& watchdog, Clock::time_point deadline, std::function<void()> expired)
-    : watchdog_(watchdog) {
-  const std::lock_guard lock(watchdog.mutex_);
-  if (!watchdog.thread_.joinable() && !watchdog.is_stopping_) {
-    watchdog.thread_ = std::thread([&watchdog] { watchdog.run(); });
+Watchdog::Ticket Watchdog::call_at(Clock::time_point deadline, std::function<void()> expired) {
+  const std::lock_guard lock(mutex_);
+  if (!thread_.joinable() && !is_stopping_) thread_ = std::thread([this] { run(); });
+  const Ticket ticket{deadline, ++count_};
+  watches_.emplace(ticket, std::move(expired));
+  if (deadline < sleeps_until_) {
+    sleeps_until_ = deadline;
+    changed_.notify_one();
   }
-  key_ = {deadline, ++watchdog.count_};
-  watchdog.watches_.emplace(key_, std::move(expired));
-  if (deadline < watchdog.sleeps_until_) {
-    watchdog.sleeps_until_ = deadline;
-    watchdog.changed_.notify_one();
-  }
+  return ticket;
 }
+
+Watchdog::Watch::Watch(Watchdog& watchdog, Clock::time_point deadline, std::function<void()> expired)
+    : watchdog_(watchdog), ticket_(watchdog.call_at(deadline, std::move(expired))) {}
 
 Watchdog::Watch::~Watch() {
   const std::lock_guard lock(watchdog_.mutex_);
-  watchdog_.watches_.erase(key_);
+  watchdog_.watches_.erase(ticket_);
 }
 
 void Watchdog::run() {

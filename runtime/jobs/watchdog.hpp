@@ -14,6 +14,7 @@ namespace sluice::runtime {
 class Watchdog {
  public:
   using Clock = std::chrono::steady_clock;
+  using Ticket = std::pair<Clock::time_point, std::uint64_t>;
 
   /// Withdraws its callback when destroyed, but does not wait for one that has started.
   class Watch {
@@ -25,9 +26,10 @@ class Watchdog {
 
    private:
     Watchdog& watchdog_;
-    std::pair<Clock::time_point, std::uint64_t> key_;
+    Ticket ticket_;
   };
 
+  Ticket call_at(Clock::time_point deadline, std::function<void()> expired);
   void stop();
 
  private:
@@ -35,7 +37,7 @@ class Watchdog {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<std::pair<Clock::time_point, std::uint64_t>, std::function<void()>> watches_;
+  std::map<Ticket, std::function<void()>> watches_;
   std::uint64_t count_ = 0;
   /// It is not woken for a later deadline, nor when a watch is withdrawn, so a quick handler costs it nothing.
   Clock::time_point sleeps_until_;

@@ -19,6 +19,7 @@ TriggerResult apply(Core& core, UnitOfWork& unit, Token& token, engine::HeldTrig
   // An activity that takes no trigger itself only says where the token is now.
   const definitions::Node* named = token.definition->process->find(trigger.activity);
   if (named != nullptr && !named->triggerable) trigger.activity.clear();
+  runtime::take_lingering_outcome(core, unit.step(), token);
   const bool held = engine::triggers::trigger(unit.step(), token, std::move(trigger));
   return {held, runtime::finish_with(core, unit, token)};
 }
