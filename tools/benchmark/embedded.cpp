@@ -6,7 +6,6 @@
 #include <memory>
 #include <mutex>
 #include <sluice/engine.hpp>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -69,10 +68,7 @@ class Bench {
 
   /// Stops the clock when no job is left, since a held trigger's instance ends with its job. Closes the engine.
   Figures finish(const Stopwatch& stopwatch, std::int64_t instances, int counted_per_instance = 1) {
-    for (const Stopwatch waited; engine_->management().jobs().count() != 0;) {
-      if (waited.seconds() > 30) throw std::runtime_error("jobs are left over");
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
+    await("the last jobs", [&] { return engine_->management().jobs().count() == 0; });
     Figures figures{{figure::rate, static_cast<double>(instances * counted_per_instance) / stopwatch.seconds()},
                     {figure::resident, resident_mb(::getpid())}};
     engine_.reset();

@@ -17,7 +17,7 @@ namespace {
 constexpr const char* usage =
     R"(usage: tools/bench [--seconds 3] [--rounds 3] [--dir FOLDER] [--once] [WORKLOAD[/CLIENTS]...]
 
-  --seconds  the length of each run
+  --seconds  the length of each run; fanout, loop and bystander have a fixed size, and idle takes five times it
   --rounds   how many runs each median is taken from
   --dir      where the databases go; by default the build folder
   --once     run once, in this process and without the floor, for a profiler
@@ -101,8 +101,8 @@ Figures measure_in_child(const Workload& workload, const Settings& settings) {
   if (child.wait() != 0) throw std::runtime_error(fmt::format("{} failed: {}", workload.label(), child.err()));
   fmt::print(stderr, "{}", child.err());
   Figures figures;
-  std::istringstream lines(child.out());
-  for (std::string name; lines >> name;) lines >> figures[name];
+  std::istringstream text(child.out());
+  for (std::string name; text >> name;) text >> figures[name];
   return figures;
 }
 
@@ -131,12 +131,48 @@ constexpr auto columns = std::to_array<Column>({
     {figure::p99, "p99 ms", 2},
     {figure::resident, "resident MB", 1},
     {figure::stored, "bytes/instance", 0},
-    {figure::launch, "launch ms", 1},
-    {figure::idle_cpu, "idle CPU %", 3},
 });
 
+/// A figure of a workload that has no rate.
+struct Line {
+  const char* figure;
+  const char* meaning;
+  int decimals;
+  const char* goal = "";
+};
+
+constexpr auto lines = std::to_array<Line>({
+    {figure::narrow_trigger, "us per trigger at width 100", 1},
+    {figure::wide_trigger, "us per trigger at width 10,000", 1},
+    {figure::width_ratio, "times as long at width 10,000", 2, "1.5"},
+    {figure::first_rounds, "us per round in the first tenth of 100,000", 2},
+    {figure::last_rounds, "us per round in the last tenth", 2},
+    {figure::early_resident, "MB resident after the first tenth", 1},
+    {figure::worst_bystander, "ms at worst for a small instance beside a 50,000-wide fan-out", 1, "100"},
+    {figure::creation, "ms to create that fan-out", 0},
+    {figure::lateness, "ms late at p99, with 100,000 other timers pending", 2, "20"},
+    {figure::launch, "ms to the first reply", 1, "50"},
+    {figure::idle_cpu, "% of a core", 3},
+    {figure::resident, "MB resident at the end", 1},
+});
+
+void print_lines(const Workload& workload, const Figures& figures) {
+  for (const Line& line : lines) {
+    const auto found = figures.find(line.figure);
+    if (found == figures.end()) continue;
+    fmt::print("{:<16}  {:>10.{}f}  {}{}{}\n", workload.label(), found->second, line.decimals, line.meaning,
+               *line.goal == '\0' ? "" : "; the goal is under ", line.goal);
+  }
+}
+
+void print_headings() {
+  fmt::print("{:<16}", "workload/clients");
+  for (const Column& column : columns) fmt::print("  {}", column.heading);
+  fmt::print("\n");
+}
+
 void print_row(const Workload& workload, Figures figures, double floor) {
-  if (workload.clients != 0 && workload.measure != storage_floor) {
+  if (workload.measure != storage_floor) {
     figures["floor"] = floor;
     figures["share"] = figures[figure::rate] / floor * 100;
     if (workload.goal != 0) figures["goal"] = workload.goal * 100;
@@ -158,17 +194,19 @@ void measure_in_rounds(const Settings& settings) {
       runs[workload.label()].push_back(measure_in_child(workload, settings));
     }
   }
-  fmt::print("{:<16}", "workload/clients");
-  for (const Column& column : columns) fmt::print("  {}", column.heading);
-  fmt::print("\n");
+  if (settings.selected.front().clients != 0) print_headings();
   double floor = 0;
   for (const Workload& workload : settings.selected) {
     const Figures figures = medians(runs[workload.label()]);
     if (workload.measure == storage_floor) floor = figures.at(figure::rate);
-    print_row(workload, figures, floor);
+    if (workload.clients == 0) {
+      print_lines(workload, figures);
+    } else {
+      print_row(workload, figures, floor);
+    }
   }
-  fmt::print("Medians of {} x {} s. Other goals: under 40 MB resident, launch under 50 ms, no measurable idle CPU.\n",
-             settings.rounds, settings.seconds);
+  fmt::print("Medians of {} x {} s. Other goals: under 40 MB resident, no measurable idle CPU.\n", settings.rounds,
+             settings.seconds);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <future>
 #include <sluice/engine.hpp>
+#include <thread>
 #include <vector>
 
 namespace sluice::benchmark {
@@ -29,10 +30,21 @@ Load run_clients(int clients, double seconds, const std::function<void(std::int6
 
   std::vector<float> all;
   for (auto& thread : threads) std::ranges::copy(thread.get(), std::back_inserter(all));
-  if (all.empty()) throw std::runtime_error("the run was too short for one operation");
-  const auto p99 = all.begin() + std::ssize(all) * 99 / 100;
-  std::ranges::nth_element(all, p99);
-  return {std::ssize(all), *p99 * 1e3};
+  return {std::ssize(all), p99_ms(std::move(all))};
+}
+
+double p99_ms(std::vector<float> seconds) {
+  if (seconds.empty()) throw std::runtime_error("the run was too short for one operation");
+  const auto p99 = seconds.begin() + std::ssize(seconds) * 99 / 100;
+  std::ranges::nth_element(seconds, p99);
+  return *p99 * 1e3;
+}
+
+void await(std::string_view what, const std::function<bool()>& done) {
+  for (const Stopwatch waited; !done();) {
+    if (waited.seconds() > 120) throw std::runtime_error(fmt::format("gave up waiting for {}", what));
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 std::string workload_file(std::string_view name) { return fmt::format("{}/{}", SLUICE_WORKLOADS, name); }

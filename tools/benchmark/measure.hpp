@@ -8,6 +8,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "workloads.hpp"
 
@@ -29,6 +30,12 @@ struct Load {
 /// Each of `clients` threads repeats the operation for `seconds`. The operation gets a number that is used once, and
 /// whose remainder by `clients` is the thread's index.
 Load run_clients(int clients, double seconds, const std::function<void(std::int64_t)>& operation);
+
+/// The 99th percentile of some times in seconds.
+double p99_ms(std::vector<float> seconds);
+
+/// Polls until `done`, and throws if that takes minutes.
+void await(std::string_view what, const std::function<bool()>& done);
 
 std::string workload_file(std::string_view name);
 

@@ -92,10 +92,14 @@ Figures launch(const Run& run) {
 }
 
 Figures idle(const Run& run) {
+  // The launch's work has to be over, and the span has to hold several of the executor's heartbeats.
+  const std::chrono::duration<double> settling(run.seconds);
+  const double seconds = 4 * run.seconds;
   const Server server(run);
+  std::this_thread::sleep_for(settling);
   const double before = server.cpu_seconds();
-  std::this_thread::sleep_for(std::chrono::duration<double>(run.seconds));
-  return {{figure::idle_cpu, (server.cpu_seconds() - before) / run.seconds * 100},
+  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  return {{figure::idle_cpu, (server.cpu_seconds() - before) / seconds * 100},
           {figure::resident, resident_mb(server.pid())}};
 }
 

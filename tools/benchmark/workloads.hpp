@@ -18,6 +18,15 @@ inline constexpr const char* resident = "resident_mb";
 inline constexpr const char* stored = "bytes_per_instance";
 inline constexpr const char* launch = "launch_ms";
 inline constexpr const char* idle_cpu = "idle_cpu_percent";
+inline constexpr const char* narrow_trigger = "narrow_trigger_us";
+inline constexpr const char* wide_trigger = "wide_trigger_us";
+inline constexpr const char* width_ratio = "width_ratio";
+inline constexpr const char* first_rounds = "first_rounds_us";
+inline constexpr const char* last_rounds = "last_rounds_us";
+inline constexpr const char* early_resident = "early_resident_mb";
+inline constexpr const char* worst_bystander = "worst_bystander_ms";
+inline constexpr const char* creation = "creation_ms";
+inline constexpr const char* lateness = "p99_lateness_ms";
 }  // namespace figure
 
 struct Run {
@@ -33,6 +42,10 @@ Figures receive(const Run& run);
 Figures straight(const Run& run);
 Figures jobs(const Run& run);
 Figures receive_over_rest(const Run& run);
+Figures fanout(const Run& run);
+Figures loop(const Run& run);
+Figures bystander(const Run& run);
+Figures timers(const Run& run);
 Figures launch(const Run& run);
 Figures idle(const Run& run);
 
@@ -60,6 +73,10 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"receive", receive, 16},
     {"straight", straight, 16},
     {"jobs", jobs, 16},
+    {"fanout", fanout},
+    {"loop", loop},
+    {"bystander", bystander},
+    {"timers", timers},
     {"launch", launch},
     {"idle", idle},
 });
