@@ -23,6 +23,12 @@ std::string request_body(Task& task) {
   members.emplace_back("activityId", task.activity_id());
   members.emplace_back("variables", to_json(task.variables()));
   members.emplace_back("fields", to_json(task.fields()));
+  if (!task.event().empty()) members.emplace_back("event", task.event());
+  if (!task.arguments().empty()) {
+    Json::Array arguments;
+    std::ranges::transform(task.arguments(), std::back_inserter(arguments), &Value::to_json);
+    members.emplace_back("arguments", std::move(arguments));
+  }
   return Json(std::move(members)).dump();
 }
 
@@ -34,22 +40,38 @@ std::string excerpt(const Client& client, const std::string& body) {
   return text.empty() ? text : ": " + printable(text, excerpt_size);
 }
 
-/// Throws InvalidArgument if the reply means to set variables and they cannot be read.
-Variables variables_in(const Reply& reply) {
+/// Null unless the body is a JSON object. Throws InvalidArgument for a broken one that is labelled as JSON.
+Json object_in(const Reply& reply) {
   const auto first = reply.body.find_first_not_of(" \t\r\n");
   if (first == std::string::npos || reply.body[first] != '{') return {};
-  Json body;
   try {
-    body = Json::parse(reply.body);
+    return Json::parse(reply.body);
   } catch (const InvalidArgument&) {
     if (reply.media_type.find("json") != std::string::npos) throw;
+    return {};
   }
-  const Json& variables = body["variables"];
-  if (variables.is_null()) return {};
-  if (variables.kind() != Json::Kind::object) {
-    throw InvalidArgument(fmt::format("'variables' must be an object, not {}", variables.kind_name()));
+}
+
+/// Null if it is absent. Throws InvalidArgument if it is of another kind than `empty`.
+const Json& member(const Json& body, std::string_view name, const Json& empty) {
+  const Json& value = body[name];
+  if (value.is_null() || value.kind() == empty.kind()) return value;
+  throw InvalidArgument(fmt::format("'{}' must be {}, not {}", name, empty.kind_name(), value.kind_name()));
+}
+
+std::string text_member(const Json& body, std::string_view name) {
+  const Json& value = member(body, name, "");
+  return value.is_null() ? "" : value.text();
+}
+
+void apply(const Json& body, Task& task) {
+  if (const Json& variables = member(body, "variables", Json::Object()); !variables.is_null()) {
+    for (auto& [name, value] : to_variables(variables)) task.set(name, std::move(value));
   }
-  return to_variables(variables);
+  if (const std::string code = text_member(body, "errorCode"); !code.empty()) {
+    throw BpmnError(code, text_member(body, "errorMessage"));
+  }
+  task.set_result(body["result"]);
 }
 
 void call(Client& client, Task& task) {
@@ -61,7 +83,7 @@ void call(Client& client, Task& task) {
   };
   if (reply.status < 200 || reply.status > 299) throw failure(excerpt(client, reply.body));
   try {
-    for (auto& [name, value] : variables_in(reply)) task.set(name, std::move(value));
+    apply(object_in(reply), task);
   } catch (const InvalidArgument& error) {
     throw failure(" with a body that cannot be used: " + client.without_secrets(error.what()));
   }

@@ -112,6 +112,44 @@ TEST_F(UrlHandlerTest, AnyOther2xxBodyIsSuccessAndTheConnectionIsReused) {
   for (const Received& call : calls()) EXPECT_EQ(call.thread, calls().front().thread);
 }
 
+TEST_F(UrlHandlerTest, AnErrorCodeRaisesABpmnErrorAndKeepsTheVariables) {
+  bind();
+  reply.body = R"({"errorCode":"declined","errorMessage":"no funds","variables":{"score":7}})";
+  EXPECT_THAT([&] { start(); }, ThrowsMessage<StepFailed>(HasSubstr("declined")));
+
+  engine.deploy(model(line(R"(<serviceTask id="call" flowable:class="request"/><receiveTask id="caught"/>
+      <boundaryEvent id="error" attachedToRef="call">
+        <errorEventDefinition errorRef="declined" camunda:errorMessageVariable="why"/>
+      </boundaryEvent>)" + flow("error", "caught"),
+                           {"call"})));
+  const Id id = start();
+  EXPECT_THAT(engine.waiting_at(id), testing::ElementsAre("caught"));
+  EXPECT_EQ(to_json(engine.runtime().variables(id)).dump(), R"({"amount":42,"score":7,"why":"no funds"})");
+
+  for (const char* body : {R"({"errorCode":null})", R"({"errorCode":"","errorMessage":"fine"})"}) {
+    reply.body = body;
+    EXPECT_THAT(engine.waiting_at(start()), testing::IsEmpty()) << body;
+  }
+  reply.body = R"({"errorCode":0})";
+  EXPECT_THAT(failure(), HasSubstr("'errorCode' must be a string"));
+  reply = {.status = 422, .body = R"({"errorCode":"declined"})"};
+  EXPECT_THAT(failure(), HasSubstr("answered 422"));
+}
+
+TEST_F(UrlHandlerTest, SendsAListenersEventAndABeanCallsArgumentsAndTakesItsResult) {
+  bind();
+  engine.deploy(model(line(R"(
+      <serviceTask id="call" flowable:expression="${request.quote(amount, 'EUR')}" flowable:resultVariable="price">
+        <extensionElements><flowable:executionListener event="end" class="request"/></extensionElements>
+      </serviceTask>)",
+                           {"call"})));
+  reply.body = R"({"result":99})";
+  EXPECT_EQ(engine.history().variables_of(start()).at("price"), Value(99));
+  ASSERT_EQ(calls().size(), 2);
+  EXPECT_EQ(calls()[0].body["arguments"].dump(), R"([42,"EUR"])");
+  EXPECT_EQ(calls()[1].body["event"], "end");
+}
+
 TEST_F(UrlHandlerTest, RepeatsTheKeyOnEachAttemptOfOneJob) {
   bind({}, R"(flowable:async="true")");
   reply.status = 500;

@@ -16,8 +16,9 @@ struct UrlHandlerOptions {
 };
 
 /// A handler that POSTs {executionId, processInstanceId, businessKey, activityId, variables, fields} as plain JSON,
-/// with the task's Idempotency-Key. A 2xx is success, and a `variables` object in its body sets variables. Anything
-/// else, a redirect included, is a HandlerFailed, whose message leaves out the URL's credentials and query.
+/// with a listener's `event`, a bean call's `arguments` and the task's Idempotency-Key. A 2xx is success: in its body,
+/// `variables` sets variables, `result` is the call's value, and `errorCode` with `errorMessage` raises a BpmnError.
+/// Anything else, a redirect included, is a HandlerFailed, whose message leaves out the URL's credentials and query.
 ///
 /// Throws InvalidArgument for a bad URL.
 Handler url_handler(const UrlHandlerOptions& options);
