@@ -50,6 +50,11 @@ inline std::string one_job(const std::string& key = "p") {
   return model(line(R"(<serviceTask id="call" flowable:async="true" flowable:class="work"/>)", {"call"}), key);
 }
 
+/// Has a Groovy script with the id "work".
+inline std::string one_script() {
+  return model(line(R"(<scriptTask id="work" scriptFormat="groovy"><script>x = 1</script></scriptTask>)", {"work"}));
+}
+
 /// Runs the real `sluice` program on a database in a new folder.
 class CommandTest : public testing::Test {
  protected:

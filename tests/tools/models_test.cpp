@@ -36,6 +36,8 @@ TEST_F(Usage, AMistypedDatabaseIsNotCreated) {
                                                  {"instance", "delete", "1"},
                                                  {"wait", "list"},
                                                  {"trigger", "1"},
+                                                 {"message", "m", "1"},
+                                                 {"signal", "s"},
                                                  {"stray-trigger", "list"},
                                                  {"job", "list"},
                                                  {"deadletter", "list"},
@@ -86,6 +88,20 @@ TEST_F(Models, DeployMakesAVersionOnlyOfAChangedFile) {
 
   EXPECT_THAT(column(json({"definition", "list"})["data"], "version"), ElementsAre("3", "1"));
   EXPECT_EQ(json({"definition", "list", "--all", "--process", "p"})["total"], 3);
+}
+
+TEST_F(Models, WorkThatSluiceCannotDoNeedsAHandlerToBeNamed) {
+  const std::string file = write("p.bpmn", one_script());
+  const std::string config = write("sluice.toml", "[handlers.work]\nurl = 'http://127.0.0.1/never-called'");
+  for (const Words& command : {Words{"validate"}, Words{"deploy", "--create", "--db", db_}}) {
+    const Outcome unbound = sluice(command + Words{"--handler", "other", file});
+    EXPECT_EQ(unbound.exit_code, 1);
+    EXPECT_THAT(unbound.out, HasSubstr(file + ":1: error: 'work'"));
+    EXPECT_THAT(unbound.err, HasSubstr("--handler"));
+    EXPECT_EQ(sluice(command + Words{"--handler", "work", "--handler", "other", file}).exit_code, 0);
+    EXPECT_EQ(sluice(command + Words{"--config", config, file}).exit_code, 0);
+    expect_failure(sluice(command + Words{"--config", write("bad.toml", "[handler]"), file}), 1, "bad.toml:1");
+  }
 }
 
 TEST_F(Models, OneBadFileDeploysNone) {

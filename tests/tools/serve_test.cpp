@@ -56,6 +56,18 @@ TEST_F(Serve, DeployOfAnUnchangedFileMakesNoNewVersion) {
   EXPECT_THAT(column(json({"definition", "list"})["data"], "version"), ElementsAre("2", "1"));
 }
 
+TEST_F(Serve, ItsHandlersAreBoundBeforeItDeploys) {
+  const std::string file = write("p.bpmn", one_script());
+  expect_failure(run({"serve", "--port", "0", "--deploy", file}), 1, "[handlers.\"work\"]");
+  serve({"--deploy", file});
+  auto started = std::async(std::launch::async, [&] {
+    return client().post("runtime/process-instances", R"({"processDefinitionKey": "p"})");
+  });
+  ASSERT_TRUE(service_.await_call());
+  service_.answer();
+  EXPECT_EQ(started.get().json()["ended"], true);
+}
+
 TEST_F(Serve, ABadModelOrABusyPortStopsTheStart) {
   expect_failure(run({"serve", "--port", "0", "--deploy", write("bad.bpmn", "<definitions")}), 1, "bad.bpmn:1");
   serve();

@@ -36,9 +36,14 @@ struct Arguments {
 
   std::vector<std::string> assignments;
   std::string variables_json;
+  std::string message;
+  /// The server's configuration file, and further names of handlers that will be there when a model runs.
+  std::string config;
+  std::vector<std::string> handlers;
   std::string name;
   std::string reason;
   bool all = false;
+  bool async = false;
   bool create = false;
   bool dry_run = false;
   bool force = false;
@@ -56,6 +61,17 @@ Query<Record> filtered(Query<Record> query, const Arguments& arguments) {
     if (!value->empty()) query.where(filter, *value);
   }
   return query;
+}
+
+/// True if an execution is named by its id, and false if by its instance or business key. Throws for both or neither.
+inline bool names_execution_by_id(const Arguments& arguments) {
+  const bool by_id = !arguments.target.empty();
+  const bool by_instance = !arguments.instance.empty() || !arguments.business_key.empty();
+  const bool narrowed = !arguments.activity.empty() || !arguments.process.empty();
+  if (by_id ? by_instance || narrowed : !by_instance) {
+    throw UsageError("give either an execution id, or --instance or --business-key with --activity");
+  }
+  return by_id;
 }
 
 /// Opens `--db`. It must exist, unless `--create` was given.
@@ -81,6 +97,10 @@ void delete_instance(const Arguments& arguments);
 void list_waits(const Arguments& arguments);
 void trigger_wait(const Arguments& arguments);
 void list_stray_triggers(const Arguments& arguments);
+
+// events.cpp
+void send_message(const Arguments& arguments);
+void send_signal(const Arguments& arguments);
 
 // jobs.cpp
 void list_jobs(const Arguments& arguments);

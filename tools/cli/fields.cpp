@@ -57,6 +57,17 @@ Fields fields(const Execution& execution) {
   };
 }
 
+Fields fields(const EventSubscription& subscription) {
+  return {
+      {"executionId", text(subscription.execution_id), "EXECUTION"},
+      {"activityId", subscription.activity_id, "ACTIVITY"},
+      {"type", subscription.type, "TYPE"},
+      {"name", text(subscription.name), "NAME"},
+      {"since", date(subscription.created), "SINCE"},
+      {"id", subscription.id},
+  };
+}
+
 Fields fields(const Job& job) {
   return {
       {"id", job.id, "JOB"},

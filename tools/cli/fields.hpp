@@ -21,6 +21,7 @@ using Fields = std::vector<Field>;
 Fields fields(const ProcessDefinition& definition);
 Fields fields(const ProcessInstance& instance);
 Fields fields(const Execution& execution);
+Fields fields(const EventSubscription& subscription);
 Fields fields(const Job& job);
 Fields fields(const JobGroup& group);
 Fields fields(const FailedAttempt& attempt);

@@ -12,17 +12,14 @@ std::optional<ProcessInstance> find_instance(Query<ProcessInstance> instances, c
     throw UsageError("name the instance by its id or by --business-key");
   }
   if (!arguments.target.empty()) instances.id(arguments.target);
-  constexpr std::int64_t most_listed = 10;
   const auto page = filtered(std::move(instances), arguments).page(0, most_listed);
   if (page.records.empty()) return std::nullopt;
   if (page.total == 1) return page.records.front();
-  std::string candidates;
-  for (const ProcessInstance& instance : page.records) {
-    candidates += fmt::format("{}{} ({}, {})", candidates.empty() ? "" : ", ", instance.id, instance.process_key,
-                              instance.ended() ? "ended" : "running");
-  }
-  throw Conflict(fmt::format("{} instances have the business key '{}'; give an id: {}{}", page.total,
-                             arguments.business_key, candidates, page.total > most_listed ? ", ..." : ""));
+  const std::string candidates = listed(page, [](const ProcessInstance& instance) {
+    return fmt::format("{} ({}, {})", instance.id, instance.process_key, instance.ended() ? "ended" : "running");
+  });
+  throw Conflict(fmt::format("{} instances have the business key '{}'; give an id: {}", page.total,
+                             arguments.business_key, candidates));
 }
 
 NotFound no_instance(std::string_view kind, const Arguments& arguments) {
@@ -37,10 +34,13 @@ std::vector<Fields> waits_of(Engine& engine, const ProcessInstance& instance) {
 }  // namespace
 
 void start_instance(const Arguments& arguments) {
+  if (arguments.target.empty() == arguments.message.empty()) throw UsageError("give either a process key or --message");
   const Variables variables = variables_of(arguments);
   Engine engine = open_engine(arguments);
-  const ProcessInstance instance = engine.runtime().start(
-      arguments.target, {.business_key = arguments.business_key, .variables = variables, .name = arguments.name});
+  const StartOptions options{.business_key = arguments.business_key, .variables = variables, .name = arguments.name};
+  const ProcessInstance instance = arguments.message.empty()
+                                       ? engine.runtime().start(arguments.target, options)
+                                       : engine.runtime().start_by_message(arguments.message, options);
   Report report(arguments);
   report.details(fields(instance));
   report.table("waits", "Waits", waits_of(engine, instance));
@@ -68,8 +68,12 @@ void show_instance(const Arguments& arguments) {
   Report report(arguments);
   report.details(fields(*instance));
   report.table("waits", "Waits", waits_of(engine, *instance));
+  report.table("subscriptions", "Subscriptions",
+               rows(engine.runtime().event_subscriptions().process_instance_id(instance->id).list()));
+  const auto jobs = [&] { return engine.management().jobs().process_instance_id(instance->id); };
+  report.table("timers", "Timers", rows(jobs().where("timersOnly", true).order_by("dueDate").list()));
   report.table("variables", "Variables", rows(engine.history().variables_of(instance->id)));
-  report.table("jobs", "Jobs", rows(engine.management().jobs().process_instance_id(instance->id).list()));
+  report.table("jobs", "Jobs", rows(jobs().where("messagesOnly", true).list()));
   report.table("timeline", "Timeline", rows(engine.history().timeline(instance->id)));
   report.print();
 }

@@ -76,6 +76,18 @@ class Grammar {
         ->allow_extra_args(false);
     return options({{"--vars", "JSON", &Arguments::variables_json, "Variables as a JSON object, or @FILE, or @-"}});
   }
+  Grammar& bound_handlers() {
+    app_.add_option("--handler", arguments_.handlers, "A handler that will be bound when the model runs")
+        ->type_name("NAME")
+        ->check(not_empty())
+        ->allow_extra_args(false);
+    return options(
+        {{"--config", "FILE", &Arguments::config, "The server's TOML file, for the handlers that it binds"}});
+  }
+  Grammar& message_name() {
+    add({"NAME", "", &Arguments::message, "The message's name"})->required();
+    return *this;
+  }
   Grammar& dry_run() { return flag("--dry-run", &Arguments::dry_run, "Say what would change, and change nothing"); }
 
   /// An unset shell variable must not turn a filter into "everything".
@@ -117,10 +129,12 @@ void add_serve(CLI::App& app, tools::ServeOptions& options, int& exit_code) {
 
 void add_model_commands(CLI::App& app, Arguments& arguments) {
   Grammar(app, arguments, "validate", "Check models without deploying them", validate_models)
-      .targets("FILE", "A model or an archive", true);
+      .targets("FILE", "A model or an archive", true)
+      .bound_handlers();
   Grammar(app, arguments, "deploy", "Deploy each file, unless it is unchanged", deploy_models)
       .on_database()
       .targets("FILE", "A model or an archive", true)
+      .bound_handlers()
       .flag("--create", &Arguments::create, "Create the database if it does not exist")
       .flag("--force", &Arguments::force, "Make a new version even of an unchanged file");
   Grammar(group(app, "definition", "Deployed processes"), arguments, "list", "List the latest versions",
@@ -134,7 +148,8 @@ void add_model_commands(CLI::App& app, Arguments& arguments) {
 void add_instance_commands(CLI::App& app, Arguments& arguments) {
   Grammar(app, arguments, "start", "Start the latest version of a process", start_instance)
       .on_database()
-      .target("KEY", "The process", true)
+      .target("KEY", "The process; or give --message")
+      .options({{"--message", "NAME", &Arguments::message, "Start the process that starts on this message"}})
       .options({business_key, {"--name", "TEXT", &Arguments::name, "The instance's name"}})
       .variables();
 
@@ -144,7 +159,8 @@ void add_instance_commands(CLI::App& app, Arguments& arguments) {
       .options({process, business_key})
       .state("By default running", {"running", "finished", "all"})
       .limit();
-  Grammar(instances, arguments, "show", "Show state, waits, variables, jobs and timeline", show_instance)
+  Grammar(instances, arguments, "show", "Show state, waits, subscriptions, timers, variables, jobs and timeline",
+          show_instance)
       .on_database()
       .target("ID", "An instance id, or else a business key")
       .options({business_key, process})
@@ -165,6 +181,17 @@ void add_wait_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .target("EXECUTION", "An execution id; or give --instance or --business-key")
       .options({instance, business_key, activity, process})
+      .variables();
+  Grammar(app, arguments, "message", "Deliver a message to an execution that waits for it", send_message)
+      .on_database()
+      .message_name()
+      .target("EXECUTION", "An execution id; or give --instance or --business-key")
+      .options({instance, business_key, activity, process})
+      .variables();
+  Grammar(app, arguments, "signal", "Broadcast a signal to whatever listens for it", send_signal)
+      .on_database()
+      .target("NAME", "The signal's name", true)
+      .flag("--async", &Arguments::async, "Deliver it to each listener in a job")
       .variables();
   Grammar(group(app, "stray-trigger", "Early triggers whose wait never came"), arguments, "list", "List them",
           list_stray_triggers)

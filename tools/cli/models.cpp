@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "configuration.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -17,11 +18,18 @@ struct ModelFile {
   bool has_errors() const { return std::ranges::count(problems, Problem::Severity::error, &Problem::severity) != 0; }
 };
 
-ModelFile check_file(const std::string& path) {
+std::vector<std::string> named_handlers(const Arguments& arguments) {
+  std::vector<std::string> names = arguments.handlers;
+  if (arguments.config.empty()) return names;
+  for (const auto& handler : tools::read_configuration(arguments.config).handlers) names.push_back(handler.name);
+  return names;
+}
+
+ModelFile check_file(const std::string& path, const std::vector<std::string>& handlers) {
   ModelFile file;
   try {
     file.resources = read_resources(path);
-    file.problems = validate(file.resources);
+    file.problems = validate(file.resources, handlers);
   } catch (const Error& error) {
     file.problems.push_back({.message = error.what()});
   }
@@ -32,12 +40,19 @@ ModelFile check_file(const std::string& path) {
   return file;
 }
 
+/// True if the file would have fewer problems with a handler bound to each element that has one.
+bool lacks_handler(const ModelFile& file, std::vector<std::string> handlers) {
+  std::ranges::transform(file.problems, std::back_inserter(handlers), &Problem::element_id);
+  return !file.resources.empty() && validate(file.resources, handlers).size() < file.problems.size();
+}
+
 /// Adds every file's problems to the report. If any file has an error, prints the report and throws.
-std::vector<ModelFile> check_files(const std::vector<std::string>& paths, Report& report) {
+std::vector<ModelFile> check_files(const std::vector<std::string>& paths, const std::vector<std::string>& handlers,
+                                   Report& report) {
   std::vector<ModelFile> files;
   std::vector<Fields> problems;
   for (const std::string& path : paths) {
-    for (const Problem& problem : files.emplace_back(check_file(path)).problems) {
+    for (const Problem& problem : files.emplace_back(check_file(path, handlers)).problems) {
       report.say(problem.to_string());
       problems.push_back(fields(problem));
     }
@@ -47,25 +62,30 @@ std::vector<ModelFile> check_files(const std::vector<std::string>& paths, Report
   report.set("problems", to_json(problems));
   if (refused == 0) return files;
   report.print();
-  throw InvalidArgument(fmt::format("errors in {} of {}", refused, counted(files.size(), "file")));
+  throw InvalidArgument(
+      fmt::format("errors in {} of {}{}", refused, counted(files.size(), "file"),
+                  std::ranges::any_of(files, [&](const ModelFile& file) { return lacks_handler(file, handlers); })
+                      ? "; name the handlers that will be bound with --config or --handler"
+                      : ""));
 }
 
 }  // namespace
 
 void validate_models(const Arguments& arguments) {
   Report report(arguments);
-  const auto files = check_files(arguments.targets, report);
+  const auto files = check_files(arguments.targets, named_handlers(arguments), report);
   report.say(fmt::format("No errors in {}.", counted(files.size(), "file")));
   report.print();
 }
 
 void deploy_models(const Arguments& arguments) {
   Report report(arguments);
-  const auto files = check_files(arguments.targets, report);
+  const DeployOptions options{.skip_unchanged = !arguments.force, .handlers = named_handlers(arguments)};
+  const auto files = check_files(arguments.targets, options.handlers, report);
   Engine engine = open_engine(arguments);
   std::vector<Fields> definitions;
   for (const ModelFile& file : files) {
-    const DeployResult result = engine.repository().deploy(file.resources, {.skip_unchanged = !arguments.force});
+    const DeployResult result = engine.repository().deploy(file.resources, options);
     for (const ProcessDefinition& definition : result.definitions) {
       definitions.emplace_back(fields(definition))
           .push_back({"result", result.unchanged ? "unchanged" : "deployed", "RESULT"});

@@ -53,6 +53,12 @@ void Report::say(std::string_view sentence) { text_ += escaped(sentence) + '\n';
 
 void Report::set(std::string name, Json value) { object_.set(std::move(name), std::move(value)); }
 
+void Report::moved(std::string_view sentence, const std::optional<Execution>& execution) {
+  set("execution", execution ? to_json(fields(*execution)) : Json());
+  say(execution ? fmt::format("{} It now waits at {} as execution {}.", sentence, execution->activity_id, execution->id)
+                : fmt::format("{} The execution has ended.", sentence));
+}
+
 void Report::details(const Fields& record) {
   std::vector<std::vector<std::string>> lines;
   for (const Field& field : record) {

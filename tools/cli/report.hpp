@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,17 @@ namespace sluice::cli {
 /// How many records to show: `--limit`, else a screenful for people and all of them for scripts.
 std::int64_t limit_of(const Arguments& arguments);
 
+/// How many candidates an error names.
+constexpr std::int64_t most_listed = 10;
+
+/// A page of candidates on one line, each as `describe` gives it.
+template <class Record, class Describe>
+std::string listed(const Page<Record>& page, Describe describe) {
+  std::string text;
+  for (const Record& record : page.records) text.append(text.empty() ? "" : ", ").append(describe(record));
+  return page.total > std::ssize(page.records) ? text + ", ..." : text;
+}
+
 /// A command's result. Each part is added once, and comes out as text or as members of one JSON object.
 class Report {
  public:
@@ -23,6 +35,8 @@ class Report {
   void say(std::string_view sentence);
   /// A member for scripts.
   void set(std::string name, Json value);
+  /// A sentence, and where the execution stands after it, which is the member `execution`.
+  void moved(std::string_view sentence, const std::optional<Execution>& execution);
   /// Every field of one record.
   void details(const Fields& record);
   /// As many of `records` as the limit allows, under a title such as "Waits". `total` counts those not fetched too.

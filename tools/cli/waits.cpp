@@ -1,19 +1,7 @@
-#include <fmt/core.h>
-
 #include "report.hpp"
 #include "variables.hpp"
 
 namespace sluice::cli {
-namespace {
-
-std::string describe(const TriggerResult& result) {
-  if (result.held) return "The trigger came early. It is stored, and applies when its wait is ready.";
-  if (!result.execution) return "Triggered. The execution has ended.";
-  return fmt::format("Triggered. It now waits at {} as execution {}.", result.execution->activity_id,
-                     result.execution->id);
-}
-
-}  // namespace
 
 void list_waits(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
@@ -27,12 +15,7 @@ void trigger_wait(const Arguments& arguments) {
                   .business_key = arguments.business_key,
                   .activity_id = arguments.activity,
                   .process_key = arguments.process};
-  const bool by_id = !arguments.target.empty();
-  const bool by_instance = !wait.process_instance_id.empty() || !wait.business_key.empty();
-  const bool narrowed = !wait.activity_id.empty() || !wait.process_key.empty();
-  if (by_id ? by_instance || narrowed : !by_instance) {
-    throw UsageError("give either an execution id, or --instance or --business-key with --activity");
-  }
+  const bool by_id = names_execution_by_id(arguments);
   const Variables variables = variables_of(arguments);
   Engine engine = open_engine(arguments);
   const TriggerResult result =
@@ -40,8 +23,8 @@ void trigger_wait(const Arguments& arguments) {
 
   Report report(arguments);
   report.set("held", result.held);
-  report.set("execution", result.execution ? to_json(fields(*result.execution)) : Json());
-  report.say(describe(result));
+  report.moved(result.held ? "The trigger came early. It is stored, and applies when its wait is ready." : "Triggered.",
+               result.execution);
   report.print();
 }
 
