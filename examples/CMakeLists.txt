@@ -1,4 +1,4 @@
-foreach(example mortgage order)
+foreach(example mortgage order payment)
   add_executable(example_${example} ${example}.cpp)
   sluice_defaults(example_${example})
   target_compile_definitions(example_${example} PRIVATE MODEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/${example}.bpmn")

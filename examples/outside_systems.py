@@ -1,13 +1,14 @@
-"""A stand-in for the examples' identity service and ESB, on loopback.
+"""A stand-in for the examples' identity service, ESB and bank, on loopback.
 
-POST /identity and POST /esb accept a request from Sluice, and answer it a moment later by triggering its execution.
-POST /down makes both reply 503 until POST /up.
+POST /identity, /esb and /bank accept a request from Sluice, and answer it a moment later by triggering its execution.
+POST /down makes them reply 503 until POST /up.
 """
 
 import base64
 import json
 import threading
 import urllib.request
+import uuid
 from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -27,7 +28,11 @@ def book_order(variables: Variables) -> Variables:
     return {"status": "ok" if float(variables.get("amount", 0)) <= CREDIT_LIMIT else "over the credit limit"}
 
 
-SERVICES: dict[str, Callable[[Variables], Variables]] = {"/identity": check_identity, "/esb": book_order}
+def pay(_: Variables) -> Variables:
+    return {"receipt": str(uuid.uuid4())}
+
+
+SERVICES: dict[str, Callable[[Variables], Variables]] = {"/identity": check_identity, "/esb": book_order, "/bank": pay}
 
 
 class OutsideSystems(ThreadingHTTPServer):
@@ -65,7 +70,7 @@ class Request(BaseHTTPRequestHandler):
             self.server.up = self.path == "/up"
             self.reply(HTTPStatus.OK, f"the outside systems are {self.path[1:]}")
         elif self.path not in SERVICES:
-            self.reply(HTTPStatus.NOT_FOUND, "there are /identity, /esb, /down and /up")
+            self.reply(HTTPStatus.NOT_FOUND, "there are /identity, /esb, /bank, /down and /up")
         elif not self.server.up:
             self.reply(HTTPStatus.SERVICE_UNAVAILABLE, "down for maintenance")
         else:

@@ -24,12 +24,24 @@ TEST_F(EmbeddedExamples, Order) {
   EXPECT_EQ(show("A-17")["state"], "completed");
 }
 
+TEST_F(EmbeddedExamples, Payment) {
+  const Outcome outcome = run_program({SLUICE_BINARY_DIR "/examples/payment"});
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(outcome.out,
+            "Asking the bank to pay P-1\n"
+            "P-1 ended at paid\n"
+            "Asking the bank to pay P-2\n"
+            "The bank's callback for P-2 came too late\n"
+            "P-2 ended at expired\n");
+}
+
 TEST_F(EmbeddedExamples, ModelsHaveADiagramAndNoWarning) {
-  const Words models{SLUICE_SOURCE_DIR "/examples/mortgage.bpmn", SLUICE_SOURCE_DIR "/examples/order.bpmn"};
+  const Words models{SLUICE_SOURCE_DIR "/examples/mortgage.bpmn", SLUICE_SOURCE_DIR "/examples/order.bpmn",
+                     SLUICE_SOURCE_DIR "/examples/payment.bpmn"};
   EXPECT_THAT(json(Words{"deploy", "--create"} + models)["problems"].items(), IsEmpty());
   const auto definitions = Engine({.database = db_}).repository().definitions().list();
   EXPECT_THAT(definitions,
-              AllOf(testing::SizeIs(2), testing::Each(testing::Field(&ProcessDefinition::has_diagram, true))));
+              AllOf(testing::SizeIs(3), testing::Each(testing::Field(&ProcessDefinition::has_diagram, true))));
 }
 
 /// What `tools/run` serves, on free ports.
@@ -93,10 +105,23 @@ TEST_F(ServedExamples, AMortgageWithoutAPassportIsReviewed) {
   EXPECT_EQ(end_of(doubtful), "reviewed");
 }
 
+TEST_F(ServedExamples, APaymentEndsByItsCallbackOrByItsDeadline) {
+  EXPECT_EQ(end_of(start_over_rest("payment", R"({"deadline": "PT1H"})")), "paid");
+
+  ASSERT_EQ(outside_.post("/down", "{}").status, 200);
+  const Id late = start_over_rest("payment", R"({"deadline": "PT0.5S"})");
+  EXPECT_EQ(end_of(late), "expired");
+  const Json charge =
+      api_.get("history/historic-activity-instances?activityId=charge&processInstanceId=" + late).json();
+  const Id execution = column(charge["data"], "executionId").at(0);
+  EXPECT_EQ(api_.put("runtime/executions/" + execution, R"({"action": "trigger"})").status, 404);
+  EXPECT_EQ(json({"job", "list"})["total"], 0);
+}
+
 using Benchmark = CommandTest;
 
-TEST_F(Benchmark, VerifiesAndPrintsEveryWorkloadThatNeedsNoLoadGenerator) {
-  const Words names{"triggerable", "receive", "straight", "jobs", "launch", "idle"};
+TEST_F(Benchmark, VerifiesAndPrintsTheWorkloadsThatAreShortAndNeedNoLoadGenerator) {
+  const Words names{"triggerable", "receive", "straight", "jobs", "loop", "launch", "idle"};
   const Words command{SLUICE_BINARY_DIR "/sluice-benchmark", "--dir", folder_.path()};
   const Outcome outcome = run_program(command + Words{"--seconds", "0.3", "--rounds", "1"} + names);
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
