@@ -64,7 +64,9 @@ void leave(Step& step, Token& token) {
   for (const Parameter& output : token.node->outputs)
     outputs.insert_or_assign(output.name, value_of(step, token, output));
   for (const Parameter& input : token.node->inputs) variables::remove(step.instance, token, input.name, Reach::local);
-  if (!outputs.empty()) variables::set_all(step.instance, step.instance.get(token.parent), outputs);
+  if (outputs.empty()) return;
+  // A sub-process's own variables end with it. An iteration's may be aggregated.
+  variables::set_all(step.instance, token.role == Role::iteration ? token : step.instance.get(token.parent), outputs);
 }
 
 }  // namespace sluice::engine::data

@@ -25,16 +25,12 @@ void Step::drain() {
   is_draining_ = true;
   events::test_conditions(*this);
   std::vector<Item> round;
-  while (!agenda_.empty() || elements::test_inclusive_joins(*this)) {
+  while (!agenda_.empty() || test_joins()) {
     round.clear();
     round.swap(agenda_);
     for (const Item& item : round) {
       if (item.token->gone) continue;
-      try {
-        perform(item);
-      } catch (const BpmnError& error) {
-        faults::raise(*this, *item.token, faults::thrown_by(error));
-      }
+      perform(item);
       events::test_conditions(*this);
     }
   }
@@ -42,17 +38,34 @@ void Step::drain() {
 }
 
 void Step::perform(const Item& item) {
-  instance.touch(*item.token);
-  switch (item.move) {
-    case Move::arrive:
-      return do_arrive(*item.token);
-    case Move::enter:
-      return do_enter(*item.token);
-    case Move::leave:
-      return do_leave(*item.token);
-    case Move::take:
-      return do_take(*item.token, *item.flow);
+  Token& token = *item.token;
+  instance.touch(token);
+  stir(token);
+  try {
+    switch (item.move) {
+      case Move::arrive:
+        return do_arrive(token);
+      case Move::enter:
+        return do_enter(token);
+      case Move::leave:
+        return do_leave(token);
+      case Move::take:
+        return do_take(token, *item.flow);
+    }
+  } catch (const BpmnError& error) {
+    faults::raise(*this, token, faults::thrown_by(error));
   }
+}
+
+void Step::stir(const Token& token) {
+  if (token.definition->process->has_inclusive_join && !token.is_instance()) stirred_.insert(token.parent);
+}
+
+bool Step::test_joins() {
+  for (const Key key : std::exchange(stirred_, {})) {
+    if (Token* scope = instance.find(key)) elements::test_inclusive_joins(*this, *scope);
+  }
+  return !agenda_.empty() || !stirred_.empty();
 }
 
 void Step::resume(Token& token) {
@@ -110,14 +123,16 @@ void Step::complete(Token& token) {
     jobs::create(*this, token, JobKind::leave, token.node->exclusive_leave);
   } else if (token.role == Role::iteration && is_draining_) {
     // At once, so that a completion condition stops the instances that have yet to begin.
-    do_leave(token);
+    perform({Move::leave, &token, nullptr});
   } else {
     leave(token);
   }
 }
 
 void Step::conclude(Token& token) {
-  if (token.task) elements::notify_task(*this, token, "complete");
+  if (token.task) {
+    for (const char* event : {"complete", "delete"}) elements::notify_task(*this, token, event);
+  }
   notify(*this, token, token.node->listeners, "end");
   if (!token.is_loop_body()) data::leave(*this, token);
   close_visit(token, {});
@@ -136,6 +151,7 @@ void Step::do_leave(Token& from) {
   const bool is_scope = from.is_loop_body() || node.is<definitions::SubProcess>();
   Token& token = is_scope ? spawn(parent, node) : from;
   if (is_scope) {
+    token.held = std::exchange(from.held, std::nullopt);
     discard(from);
   } else if (node.triggerable) {
     triggers::abandon(*this, token, fmt::format("'{}' ended without it", node.id));
@@ -160,7 +176,7 @@ void Step::do_take(Token& token, const Flow& flow) {
   taken.element = flow.id;
   token.node = flow.target;
   token.since = now;
-  token.via = flow.target->is<definitions::ParallelGateway>() ? flow.id : "";
+  token.via = flow.target->is_join() ? flow.id : "";
   arrive(token);
 }
 
@@ -207,7 +223,12 @@ void Step::end(Token& token) {
 void Step::cancel(Token& token, const std::string& reason) {
   const auto tokens = instance.subtree(token);
   std::for_each(tokens.rbegin(), tokens.rend(), [&](Token* each) {
-    if (each->awaits == Awaits::task && !is_quiet) elements::notify_task(*this, *each, "delete");
+    try {
+      if (each->awaits == Awaits::task && !is_quiet) elements::notify_task(*this, *each, "delete");
+    } catch (const BpmnError& error) {
+      throw HandlerFailed(fmt::format("at '{}': a task that is being cancelled cannot raise the {}", each->node->id,
+                                      faults::describe(faults::thrown_by(error))));
+    }
     if (each->is_instance()) each->header->delete_reason = reason;
     discard(*each, reason);
   });
@@ -222,6 +243,7 @@ void Step::cancel_children(Token& parent, const std::string& reason,
 }
 
 void Step::discard(Token& token, const std::string& reason) {
+  stir(token);
   close_visit(token, reason);
   triggers::abandon(*this, token, reason.empty() ? "its token ended before it reached a wait" : reason);
   if (token.job) jobs::drop(*this, token);

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -82,6 +83,10 @@ class Step {
     agenda_.push_back({move, &token, flow});
   }
   void perform(const Item& item);
+  /// The token moves or goes, so an inclusive join in its scope may have nothing more to wait for.
+  void stir(const Token& token);
+  /// True if there is more to do.
+  bool test_joins();
   void do_arrive(Token& token);
   void do_enter(Token& token);
   void do_leave(Token& token);
@@ -89,6 +94,7 @@ class Step {
   void close_visit(Token& token, const std::string& reason);
 
   std::vector<Item> agenda_;
+  std::set<Key> stirred_;
   int arrivals_ = 0;
   int spawns_ = 0;
   bool resumed_ = false;

@@ -96,9 +96,13 @@ void apply_held(Step& step, Token& token) {
 }
 
 bool outruns(const Token& token, Time deadline) {
-  const bool is_going_well = !token.job || token.job->failures == 0;
-  return is_going_well && (token.held ? token.held->received <= deadline
-                                      : is_leaving_wait(token) && token.job->state == JobState::running);
+  // It applies however the attempt ends.
+  if (is_answered(token)) return token.held->received <= deadline;
+  // A join, or a job in trouble, may take for ever, which is what deadlines are for.
+  const auto& job = token.job;
+  if (!job || job->failures > 0 || job->state == JobState::dead || !job->lacked.empty()) return false;
+  if (token.held) return token.held->received <= deadline;
+  return is_leaving_wait(token) && (job->state == JobState::running || job->created <= deadline);
 }
 
 void abandon(Step& step, Token& token, const std::string& reason) {

@@ -39,14 +39,27 @@ const Value* find_stored(Instance& instance, const Token& token, std::string_vie
   return value != nullptr ? value : find_row(instance, token, name);
 }
 
+/// Such an iteration keeps all that is written in it, or they would overwrite one another's results.
+bool is_aggregated(const Token& token) {
+  return token.role == Role::iteration && !token.node->loop->aggregations.empty();
+}
+
 /// The token that has, or would get, a variable.
 Token& owner(Instance& instance, Token& token, std::string_view name, Reach reach) {
   if (is_local(reach)) return token;
   Token* at = &token;
   for (; !at->is_instance(); at = outer(instance, *at)) {
     if ((is_transient(reach) ? find_in(transient_of(instance, *at), name) : find_stored(instance, *at, name))) break;
+    if (is_aggregated(*at) && !is_transient(reach)) break;
   }
   return *at;
+}
+
+void note_change(Instance& instance, Token& scope, std::string_view name) {
+  auto& changed = instance.changed_scopes;
+  if (scope.definition->process->may_watch(name) && (changed.empty() || changed.back() != &scope)) {
+    changed.push_back(&scope);
+  }
 }
 
 std::size_t weight(const std::string& name, const Value& value) { return name.size() + value.text().size() + 8; }
@@ -99,7 +112,7 @@ Variables all(Instance& instance, Token& token, Reach reach) {
 void set(Instance& instance, Token& token, const std::string& name, Value value, Reach reach) {
   check_name(name);
   Token& target = owner(instance, token, name, reach);
-  instance.variables_changed = true;
+  note_change(instance, target, name);
   if (is_transient(reach)) {
     instance.transient[target.scope].insert_or_assign(name, std::move(value));
     return;
@@ -114,7 +127,7 @@ void set_all(Instance& instance, Token& token, const Variables& values, Reach re
 
 void remove(Instance& instance, Token& token, std::string_view name, Reach reach) {
   Token& target = owner(instance, token, name, reach);
-  instance.variables_changed = true;
+  note_change(instance, target, name);
   const std::string key(name);
   if (is_transient(reach)) {
     if (Variables* values = transient_of(instance, target)) values->erase(key);

@@ -79,6 +79,7 @@ struct Node {
   const Kind* as() const {
     return std::get_if<Kind>(&details);
   }
+  bool is_join() const { return (is<ParallelGateway>() || is<InclusiveGateway>()) && incoming.size() > 1; }
   bool is_event_sub_process() const { return is<SubProcess>() && as<SubProcess>()->is_for_events; }
   template <class Kind>
   const Kind* event_as() const {
@@ -102,6 +103,9 @@ struct Process {
   /// True if a step may run a handler before it commits.
   bool calls_in_step = false;
   bool has_inclusive_join = false;
+  /// The text of all its conditional events, and whether one of them can read a variable that it does not name.
+  std::string conditions;
+  bool watches_all = false;
   /// The message, signal and timer start events of the process itself.
   std::vector<const Node*> starters;
   /// By the id of each <error> and <escalation> in its file.
@@ -117,6 +121,8 @@ struct Process {
   std::shared_ptr<const Graph> graph;
 
   const Node& root() const { return nodes.front(); }
+  /// False if no conditional event depends on this variable.
+  bool may_watch(std::string_view name) const { return watches_all || conditions.find(name) != std::string::npos; }
   const Node* find(std::string_view id) const {
     const auto found = nodes_by_id.find(id);
     return found != nodes_by_id.end() ? found->second : nullptr;
@@ -130,5 +136,8 @@ inline bool is_other_wait(const Node& node) {
 
 /// True if `wait` is `from`, or a path leads to it from there that passes no other wait.
 bool is_next_wait(const Node& from, const Node& wait);
+
+/// True if a token at `from` can come to a join along `flow` without passing that join first.
+bool can_arrive_by(const Node& from, const Flow& flow);
 
 }  // namespace sluice::definitions

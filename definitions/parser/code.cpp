@@ -82,8 +82,10 @@ std::vector<Listener> read_listeners(const Reader& reader, std::string_view elem
     const Reader listener = reader.inside(*element);
     const std::string& event = element->attribute("event");
     if (std::ranges::find(events, event) == events.end()) {
-      listener.error(fmt::format("the event of this <{}> must be one of {}, not '{}'", element_name,
-                                 fmt::join(events, ", "), event));
+      // Camunda has task events that Sluice lacks. No engine has other execution events.
+      const std::string problem = fmt::format("this <{}> never runs: its event must be one of {}, not '{}'",
+                                              element_name, fmt::join(events, ", "), event);
+      element_name == "taskListener" ? listener.error(problem) : listener.warning(problem);
     }
     if (!element->attribute("onTransaction").empty()) listener.error("a listener's onTransaction is not supported");
     const xml::Element* script = element->any_child("script");

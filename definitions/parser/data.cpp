@@ -60,6 +60,7 @@ Mapping read_mapping(const Reader& reader) {
   if (mapping.target.empty() || (mapping.source.empty() && !mapping.expression)) {
     reader.error(fmt::format("<{}> needs a source or sourceExpression, and a target", xml.name));
   }
+  if (reader.flag("transient", false)) reader.warning(fmt::format("'{}' is stored, not transient", mapping.target));
   return mapping;
 }
 

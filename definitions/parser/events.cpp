@@ -78,6 +78,10 @@ EventDefinition read_conditional(const Reader& reader) {
   const xml::Element* condition = reader.xml.child("condition");
   Conditional conditional{condition != nullptr ? reader.inside(*condition).condition() : Expression()};
   if (!conditional.condition) reader.error("a conditional event needs a <condition>");
+  const std::string text = condition != nullptr ? condition->text : "";
+  Process& process = *reader.file.process;
+  process.conditions += text;
+  process.watches_all |= conditional.condition.may_call_bean() || text.find("Variable") != std::string::npos;
   return conditional;
 }
 

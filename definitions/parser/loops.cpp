@@ -48,14 +48,15 @@ Loop read_multi_instance(const Reader& reader) {
   return loop;
 }
 
-Loop read_standard(const Reader& reader) {
+std::optional<Loop> read_standard(const Reader& reader) {
   Loop loop{.is_standard = true,
             .most_at_once = Expression::literal("1"),
             .cardinality = reader.compile("loopMaximum", reader.xml.attribute("loopMaximum")),
             .condition = child_condition(reader, "loopCondition"),
             .tests_before = reader.flag("testBefore", false)};
-  if (!loop.condition && !loop.cardinality) reader.error("a loop needs a <loopCondition> or a loopMaximum");
-  return loop;
+  if (loop.condition || loop.cardinality) return loop;
+  reader.warning("a loop with no <loopCondition> and no loopMaximum runs once, as in Flowable");
+  return std::nullopt;
 }
 
 }  // namespace

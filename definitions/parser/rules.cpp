@@ -69,7 +69,8 @@ class Rules {
   }
 
   void operator()(const ThrowEvent& event) const {
-    if (event.is_end && !node_.outgoing.empty()) error("an end event must not have an outgoing flow");
+    if (event.is_end && !node_.outgoing.empty())
+      warning("an end event should have no outgoing flow; a token takes it, as in Flowable");
     if (node_.event_as<Cancel>() != nullptr && !is_transaction(node_.scope)) {
       error("a cancel end event must stand in a transaction");
     }

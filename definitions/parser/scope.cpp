@@ -110,7 +110,7 @@ class ScopeReader {
     for (const Flow* flow : node.outgoing) {
       if (flow->id == id) node.default_flow = flow;
     }
-    if (node.default_flow == nullptr) reader.error(fmt::format("its default flow '{}' does not leave it", id));
+    if (node.default_flow == nullptr) reader.warning(fmt::format("its default flow '{}' does not leave it", id));
   }
 
   void attach(const Reader& reader, Node& boundary) {

@@ -81,7 +81,13 @@ Details read_user_task(const Reader& reader, Node& node) {
 }
 
 Details read_receive_task(const Reader& reader, Node& node) {
-  if (!reader.xml.attribute("messageRef").empty()) node.event = read_message(reader);
+  const std::string& message = reader.xml.attribute("messageRef");
+  if (reader.file.declared.contains(local_part(message)) && !message.empty()) {
+    node.event = read_message(reader);
+  } else if (!message.empty()) {
+    reader.warning(
+        fmt::format("messageRef '{}' names no <message> in this file, so only a trigger moves it on", message));
+  }
   node.triggerable = true;
   return ReceiveTask{};
 }
@@ -118,6 +124,7 @@ Details read_script_task(const Reader& reader, Node& node) {
     return with_result(reader, node, std::move(bound));
   }
   if (script.empty()) reader.error("a script task needs a <script>");
+  for (const xml::Element* in : reader.xml.extensions("in")) node.in.push_back(read_mapping(reader.inside(*in)));
   return with_result(reader, node, {.expression = reader.compile("script", script)});
 }
 

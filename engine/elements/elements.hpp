@@ -53,8 +53,8 @@ void execute(Step& step, Token& token, const definitions::ExclusiveGateway& gate
 void execute(Step& step, Token& token, const definitions::ParallelGateway& gateway);
 void execute(Step& step, Token& token, const definitions::EventGateway& gateway);
 void execute(Step& step, Token& token, const definitions::InclusiveGateway& gateway);
-/// Fires an inclusive join that nothing more can reach since the step's changes. True if it did.
-bool test_inclusive_joins(Step& step);
+/// Fires the inclusive joins of a scope that nothing more can reach.
+void test_inclusive_joins(Step& step, Token& scope);
 /// A token that waits at a join stops doing so.
 void leave_join(Step& step, Token& token);
 

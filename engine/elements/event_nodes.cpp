@@ -18,7 +18,7 @@ using namespace definitions;
 Token* nearest_loop(Step& step, Token& token) {
   for (Token* at = &token; at->parent != 0;) {
     at = &step.instance.get(at->parent);
-    if (at->loop) return at;
+    if (at->loop && !at->node->loop->is_standard) return at;
   }
   return nullptr;
 }

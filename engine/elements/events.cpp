@@ -34,6 +34,19 @@ bool holds(Step& step, Token& token) {
   }
 }
 
+/// At least the conditional events that see the variables of these scopes, without a walk through a wide one.
+std::vector<Token*> watchers_of(Instance& instance, const std::vector<Token*>& scopes) {
+  if (instance.root().header->conditions == 0) return {};
+  std::vector<Token*> found;
+  for (Token* scope : scopes) {
+    if (scope->parent == 0 || scope->loop) return instance.subscribers(Kind::conditional, {});
+    for (Token* token : instance.subtree(*scope)) {
+      if (token->subscription && token->subscription->type == Kind::conditional) found.push_back(token);
+    }
+  }
+  return found;
+}
+
 Token* listener_for(Step& step, Token& owner, const Node& event) {
   for (Token* child : step.instance.children(owner)) {
     if (child->node == &event && child->role == Role::listener) return child;
@@ -66,7 +79,7 @@ void arm(Step& step, Token& token) {
   if (node.event_as<Conditional>() == nullptr) return;
   subscribe(step, token, Kind::conditional, {});
   ++step.instance.root().header->conditions;
-  step.instance.variables_changed = true;
+  step.instance.changed_scopes.push_back(&token);
 }
 
 void arm_listeners(Step& step, Token& owner, const std::vector<const Node*>& nodes) {
@@ -145,14 +158,13 @@ Token& catch_at(Step& step, Token& owner, const Node& event, const std::string& 
 
 void test_conditions(Step& step) {
   Instance& instance = step.instance;
-  while (std::exchange(instance.variables_changed, false) && instance.root().header->conditions > 0) {
-    for (Token* token : instance.subscribers(Kind::conditional, {})) {
-      if (!token->subscription) continue;
-      const bool is_true = holds(step, *token);
-      if (std::exchange(token->subscription->was_true, is_true) == is_true) continue;
-      instance.touch(*token);
-      if (is_true) fire(step, *token, {});
-    }
+  if (instance.changed_scopes.empty()) return;
+  for (Token* token : watchers_of(instance, std::exchange(instance.changed_scopes, {}))) {
+    if (!token->subscription) continue;
+    const bool is_true = holds(step, *token);
+    if (std::exchange(token->subscription->was_true, is_true) == is_true) continue;
+    instance.touch(*token);
+    if (is_true) fire(step, *token, {});
   }
 }
 

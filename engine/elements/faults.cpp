@@ -24,12 +24,13 @@ bool has_code(const Node& catcher, const Thrown& thrown) {
   return code == thrown.code || (resolved != declared.end() && resolved->second == code);
 }
 
-/// One with the code beats one that takes any.
-const Node* best_of(const std::vector<const Node*>& events, const Thrown& thrown) {
+/// One with the code beats one that takes any. An event sub-process does not catch what comes `from` itself, or it
+/// could do so for ever.
+const Node* best_of(const std::vector<const Node*>& events, const Thrown& thrown, const Node* from = nullptr) {
   const Node* any = nullptr;
   for (const Node* event : events) {
     const auto* fault = event->event_as<Fault>();
-    if (fault == nullptr || fault->kind != thrown.kind) continue;
+    if (fault == nullptr || fault->kind != thrown.kind || event->scope == from) continue;
     if (has_code(*event, thrown)) return event;
     if (any == nullptr && (fault->code.empty() || thrown.code.empty())) any = event;
   }
@@ -40,9 +41,8 @@ Catcher find(Step& step, Token& token, const Thrown& thrown) {
   const Token* from = nullptr;
   for (Token* at = &token; at != nullptr; from = at, at = at->parent != 0 ? step.instance.find(at->parent) : nullptr) {
     if (at->gone) continue;
-    // What an event sub-process throws leaves its scope, or it could catch it for ever.
-    if (from != nullptr && !at->loop && !from->node->is_event_sub_process()) {
-      if (const Node* start = best_of(at->node->event_starts, thrown)) return {at, start};
+    if (from != nullptr && !at->loop) {
+      if (const Node* start = best_of(at->node->event_starts, thrown, from->node)) return {at, start};
     }
     if (at->role != Role::iteration && (at->visit != 0 || at->is_loop_body())) {
       if (const Node* boundary = best_of(at->node->boundaries, thrown)) return {at, boundary};

@@ -31,18 +31,28 @@ void merge(Step& step, const std::vector<Token*>& tokens) {
   step.complete(survivor);
 }
 
-bool fire_if_complete(Step& step, Token& scope, const definitions::Node& join) {
+void fire_if_complete(Step& step, Token& scope, const definitions::Node& join) {
   const std::vector<bool>& upstream = join.as<definitions::InclusiveGateway>()->upstream;
   std::vector<Token*> waiting;
+  std::set<const definitions::Node*> other_joins;
   for (Token* token : step.instance.children(scope)) {
     if (is_waiting_at(*token, join)) {
       waiting.push_back(token);
     } else if (!token->is_standby() && upstream[token->node->index]) {
-      return false;
+      if (token->awaits != Awaits::join) return;
+      other_joins.insert(token->node);
     }
   }
+  // Joins on one cycle would wait for each other. As BPMN says, a token that could also come by a flow that has one
+  // already belongs to a later round.
+  for (const definitions::Node* other : other_joins) {
+    const bool is_on_cycle = std::ranges::any_of(other->incoming, [&](auto* in) { return can_arrive_by(join, *in); });
+    const auto is_for_later = [&](const Token* token) {
+      return !token->via.empty() && can_arrive_by(*other, *join.process->flows_by_id.at(token->via));
+    };
+    if (!is_on_cycle || std::ranges::none_of(waiting, is_for_later)) return;
+  }
   merge(step, waiting);
-  return true;
 }
 
 }  // namespace
@@ -51,7 +61,7 @@ void execute(Step& step, Token& token, const definitions::ExclusiveGateway& /*ga
 
 void execute(Step& step, Token& token, const definitions::ParallelGateway& /*gateway*/) {
   const definitions::Node& join = *token.node;
-  if (join.incoming.size() <= 1) return step.complete(token);
+  if (!join.is_join()) return step.complete(token);
 
   // The count spares all but the last arrival a look at the other tokens.
   if (wait_at_join(step, token) < std::ssize(join.incoming)) return;
@@ -70,28 +80,17 @@ void execute(Step& step, Token& token, const definitions::ParallelGateway& /*gat
 void execute(Step& step, Token& token, const definitions::EventGateway& /*gateway*/) { step.complete(token); }
 
 void execute(Step& step, Token& token, const definitions::InclusiveGateway& /*gateway*/) {
-  if (token.node->incoming.size() <= 1) return step.complete(token);
+  if (!token.node->is_join()) return step.complete(token);
   // It is tested once every other token has come to rest.
   wait_at_join(step, token);
 }
 
-bool test_inclusive_joins(Step& step) {
-  std::set<Key> scopes;
-  for (const Token* token : step.instance.changes().tokens) {
-    if (token->definition->process->has_inclusive_join && !token->is_instance()) scopes.insert(token->parent);
+void test_inclusive_joins(Step& step, Token& scope) {
+  // A join that fires takes itself out of the map.
+  for (const auto& [id, count] : decltype(scope.arrivals)(scope.arrivals)) {
+    const definitions::Node& join = *scope.definition->process->find(id);
+    if (join.is<definitions::InclusiveGateway>()) fire_if_complete(step, scope, join);
   }
-  bool has_fired = false;
-  for (const Key key : scopes) {
-    Token* scope = step.instance.find(key);
-    if (scope == nullptr) continue;
-    for (const auto& [id, count] : scope->arrivals) {
-      const definitions::Node& join = *scope->definition->process->find(id);
-      if (!join.is<definitions::InclusiveGateway>() || !fire_if_complete(step, *scope, join)) continue;
-      has_fired = true;
-      break;
-    }
-  }
-  return has_fired;
 }
 
 void leave_join(Step& step, Token& token) {

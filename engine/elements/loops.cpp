@@ -147,14 +147,6 @@ void spread(Step& step, Token& body) {
       variables::set(step.instance, iteration, loop.element_variable,
                      items.items().at(static_cast<std::size_t>(index % items_per_row)), Reach::local);
     }
-    for (const definitions::Aggregation& aggregation : loop.aggregations) {
-      // Each instance needs its own, or they would overwrite one another's on the process instance.
-      for (const definitions::Mapping& member : aggregation.members) {
-        if (member.source.empty() || iteration.variables.contains(member.source)) continue;
-        const Value* outer = variables::find(step.instance, iteration, member.source);
-        variables::set(step.instance, iteration, member.source, outer != nullptr ? *outer : Value(), Reach::local);
-      }
-    }
     step.arrive(iteration);
   }
 }
@@ -163,7 +155,11 @@ void finish_iteration(Step& step, Token& iteration) {
   Token& body = step.instance.get(iteration.parent);
   Json::Array result;
   for (const definitions::Aggregation& aggregation : body.node->loop->aggregations) {
-    result.push_back(to_json(data::map(step, iteration, aggregation.members)));
+    Variables members = data::map(step, iteration, aggregation.members);
+    for (const auto& [source, expression, target] : aggregation.members) {
+      if (!expression && variables::find(step.instance, iteration, source) == nullptr) members.erase(target);
+    }
+    result.push_back(to_json(members));
   }
   if (!result.empty()) write(step, body, result_row(iteration.index), Json(std::move(result)));
   step.discard(iteration);

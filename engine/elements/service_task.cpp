@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "engine/code.hpp"
+#include "engine/data.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/elements/events.hpp"
 #include "engine/jobs.hpp"
@@ -50,8 +51,13 @@ bool is_its_own_job(Step& step, Token& token) {
 }
 
 Value do_work(Step& step, Token& token) {
+  // Only a script has these.
+  const Variables given = data::map(step, token, token.node->in);
+  variables::set_all(step.instance, token, given, definitions::Reach::transient_local);
   ExecutionContext context(step, token);
-  return run(context, task_of(token).code);
+  Value result = run(context, task_of(token).code);
+  for (const auto& [name, value] : given) context.remove(name, definitions::Reach::transient_local);
+  return result;
 }
 
 Call call_of(Step& step, Token& token, std::string handler) {

@@ -171,7 +171,7 @@ bool Instance::committed() {
   removed_.clear();
   retired_.clear();
   subscribers_.clear();
-  variables_changed = false;
+  changed_scopes.clear();
   transient.clear();
   if (!is_running || holds_trigger || tokens_.size() > most_tokens) {
     tokens_ = decltype(tokens_)();
@@ -189,6 +189,7 @@ std::unique_ptr<Instance> Instance::detach(const Token& token) {
                                              .instance = each->instance,
                                              .definition = each->definition,
                                              .node = each->node,
+                                             .role = each->role,
                                              .variables = each->variables,
                                              .has_variable_rows = each->has_variable_rows,
                                              .header = each->header,

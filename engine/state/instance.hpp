@@ -72,8 +72,8 @@ class Instance {
 
   /// By scope. They last until the step has committed.
   std::unordered_map<Key, Variables> transient;
-  /// Set by every write to a variable.
-  bool variables_changed = false;
+  /// The tokens under which conditional events are to be tested.
+  std::vector<Token*> changed_scopes;
   /// If set, receives every write to a stored variable.
   std::vector<VariableWrite>* journal = nullptr;
 

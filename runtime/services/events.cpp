@@ -136,7 +136,7 @@ void Runtime::evaluate_conditions(const Id& process_instance_id) {
   const auto ref = runtime::a_running_instance.parse(process_instance_id);
   UnitOfWork unit(core_, ref.root);
   runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id);
-  unit.instance().variables_changed = true;
+  unit.instance().changed_scopes.push_back(&unit.instance().root());
   runtime::finish(core_, unit);
 }
 

@@ -3,12 +3,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "models.hpp"
+#include "elements.hpp"
 
 namespace sluice::test {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
@@ -42,11 +43,73 @@ TEST(Load, RefusesByNameWhatWouldChangeARunAndIsNotSupported) {
       {"<task id='a'><extensionElements><flowable:failedJobRetryTimeCycle>often</flowable:failedJobRetryTimeCycle>"
        "</extensionElements></task>",
        "failedJobRetryTimeCycle"},
-      {"<task id='a' default='start-a'/>", "does not leave it"},
   };
   for (const auto& [element, message] : cases) {
     EXPECT_THAT(problems_of(model(line(element, {"a"}))),
                 ElementsAre(AllOf(HasSubstr("error: 'a'"), HasSubstr(message))));
+  }
+}
+
+TEST(Load, RefusesEventsScopesAndLoopsThatCannotRun) {
+  const auto on_task = [](const std::string& definition) { return user("a") + attached("b", "a", definition); };
+  const auto extended = [](const std::string& inside) { return user("a", tag("extensionElements", "", inside)); };
+  const auto link = on("link", "", "name='l'");
+  const std::pair<std::string, std::string> cases[] = {
+      {catches("a", timer("")), "a timer needs"},
+      {catches("a", timer("soon")), "soon"},
+      {catches("a", cycle("* * *")), "timer:"},
+      {catches("a", timer("PT1H", "timeDuration", "flowable:timeZone='Mars/Base'")), "Mars/Base"},
+      {catches("a", timer("PT1H", "timeDuration", "flowable:businessCalendarName='c'")), "businessCalendarName"},
+      {catches("a", on("message", "unknown")), "names no <message>"},
+      {catches("a", on("signal")), "needs a signalRef"},
+      {catches("a", on("error")), "this one is error"},
+      {catches("a", on("conditional")), "needs a <condition>"},
+      {catches("a", when("yes")), "plain text"},
+      {catches("a", on("message", "m") + on("signal", "s")), "several definitions"},
+      {catches("a", link) + catches("b", link), "caught twice"},
+      {throws("a", link), "catches the link 'l'"},
+      {throws("a", timer("PT1H")), "this one is timer"},
+      {throws("a", on("compensate", "", "activityRef='nothing'")), "activityRef 'nothing'"},
+      {ends("a", on("cancel")), "must stand in a transaction"},
+      {on_task(on("cancel")), "attached to a transaction"},
+      {on_task(on("compensate")), "<association>"},
+      {on_task(""), "this one is none"},
+      {user("a") + attached("b", "start", timer("PT1H")), "no activity"},
+      {user("a") + node("startEvent", "b"), "a second plain start"},
+      {user("a") + node("startEvent", "b", on("error")), "a process's start event"},
+      {user("a") + event_scope("b", ""), "an event sub-process's start event"},
+      {node("subProcess", "a", node("startEvent", "b", timer("PT1H"))), "a sub-process's start event"},
+      {node("subProcess", "a"), "no start event"},
+      {node("eventBasedGateway", "a") + then_user("a"), "must be a catch event"},
+      {node("callActivity", "a"), "needs a calledElement"},
+      {node("callActivity", "a", "", "calledElement='q' camunda:calledElementBinding='versionTag'"), "versionTag"},
+      {node("scriptTask", "a"), "needs a <script>"},
+      {user("a", multi("")), "needs a <loopCardinality>"},
+      {user("a", times(1, "", tag("extensionElements", "", "<flowable:variableAggregation/>"))), "needs a target"},
+      {extended("<flowable:mapException/>"), "needs an errorCode"},
+      {extended("<camunda:taskListener event='timeout' class='X'/>"), "never runs"},
+      {extended("<flowable:executionListener event='end' class='X' onTransaction='committed'/>"), "onTransaction"},
+      {extended(tag("camunda:inputOutput", "", "<camunda:inputParameter/>")), "needs a name"},
+  };
+  for (const auto& [elements, message] : cases) {
+    EXPECT_THAT(problems_of(declared(branches(elements, {"a"}))),
+                Contains(AllOf(HasSubstr("error:"), HasSubstr(message))));
+  }
+}
+
+TEST(Warnings, WhatFlowableDeploysAndIgnores) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"<task id='a' default='start-a'/>", "does not leave it"},
+      {"<receiveTask id='a' messageRef='unknown'/>", "only a trigger"},
+      {user("a", "<standardLoopCharacteristics/>"), "runs once"},
+      {user("a", tag("extensionElements", "", "<flowable:executionListener event='take' class='X'/>")), "never runs"},
+      {throws("a", on("message")), "sends nothing"},
+      {ends("a"), "no outgoing flow"},
+      {node("complexGateway", "a"), "runs as an exclusive gateway"},
+  };
+  for (const auto& [element, message] : cases) {
+    EXPECT_THAT(problems_of(model(line(element, {"a"}))),
+                ElementsAre(AllOf(HasSubstr("warning: 'a'"), HasSubstr(message))));
   }
 }
 
