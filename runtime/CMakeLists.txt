@@ -7,6 +7,6 @@ target_link_libraries(sluice_runtime PRIVATE sluice_persistence_internal PkgConf
 target_compile_definitions(sluice_runtime PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
 add_library(sluice::sluice ALIAS sluice_runtime)
 
-if(SLUICE_BUILD_TOOLS AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/http/CMakeLists.txt")
+if(SLUICE_BUILD_TOOLS)
   add_subdirectory(http)
 endif()

@@ -135,6 +135,32 @@ TEST_F(Executors, AHeldTriggerAppliesWhenTheHandlerTimesOut) {
   EXPECT_EQ(blocked, 1);
 }
 
+TEST_F(Executors, AHandlersResultIsStoredWhetherTheAnswerIsQuickRefusedOrNeverComes) {
+  Engine& engine = open(never_polling());
+  engine.handlers().add("call", [&](Task& task) {
+    task.set("sent", true);
+    ++calls;
+  });
+  deploy(engine, call_out_model());
+  engine.executor().start();
+  for (int i = 0; i < 300; ++i) {
+    const Id instance = engine.runtime().start("p").id;
+    while (calls <= i) std::this_thread::yield();
+    try {
+      if (i % 3 == 0) engine.runtime().trigger(Wait{.process_instance_id = instance}, {{"status", "ok"}});
+      if (i % 3 == 1) engine.runtime().trigger(Wait{.process_instance_id = instance}, {{"", "a bad name"}});
+    } catch (const InvalidArgument&) {
+      ++blocked;
+    }
+  }
+  EXPECT_TRUE(finishes(engine, 100));
+  engine.executor().stop();
+  EXPECT_EQ(blocked, 100);
+  EXPECT_EQ(calls, 300);
+  EXPECT_EQ(engine.management().jobs().count(), 0);
+  EXPECT_EQ(engine.history().variables().where("variableName", "sent").count(), 300);
+}
+
 TEST_F(Executors, StoppingCostsNoAttemptAndItCanStartAgain) {
   Engine& engine = open({.executor = {.shutdown_grace = 10ms}});
   engine.handlers().add("call", [&](Task& task) { block(task); });
