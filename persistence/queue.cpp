@@ -65,12 +65,18 @@ void Queue::add_node(Key node, const std::string& name, Duration lease) {
   });
 }
 
-bool Queue::renew(Key node, Duration lease) {
-  bool is_alive = false;
+Queue::Renewal Queue::renew(Key node, Duration lease) {
+  Renewal renewal;
   database_.write([&](Connection& connection) {
-    is_alive = connection.execute("UPDATE node SET expires = ?2 WHERE id = ?1", {node, connection.now() + lease}) == 1;
+    const Time now = connection.now();
+    renewal.is_alive = connection.execute("UPDATE node SET expires = ?2 WHERE id = ?1", {node, now + lease}) == 1;
+    renewal.has_work_to_reap =
+        connection
+            .integer("SELECT 1 FROM job WHERE state = ?1 UNION ALL SELECT 1 FROM node WHERE expires < ?2 LIMIT 1",
+                     {JobState::running, now})
+            .has_value();
   });
-  return is_alive;
+  return renewal;
 }
 
 void Queue::set_handlers(Key node, const std::vector<std::string>& handlers) {

@@ -37,8 +37,13 @@ class Queue {
   std::optional<Time> next_due(const std::string& lane, Time now);
 
   void add_node(engine::Key node, const std::string& name, Duration lease);
-  /// False if the node has been given up for dead.
-  bool renew(engine::Key node, Duration lease);
+  struct Renewal {
+    /// False if the node has been given up for dead.
+    bool is_alive = false;
+    /// Some job is running, or some lease has ended.
+    bool has_work_to_reap = false;
+  };
+  Renewal renew(engine::Key node, Duration lease);
   void set_handlers(engine::Key node, const std::vector<std::string>& handlers);
   /// Those of every live node.
   std::vector<std::string> handlers();

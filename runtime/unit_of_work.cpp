@@ -37,7 +37,8 @@ bool UnitOfWork::claim(Token& token, std::shared_ptr<Slot> slot) {
   if (!engine::jobs::claim(step_, token, core_.lease.node())) return false;
   claims_.push_back(core_.claims.add(ref_of(instance_->root_key(), token), *token.job, std::move(slot),
                                      token.job->handler.empty() ? nullptr : instance_->detach(token)));
-  const bool holds_up_others = token.job->exclusive && (token.parent != instance_->root_key() || instance_->root().child_count > 1);
+  const bool holds_up_others =
+      token.job->exclusive && (token.parent != instance_->root_key() || instance_->root().child_count > 1);
   claims_.back()->may_linger = token.awaits == engine::Awaits::trigger && !token.held && !holds_up_others;
   return true;
 }
@@ -95,6 +96,7 @@ void UnitOfWork::write(persistence::Connection& connection) {
 void UnitOfWork::publish(ClaimList& claims) {
   if (instance_->committed()) core_.cache.put(std::move(instance_), stamp_);
   lock_.reset();
+  core_.database.locks().count_step();
   std::ranges::move(claims_, std::back_inserter(claims));
   for (const Key job : cancelled_jobs_) core_.claims.interrupt(job, Interruption::cancelled);
   for (const Offer& offer : offers_) {

@@ -12,7 +12,8 @@ using Clock = std::chrono::steady_clock;
 // The side file's counters. The first hands out identities.
 constexpr std::size_t turn_counter = 1;
 constexpr std::size_t catalog_counter = 2;
-constexpr std::size_t first_instance_counter = 3;
+constexpr std::size_t step_counter = 3;
+constexpr std::size_t first_instance_counter = 16;
 
 // Above every key, each hash of a business key has a range of bytes, and each start locks one of them.
 constexpr std::int64_t starts_base = std::int64_t{1} << 61U;
@@ -118,6 +119,10 @@ void Locks::await_starts(std::string_view business_key) {
   });
   if (!are_over) throw_busy(first);
 }
+
+void Locks::count_step() { ++file_.counter(step_counter); }
+
+std::uint64_t Locks::steps() const { return file_.counter(step_counter).load(); }
 
 void Locks::ask_for_turn() { file_.counter(turn_counter).store(identity_); }
 

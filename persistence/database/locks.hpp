@@ -54,6 +54,10 @@ class Locks {
   /// Waits until the starts with this business key that other threads have announced are over.
   void await_starts(std::string_view business_key);
 
+  /// Counts the steps of every process, so that a poll can tell without a query that nothing has happened.
+  void count_step();
+  std::uint64_t steps() const;
+
   // SQLite gives its write lock to whoever asks at the right moment, which a busy process always does. So a process
   // that is kept waiting says so, and the others let it in before their next transaction.
   void ask_for_turn();

@@ -48,30 +48,33 @@ void Lease::advertise(const std::function<std::vector<std::string>()>& current) 
   }
 }
 
-void Lease::beat() {
-  if (!core_.queue.renew(node_, core_.options.executor.lease)) {
+bool Lease::beat() {
+  const auto [is_alive, has_work] = core_.queue.renew(node_, core_.options.executor.lease);
+  if (!is_alive) {
     core_.log(LogLevel::warning, "this process was held up for longer than its lease, and has lost its jobs");
     core_.claims.interrupt_all(Interruption::lease_lost);
     join();
   }
   publish();
+  return has_work;
 }
 
 void Lease::run() {
   // Recovery takes instances' locks, and a wait for one must not hold up the heartbeat.
   const auto is_recovering = std::make_shared<std::atomic<bool>>(false);
   bool is_failing = false;
+  bool may_have_lost_jobs = true;
   std::unique_lock lock(mutex_);
   while (!is_ending_) {
-    if (!is_recovering->exchange(true)) {
+    if (may_have_lost_jobs && !is_recovering->exchange(true)) {
       core_.workers.submit([this, is_recovering] {
         recover_lost_jobs(core_, node_);
         *is_recovering = false;
       });
     }
-    if (ending_.wait_for(lock, core_.options.executor.lease / 5, [this] { return is_ending_; })) break;
+    if (ending_.wait_for(lock, core_.options.executor.lease / 4, [this] { return is_ending_; })) break;
     try {
-      beat();
+      may_have_lost_jobs = beat();
       is_failing = false;
     } catch (const std::exception& error) {
       if (!std::exchange(is_failing, true))

@@ -31,7 +31,8 @@ class Lease {
  private:
   void join();
   void publish();
-  void beat();
+  /// False if there is surely nothing to recover.
+  bool beat();
   void run();
 
   Core& core_;

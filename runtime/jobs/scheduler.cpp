@@ -51,14 +51,13 @@ Time Scheduler::scan() {
 }
 
 void Scheduler::run() {
-  using Clock = std::chrono::steady_clock;
-  const Duration poll_interval = core_.options.executor.poll_interval;
   bool is_failing = false;
   std::unique_lock lock(mutex_);
   while (!is_stopping_) {
     must_scan_ = false;
     next_due_ = Time::max();
     lock.unlock();
+    const std::uint64_t steps = core_.database.locks().steps();
     Time next = Time::max();
     try {
       next = scan();
@@ -67,13 +66,27 @@ void Scheduler::run() {
       if (!std::exchange(is_failing, true))
         core_.log(LogLevel::error, std::string("cannot look for jobs: ") + error.what());
     }
-    const auto poll_at = std::min(Clock::now() + poll_interval, core_.dispatcher.pace());
+    const auto paced = core_.dispatcher.pace();
     lock.lock();
     next_due_ = std::min(next_due_, next);
-    while (!is_stopping_ && !must_scan_) {
-      const auto due_at = Clock::now() + std::min(next_due_ - core_.now(), poll_interval);
-      if (woken_.wait_until(lock, std::min(poll_at, due_at)) == std::cv_status::timeout) break;
+    rest(lock, steps, paced);
+  }
+}
+
+void Scheduler::rest(std::unique_lock<std::mutex>& lock, std::uint64_t steps, Clock::time_point latest) {
+  // A process can die between its commit and counting it, so now and then the database is asked all the same.
+  constexpr int most_quiet_polls = 20;
+  const Duration interval = core_.options.executor.poll_interval;
+  auto poll_at = Clock::now() + interval;
+  for (int quiet_polls = 0; !is_stopping_ && !must_scan_;) {
+    const auto now = Clock::now();
+    const Duration until_due = next_due_ - core_.now();
+    if (until_due <= Duration() || now >= latest) return;
+    if (now >= poll_at) {
+      if (core_.database.locks().steps() != steps || ++quiet_polls == most_quiet_polls) return;
+      poll_at = now + interval;
     }
+    woken_.wait_until(lock, std::min({poll_at, latest, now + std::min(until_due, interval)}));
   }
 }
 

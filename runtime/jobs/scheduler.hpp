@@ -22,7 +22,11 @@ class Scheduler {
   void wake_at(Time due);
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   void run();
+  /// Until something may be due. `steps` is the count from before the last scan.
+  void rest(std::unique_lock<std::mutex>& lock, std::uint64_t steps, Clock::time_point latest);
   /// Returns the next due time.
   Time scan();
 
