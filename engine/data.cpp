@@ -25,32 +25,38 @@ Value value_of(Step& step, Token& token, const Parameter& parameter) {
 
 }  // namespace
 
-Variables map(Step& step, Token& from, const std::vector<definitions::Mapping>& mappings) {
+Variables map(Step& step, Token& from, const Mappings& mappings, Variables* transient) {
   Variables values;
-  for (const auto& [source, expression, target] : mappings) {
-    if (expression) {
-      values.insert_or_assign(target, evaluate(step, from, expression));
-    } else if (!source.empty()) {
-      const Value* value = variables::find(step.instance, from, source);
-      values.insert_or_assign(target, value != nullptr ? *value : Value());
-    } else {
+  for (const auto& [source, expression, target, is_transient] : mappings) {
+    if (!target) {
       Variables all = variables::all(step.instance, from);
       all.merge(values);
       values = std::move(all);
+      continue;
     }
+    std::string name = evaluate_text(step, from, target);
+    at_element(from.node->id, [&] { variables::check_name(name); });
+    const Value* named = expression ? nullptr : variables::find(step.instance, from, source);
+    (is_transient && transient != nullptr ? *transient : values)
+        .insert_or_assign(std::move(name), named != nullptr ? *named : evaluate(step, from, expression));
   }
   return values;
 }
 
+Mappings without_missing(Mappings mappings, const std::function<bool(const std::string&)>& exists) {
+  std::erase_if(mappings, [&](const auto& each) { return each.target && !each.expression && !exists(each.source); });
+  return mappings;
+}
+
 void receive(Step& step, Token& token, const definitions::Node& catcher, const Variables& payload) {
   if (catcher.in.empty()) return variables::set_all(step.instance, token, payload);
+  const Mappings given = without_missing(catcher.in, [&](const std::string& name) { return payload.contains(name); });
+  Variables transient;
   Variables before = std::exchange(step.instance.transient[token.scope], payload);
-  Variables mapped = map(step, token, catcher.in);
+  const Variables stored = map(step, token, given, &transient);
   step.instance.transient[token.scope] = std::move(before);
-  for (const definitions::Mapping& mapping : catcher.in) {
-    if (!mapping.expression && !payload.contains(mapping.source)) mapped.erase(mapping.target);
-  }
-  variables::set_all(step.instance, token, mapped);
+  variables::set_all(step.instance, token, stored);
+  variables::set_all(step.instance, token, transient, Reach::transient);
 }
 
 void enter(Step& step, Token& token) {

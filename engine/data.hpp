@@ -5,8 +5,13 @@
 
 namespace sluice::engine::data {
 
+using Mappings = std::vector<definitions::Mapping>;
+
 /// The targets, each with the value of its source as `from` sees it.
-Variables map(Step& step, Token& from, const std::vector<definitions::Mapping>& mappings);
+/// If `transient` is given, it gets the values of the mappings that say they are.
+Variables map(Step& step, Token& from, const Mappings& mappings, Variables* transient = nullptr);
+/// Leaves out those that copy a variable which does not exist, and would give null.
+Mappings without_missing(Mappings mappings, const std::function<bool(const std::string&)>& exists);
 
 /// Stores what an event has brought: all of it, or what the catching node maps.
 void receive(Step& step, Token& token, const definitions::Node& catcher, const Variables& payload);

@@ -120,7 +120,11 @@ void run(Step& step, Token& token) {
     case JobKind::spread:
       return loops::spread(step, token);
     case JobKind::finish:
-      return elements::finish_call(step, token);
+      try {
+        return elements::finish_call(step, token);
+      } catch (const BpmnError& error) {
+        return faults::raise(step, token, faults::thrown_by(error));
+      }
     case JobKind::raise:
       return faults::raise(step, token, {.code = carried.at("code").text(), .message = carried.at("message").text()});
     default:

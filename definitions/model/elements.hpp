@@ -35,7 +35,8 @@ struct Listener {
 struct Mapping {
   std::string source;
   Expression expression;
-  std::string target;
+  Expression target;
+  bool is_transient = false;
 };
 
 /// A Camunda inputParameter or outputParameter, or an item inside one.

@@ -54,13 +54,15 @@ Value initial_value(const Reader& reader) {
 Mapping read_mapping(const Reader& reader) {
   const xml::Element& xml = reader.xml;
   if (xml.attribute("variables") == "all") return {};
-  Mapping mapping{xml.attribute("source"), reader.compile("sourceExpression", xml.attribute("sourceExpression")),
-                  xml.attribute("target")};
-  if (mapping.target.empty()) mapping.target = mapping.source;
-  if (mapping.target.empty() || (mapping.source.empty() && !mapping.expression)) {
+  const std::string& source = xml.attribute("source");
+  const std::string& target = xml.attribute("target").empty() ? source : xml.attribute("target");
+  Mapping mapping{source, reader.compile("sourceExpression", xml.attribute("sourceExpression")),
+                  reader.compile("targetExpression", xml.attribute("targetExpression")),
+                  reader.flag("transient", false)};
+  if (!mapping.target && !target.empty()) mapping.target = Expression::literal(target);
+  if (!mapping.target || (source.empty() && !mapping.expression)) {
     reader.error(fmt::format("<{}> needs a source or sourceExpression, and a target", xml.name));
   }
-  if (reader.flag("transient", false)) reader.warning(fmt::format("'{}' is stored, not transient", mapping.target));
   return mapping;
 }
 

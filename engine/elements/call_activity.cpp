@@ -10,6 +10,7 @@ namespace sluice::engine::elements {
 namespace {
 
 using definitions::CallActivity;
+using definitions::Reach;
 
 const Definition& callee_of(Step& step, Token& token, const CallActivity& call) {
   Callee callee{.name = evaluate_text(step, token, call.called),
@@ -35,7 +36,8 @@ void execute(Step& step, Token& token, const CallActivity& call) {
     header.business_key = step.instance.get(token.instance).header->business_key;
   }
   header.calling_instance = token.instance;
-  const Variables values = data::map(step, token, token.node->in);
+  Variables transient;
+  const Variables values = data::map(step, token, token.node->in, &transient);
   token.called = step.host.next_key();
   if (const std::string name = evaluate_text(step, token, call.id_variable); !name.empty()) {
     variables::set(step.instance, token, name, step.instance.id(token.called));
@@ -45,7 +47,7 @@ void execute(Step& step, Token& token, const CallActivity& call) {
                  {.definition = definition,
                   .header = std::move(header),
                   .variables = values,
-                  .transient = {},
+                  .transient = transient,
                   .caller = token.key});
 }
 
@@ -54,16 +56,18 @@ void return_to_caller(Step& step, Token& called) {
   if (!caller.node->as<CallActivity>()->completes_async) return finish_call(step, caller);
   // The job is a later step, in which the header no longer has it.
   called.via = called.header->end_activity;
-  jobs::create(step, caller, JobKind::finish, caller.node->exclusive);
+  jobs::create(step, caller, JobKind::finish, true);
 }
 
 void finish_call(Step& step, Token& caller) {
   Token& called = step.instance.get(caller.called);
   if (!called.via.empty()) called.header->end_activity = called.via;
-  end_instance(step, called);
   const bool is_local = caller.node->as<CallActivity>()->out_is_local;
-  variables::set_all(step.instance, caller, data::map(step, called, caller.node->out),
-                     is_local ? definitions::Reach::local : definitions::Reach::visible);
+  Variables transient;
+  variables::set_all(step.instance, caller, data::map(step, called, caller.node->out, &transient),
+                     is_local ? Reach::local : Reach::visible);
+  variables::set_all(step.instance, caller, transient, is_local ? Reach::transient_local : Reach::transient);
+  end_instance(step, called);
   step.complete(caller);
 }
 

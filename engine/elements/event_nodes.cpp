@@ -53,8 +53,11 @@ class Thrower {
     const std::string& id = token_.node->id;
     const std::string reason = fmt::format("terminate end event ({})", id);
     Token* loop = terminate.multi_instance && !terminate.all ? nearest_loop(step_, token_) : nullptr;
+    Token& scope = loop != nullptr ? *loop : terminate.all ? step_.instance.root() : step_.instance.get(token_.parent);
+    for (Token* inner : step_.instance.subtree(scope)) {
+      if (inner != &scope && inner->is_instance()) notify(step_, *inner, inner->node->listeners, "end");
+    }
     if (loop != nullptr) return loops::finish(step_, *loop, reason);
-    Token& scope = terminate.all ? step_.instance.root() : step_.instance.get(token_.parent);
     step_.cancel_children(scope, reason, [](const Token& child) { return !child.is_standby(); });
     if (scope.is_instance()) scope.header->delete_reason = reason;
     finish_scope(step_, scope, id);

@@ -41,7 +41,8 @@ Catcher find(Step& step, Token& token, const Thrown& thrown) {
   const Token* from = nullptr;
   for (Token* at = &token; at != nullptr; from = at, at = at->parent != 0 ? step.instance.find(at->parent) : nullptr) {
     if (at->gone) continue;
-    if (from != nullptr && !at->loop) {
+    const bool is_ending = at->is_instance() && !at->header->end_activity.empty();
+    if (from != nullptr && !at->loop && !is_ending) {
       if (const Node* start = best_of(at->node->event_starts, thrown, from->node)) return {at, start};
     }
     if (at->role != Role::iteration && (at->visit != 0 || at->is_loop_body())) {

@@ -155,11 +155,10 @@ void finish_iteration(Step& step, Token& iteration) {
   Token& body = step.instance.get(iteration.parent);
   Json::Array result;
   for (const definitions::Aggregation& aggregation : body.node->loop->aggregations) {
-    Variables members = data::map(step, iteration, aggregation.members);
-    for (const auto& [source, expression, target] : aggregation.members) {
-      if (!expression && variables::find(step.instance, iteration, source) == nullptr) members.erase(target);
-    }
-    result.push_back(to_json(members));
+    const auto exists = [&](const std::string& name) {
+      return variables::find(step.instance, iteration, name) != nullptr;
+    };
+    result.push_back(to_json(data::map(step, iteration, data::without_missing(aggregation.members, exists))));
   }
   if (!result.empty()) write(step, body, result_row(iteration.index), Json(std::move(result)));
   step.discard(iteration);

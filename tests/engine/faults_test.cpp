@@ -40,6 +40,19 @@ TEST_F(Errors, ACodedCatcherBeatsOneThatTakesAny) {
   }
 }
 
+TEST_F(Errors, TheCaughtCodeCanBeLocalOrTransient) {
+  for (const std::string reach : {"LocalScope", "Transient"}) {
+    const auto stores =
+        on("error", "e", "flowable:errorVariableName='caught' flowable:errorVariable" + reach + "='true'");
+    start(line(service("call") + attached("b", "call", stores) + user("c") + flow("b", "c", "${caught == 'E1'}"),
+               {"call"}),
+          {{"code", "E1"}});
+    EXPECT_FALSE(runtime.variable(instance, "caught"));
+    EXPECT_EQ(runtime.variable(execution_at("c"), "caught").has_value(), reach == "LocalScope");
+    complete("c");
+  }
+}
+
 TEST_F(Errors, OneThatNothingCatchesIsAFailure) {
   EXPECT_THAT(refusal<StepFailed>([&] { start(branches(ends("a", on("error", "e")), {"a"})); }), HasSubstr("'E1'"));
   start(line(service("call", async), {"call"}), {{"code", "E1"}});
@@ -118,6 +131,20 @@ TEST_F(Errors, AListenerCanThrowOne) {
   for (const std::string event : {"start", "end"}) {
     const auto throwing = extensions("<flowable:executionListener class='call' event='" + event + "'/>");
     start(line(node("task", "a", throwing) + boundary("b", "a", on("error")), {"a"}), {{"code", "E1"}});
+    EXPECT_THAT(waiting(), ElementsAre("after_b"));
+  }
+}
+
+TEST_F(Errors, OneFromTheEndListenerOfACalledProcessGoesToTheCaller) {
+  const auto called = process(extensions("<flowable:executionListener class='call' event='end'/>") +
+                                  node("startEvent", "q1") + event_scope("own", on("error")),
+                              "q");
+  for (const std::string attributes : {"", "flowable:completeAsync='true'"}) {
+    start(line(node("callActivity", "a", "", "calledElement='q' flowable:inheritVariables='true' " + attributes) +
+                   boundary("b", "a", on("error")),
+               {"a"}),
+          {{"code", "E1"}}, called);
+    pass();
     EXPECT_THAT(waiting(), ElementsAre("after_b"));
   }
 }

@@ -69,6 +69,25 @@ TEST_F(Scopes, ACallCopiesOnlyWhatIsMapped) {
   EXPECT_EQ(engine.history().variables_of(instance), (Variables{{"a", 1}, {"back", 5}, {"id", child.id}}));
 }
 
+TEST_F(Scopes, AMappingCanComputeItsTargetOrBeTransient) {
+  const auto mappings = extensions(
+      "<flowable:in source='a' target='t' transient='true'/><flowable:out source='kept' targetExpression='r${kept}'/>"
+      "<flowable:out source='kept' target='back' transient='true'/>");
+  start(line(call("", mappings) + evaluates("a", "${back}", "flowable:resultVariable='seen'"), {"call", "a"}),
+        {{"a", 1}}, callee(evaluates("inner", "${t}", "flowable:resultVariable='kept'")));
+  EXPECT_EQ(engine.history().variables_of(instance), (Variables{{"a", 1}, {"r1", 1}, {"seen", 1}}));
+  EXPECT_EQ(engine.history().variables_of(engine.history().instances().process_key("q").single().id),
+            (Variables{{"kept", 1}}));
+}
+
+TEST_F(Scopes, TerminateRunsTheEndListenersOfCalledProcesses) {
+  const auto hears = extensions(listener("end"));
+  start(hears + branches(call() + user("a") + ends("stop", on("terminate")) + flow("a", "stop"), {"call", "a"}), {},
+        callee(hears + user("inner")));
+  complete("a");
+  EXPECT_THAT(log, ElementsAre("q end", "p end"));
+}
+
 TEST_F(Scopes, ACallCanInheritAndCompleteInAJob) {
   start(line(call("flowable:inheritVariables='true' flowable:inheritBusinessKey='true' flowable:completeAsync='true'"
                   " flowable:useLocalScopeForOutParameters='true'",
@@ -96,6 +115,14 @@ TEST_F(Scopes, ACallFindsTheLatestVersionUnlessItIsBound) {
     EXPECT_THAT(tasks(), ElementsAre(task));
     complete(task);
   }
+}
+
+TEST_F(Scopes, ACallCanNameADefinitionByItsId) {
+  engine.deploy(definitions_xml(callee()));
+  const Id id = runtime.start("q").definition_id;
+  start(line(node("callActivity", "call", "", "calledElement='${id}' flowable:calledElementType='id'"), {"call"}),
+        {{"id", id}});
+  EXPECT_THAT(tasks(), ElementsAre("inner", "inner"));
 }
 
 TEST_F(Scopes, ACallOfNothingFailsAndABoundaryEventCancelsTheCalledInstance) {
