@@ -1,0 +1,56 @@
+// Each file in formats/ is the dump of a database that a released version wrote from formats/waits.bpmn, with an
+// instance at every kind of wait. They are never regenerated: every later version must open and finish them.
+#include <fstream>
+#include <sstream>
+
+#include "persistence/database/sqlite.hpp"
+#include "scenario.hpp"
+#include "temp_folder.hpp"
+
+namespace sluice::test {
+namespace {
+
+class ReleasedFormats : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(ReleasedFormats, OpenWholeAndFinish) {
+  const TempFolder folder;
+  const std::string file = folder / "old.db";
+  std::ofstream(file).flush();
+  const std::ifstream dump(std::string(SLUICE_SOURCE_DIR "/tests/persistence/formats/") + GetParam());
+  persistence::open_sqlite(file, 5s, nullptr)->script((std::ostringstream() << dump.rdbuf()).str().c_str());
+
+  TestEngine engine({.database = file});
+  Runtime& runtime = engine.runtime();
+  const Id instance = runtime.instances().process_key("waits").single().id;
+  EXPECT_THAT(engine.waiting_at(instance), ElementsAre("call", "dead", "each", "join", "message", "review", "timer"));
+  EXPECT_EQ(runtime.variable(instance, "amount"), Value::decimal("1.10"));
+  EXPECT_EQ(runtime.variable(instance, "large"), Value(std::string(300, 'x')));
+  const Id dead = engine.management().dead_letters().single().id;
+  EXPECT_EQ(engine.management().attempts(dead).at(0).error, "refused");
+
+  std::vector<std::string> calls;
+  for (const char* name : {"call", "dead", "undo"}) {
+    engine.handlers().add(name, [&](Task& task) { calls.push_back(task.activity_id()); });
+  }
+  engine.management().retry(dead);
+  engine.tasks().complete(engine.tasks().query().where("candidateGroup", "risk").single().id);
+  runtime.send_message(runtime.event_subscriptions().activity_id("message").single().execution_id, "reply");
+  runtime.trigger(runtime.executions().activity_id("inner").single().id);
+  for (const int item : {2, 3})
+    runtime.trigger(Wait{.process_instance_id = instance, .activity_id = "each"}, {{"seen", item}});
+  engine.advance(1h);
+  engine.run_jobs();
+
+  EXPECT_THAT(calls, ::testing::UnorderedElementsAre("call", "dead", "undo"));
+  EXPECT_EQ(runtime.instances().count(), 0);
+  const Variables variables = engine.history().variables_of(instance);
+  EXPECT_EQ(variables.at("status"), Value("early"));
+  EXPECT_EQ(variables.at("results").text(), R"([{"item":"a","seen":1},{"item":"b","seen":2},{"item":"c","seen":3}])");
+  EXPECT_EQ(engine.history().activities().activity_id("each").count(), 3);
+  EXPECT_EQ(engine.management().jobs().single().type, "timer-start-event");
+}
+
+INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats, ::testing::Values("1.sql"));
+
+}  // namespace
+}  // namespace sluice::test
