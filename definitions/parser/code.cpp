@@ -26,7 +26,7 @@ Field read_field(const Reader& reader) {
 }
 
 Listener read_script_listener(const Reader& reader, const xml::Element& script) {
-  const std::string language = script.attribute(script.has_attribute("language") ? "language" : "scriptFormat");
+  const std::string& language = script.attribute(script.has_attribute("language") ? "language" : "scriptFormat");
   if (!is_juel(language) || script.text.empty()) {
     reader.error(
         fmt::format("a listener's script must be juel and stand in the model, not '{}'; name a handler with "

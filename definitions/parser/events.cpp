@@ -118,12 +118,20 @@ void read_definition(const Reader& reader, Node& node, std::string_view place,
     child.read = true;
     found.push_back(&child);
   }
+  for (const xml::Element* reference : reader.xml.all("eventDefinitionRef")) {
+    const auto shared = reader.file.declared.find(local_part(reference->text));
+    if (shared == reader.file.declared.end() || !shared->second->name.ends_with(suffix)) {
+      return reader.error(
+          fmt::format("eventDefinitionRef '{}' names no event definition in this file", reference->text));
+    }
+    found.push_back(shared->second);
+  }
   if (found.size() > 1)
     return reader.error("an event with several definitions is not supported; draw one event for each");
   const std::string kind = found.empty() ? "none" : found[0]->name.substr(0, found[0]->name.size() - suffix.size());
   if (std::ranges::find(allowed, kind) == allowed.end()) {
     return reader.error(
-        fmt::format("the kind of {} must be one of {}; this one is {}", place, fmt::join(allowed, ", "), kind));
+        fmt::format("{} cannot be of the kind '{}'; it may be: {}", place, kind, fmt::join(allowed, ", ")));
   }
   if (found.empty()) return;
   node.event = std::ranges::find(definition_kinds, kind, &DefinitionKind::name)->read(reader.inside(*found[0]));
@@ -154,6 +162,10 @@ void read_associations(File& file, const xml::Element& parent) {
 void read_declarations(File& file) {
   for (const char* kind : {"message", "signal", "error", "escalation"}) {
     for (const xml::Element* element : file.root.all(kind)) file.declared.emplace(element->attribute("id"), element);
+  }
+  for (const xml::Element& child : file.root.children) {
+    if (child.space == xml::Space::bpmn && child.name.ends_with(suffix))
+      file.declared.emplace(child.attribute("id"), &child);
   }
   read_associations(file, file.root);
 }
@@ -191,17 +203,20 @@ Details read_catch_event(const Reader& reader, Node& node) {
 
 Details read_throw_event(const Reader& reader, Node& node) {
   const bool is_end = reader.xml.name == "endEvent";
-  if (const xml::Element* message = reader.xml.child("messageEventDefinition")) {
-    if (names_code(*message) || !message->extension("type").empty())
-      return read_work(reader, reader.inside(*message), node);
+  const xml::Element* message = reader.xml.child("messageEventDefinition");
+  if (message != nullptr && (names_code(*message) || !message->extension("type").empty())) {
+    return read_work(reader, reader.inside(*message), node);
+  }
+  if (message == nullptr && is_end) {
+    read_definition(reader, node, "an end event",
+                    {"none", "message", "signal", "error", "escalation", "terminate", "cancel", "compensate"});
+  } else if (message == nullptr) {
+    read_definition(reader, node, "a throw event", {"none", "message", "signal", "escalation", "compensate", "link"});
+  }
+  if (message != nullptr || node.event_as<Message>() != nullptr) {
     reader.warning(
         "this message event sends nothing, as in Flowable; to send it, name a handler with "
         "flowable:delegateExpression on its <messageEventDefinition>");
-  } else if (is_end) {
-    read_definition(reader, node, "an end event",
-                    {"none", "message", "signal", "error", "escalation", "terminate", "cancel", "compensate"});
-  } else {
-    read_definition(reader, node, "a throw event", {"none", "message", "signal", "escalation", "compensate", "link"});
   }
   return ThrowEvent{is_end};
 }

@@ -17,7 +17,7 @@ struct File {
   std::vector<Problem>& problems;
   /// The line on which each id was first used.
   std::unordered_map<std::string, int> ids;
-  /// The <message>, <signal>, <error> and <escalation> elements, by id.
+  /// The <message>, <signal>, <error> and <escalation> elements, and shared event definitions, by id.
   std::unordered_map<std::string, const xml::Element*> declared;
   /// Both ends of each <association>, each by the other.
   std::unordered_multimap<std::string, std::string> associations;

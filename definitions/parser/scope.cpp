@@ -75,8 +75,15 @@ class ScopeReader {
     const Node* node = process_.find(id);
     if (node == nullptr) node = process_.find(local_part(id));
     if (node != nullptr && node->scope == &scope_) return &process_.nodes[node->index];
-    reader.error(id.empty() ? fmt::format("<{}> needs a {}", reader.xml.name, attribute)
-                            : fmt::format("{} '{}' is not a flow node of '{}'", attribute, id, scope_.id));
+    if (id.empty()) {
+      reader.error(fmt::format("<{}> needs a {}", reader.xml.name, attribute));
+    } else if (node != nullptr) {
+      reader.error(
+          fmt::format("{} '{}' stands in '{}', but this <{}> stands in '{}'; it cannot cross a sub-process's edge",
+                      attribute, id, node->scope->id, reader.xml.name, scope_.id));
+    } else {
+      reader.error(fmt::format("{} '{}' is not a flow node of '{}'", attribute, id, scope_.id));
+    }
     return nullptr;
   }
 
@@ -134,7 +141,11 @@ class ScopeReader {
     if (const auto found = links_.find(link.name); found != links_.end()) {
       link.target = found->second;
     } else {
-      reader.error(fmt::format("no event in '{}' catches the link '{}'", scope_.id, link.name));
+      std::string caught;
+      for (const auto& [name, catcher] : links_)
+        caught += fmt::format("{}'{}'", caught.empty() ? "; there are " : ", ", name);
+      reader.error(
+          fmt::format("no event in '{}' catches the link '{}'{}", scope_.id, link.name, printable(caught, 300)));
     }
   }
 

@@ -104,7 +104,7 @@ class Reader {
   void operator()(Each&&... fields) {
     Reader record(take(length()));
     const auto get_field = [&](auto& field) {
-      if (record.at_end()) record.rest_ = {"", 1};
+      if (record.at_end()) record.rest_ = {&empty_field, 1};
       record.get(field);
     };
     (get_field(fields), ...);
@@ -167,6 +167,8 @@ class Reader {
   [[noreturn]] static void damaged() { throw StorageError("the database is damaged: stored state cannot be read"); }
 
  private:
+  static constexpr char empty_field = 0;
+
   /// Of something that follows, each item of which takes at least a byte.
   std::size_t length() {
     const auto count = next<std::size_t>();

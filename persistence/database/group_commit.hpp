@@ -14,9 +14,9 @@ namespace sluice::persistence {
 
 using Work = std::function<void(Connection&)>;
 
-/// Lets writes that arrive together share one transaction, and so one sync. A caller who finds nobody committing commits
-/// on its own thread. If others have queued up by then, a thread of ours takes over until the queue is empty, so that
-/// under load the next commit never waits for a thread to wake.
+/// Lets writes that arrive together share one transaction, and so one sync. A caller who finds nobody committing
+/// commits on its own thread. If others have queued up by then, a thread of ours takes over until the queue is empty,
+/// so that under load the next commit never waits for a thread to wake.
 class GroupCommit {
  public:
   /// `begin` opens a write transaction. `in_use` is held while the connection is used.

@@ -83,6 +83,7 @@ Selection::Selection(const Collection& collection, const Criteria& criteria)
   const auto found = std::ranges::find(collection.sorts, criteria.sort, &Sort::name);
   if (found == collection.sorts.end()) {
     std::vector<std::string_view> names;
+    names.reserve(collection.sorts.size());
     for (const Sort& sort : collection.sorts) names.push_back(sort.name);
     throw InvalidArgument(fmt::format("{} cannot be sorted by '{}'; use one of: {}", collection.noun,
                                       printable(criteria.sort, 60), fmt::join(names, " ")));

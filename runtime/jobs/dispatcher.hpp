@@ -39,13 +39,13 @@ class Dispatcher {
   bool wait_until_idle(Duration patience);
 
   /// A slot for a job that is being created, if it can start now and jumps no queue. `ending` is given up first.
-  std::shared_ptr<Slot> reserve(const std::string& lane, const JobRef& ref, Slot* ending);
+  std::shared_ptr<Slot> reserve(const std::string& name, const JobRef& ref, Slot* ending);
   /// A ready job that got no slot.
-  void offer(const std::string& lane, const JobRef& ref);
+  void offer(const std::string& name, const JobRef& ref);
 
   /// How many of a lane's due jobs to read for `refill`. Zero if it has enough, or this process cannot run them.
-  std::size_t demand(const std::string& lane);
-  void refill(const std::string& lane, const std::vector<JobRef>& refs, bool has_more);
+  std::size_t demand(const std::string& name);
+  void refill(const std::string& name, const std::vector<JobRef>& refs, bool has_more);
   /// The lanes that must be refilled even if they seem to have nothing due, to learn that their backlog is gone.
   std::vector<std::string> lanes_with_more() const;
   /// Starts what may start by now, and says when to ask again.

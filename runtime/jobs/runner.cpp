@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "engine/jobs.hpp"
 #include "runtime/handler_call.hpp"
@@ -91,7 +92,8 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
       // It may have waited behind other jobs of its thread.
       if (claim->interruption == Interruption::cancelled) return {};
       if (claim->interruption == Interruption::lease_lost) throw HandlerFailed("its lease was lost before it began");
-      claim->outcome = call_for_job(core, *claim, [&core, claim](const std::string& why) { time_out(core, claim, why); });
+      claim->outcome =
+          call_for_job(core, *claim, [&core, claim](const std::string& why) { time_out(core, claim, why); });
       if (claim->slot && claim->may_linger && !outcome->error) {
         linger(core, claim);
         return {};
@@ -105,20 +107,26 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
     if (outcome && outcome->error) return jobs::raised(step, token, outcome->writes, *outcome->error);
     return !outcome || jobs::called(step, token, outcome->writes, outcome->result);
   };
-  try {
-    if (!error) {
-      return settle(core, *claim, true, [&](Step& step, Token& token) {
+  const Change attempts[] = {
+      [&](Step& step, Token& token) {
         if (goes_on(step, token)) jobs::run(step, token);
-      });
+      },
+      [&](Step& step, Token& token) {
+        if (goes_on(step, token)) record_failure(core, *claim, step, token, error);
+      },
+  };
+  for (const Change& change : std::span(attempts).subspan(error ? 1 : 0)) {
+    try {
+      return settle(core, *claim, true, change);
+    } catch (const StorageError&) {
+      throw;
+    } catch (...) {
+      error = std::current_exception();
     }
-  } catch (const StorageError&) {
-    throw;
-  } catch (...) {
-    error = std::current_exception();
   }
-  return settle(core, *claim, true, [&](Step& step, Token& token) {
-    if (goes_on(step, token)) record_failure(core, *claim, step, token, error);
-  });
+  // Even storing what the handler set fails, as when a conditional event fires on it and its path is broken.
+  return settle(core, *claim, true,
+                [&](Step& step, Token& token) { record_failure(core, *claim, step, token, error); });
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ inline bool finish(Core& core, UnitOfWork& unit, const std::function<void()>& in
 }
 
 /// For text that is stored and shown.
-inline const std::string& checked(std::string_view what, const std::string& text) {
+inline std::string checked(std::string_view what, std::string text) {
   constexpr std::size_t longest = 4000;
   if (text.size() > longest || !is_utf8(text) || text.find('\0') != std::string::npos) {
     throw InvalidArgument(fmt::format("{} must be at most {} bytes of UTF-8, with no NUL", what, longest));

@@ -59,6 +59,7 @@ std::vector<Ref> instances_of(Core& core, const Wait& wait) {
                                wait.business_key));
   }
   std::vector<Ref> refs;
+  refs.reserve(page.records.size());
   for (const ProcessInstance& instance : page.records) refs.push_back(runtime::a_running_instance.parse(instance.id));
   return refs;
 }

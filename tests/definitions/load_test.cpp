@@ -62,18 +62,18 @@ TEST(Load, RefusesEventsScopesAndLoopsThatCannotRun) {
       {catches("a", timer("PT1H", "timeDuration", "flowable:businessCalendarName='c'")), "businessCalendarName"},
       {catches("a", on("message", "unknown")), "names no <message>"},
       {catches("a", on("signal")), "needs a signalRef"},
-      {catches("a", on("error")), "this one is error"},
+      {catches("a", on("error")), "of the kind 'error'"},
       {catches("a", on("conditional")), "needs a <condition>"},
       {catches("a", when("yes")), "plain text"},
       {catches("a", on("message", "m") + on("signal", "s")), "several definitions"},
       {catches("a", link) + catches("b", link), "caught twice"},
       {throws("a", link), "catches the link 'l'"},
-      {throws("a", timer("PT1H")), "this one is timer"},
+      {throws("a", timer("PT1H")), "of the kind 'timer'"},
       {throws("a", on("compensate", "", "activityRef='nothing'")), "activityRef 'nothing'"},
       {ends("a", on("cancel")), "must stand in a transaction"},
       {on_task(on("cancel")), "attached to a transaction"},
       {on_task(on("compensate")), "<association>"},
-      {on_task(""), "this one is none"},
+      {on_task(""), "of the kind 'none'"},
       {user("a") + attached("b", "start", timer("PT1H")), "no activity"},
       {user("a") + node("startEvent", "b"), "a second plain start"},
       {user("a") + node("startEvent", "b", on("error")), "a process's start event"},
@@ -163,6 +163,19 @@ TEST(Load, ReadsAnyPrefixVendorAndEncodingAlike) {
     EXPECT_FALSE(task.triggerable);
     EXPECT_EQ(task.incoming.at(0)->condition.source(), "${x && y && z}");
   }
+}
+
+TEST(Load, AnEventMayReferToASharedDefinition) {
+  const auto file = [](const std::string& reference) {
+    return definitions_xml("<timerEventDefinition id='hour'><timeDuration>PT1H</timeDuration></timerEventDefinition>" +
+                           process(line("<intermediateCatchEvent id='a'><eventDefinitionRef>" + reference +
+                                            "</eventDefinitionRef></intermediateCatchEvent>",
+                                        {"a"})));
+  };
+  const auto loaded = definitions::load("m.bpmn", file("hour"));
+  ASSERT_THAT(problems_of(file("hour")), IsEmpty());
+  EXPECT_EQ(loaded.processes.at(0)->find("a")->event_as<definitions::Timer>()->value.source(), "PT1H");
+  EXPECT_THAT(problems_of(file("day")), ElementsAre(HasSubstr("'day' names no event definition")));
 }
 
 TEST(Warnings, ACycleWithNoWaitAndNoExit) {
