@@ -48,6 +48,8 @@ class Host {
   virtual const Definition& resolve(const Callee& callee) = 0;
   /// The first `most` roots after `after` that have listened for a signal since `since` or before, in rising order.
   virtual std::vector<Key> listening_roots(const std::string& signal, Key after, Time since, std::size_t most) = 0;
+  /// Zero if none listens.
+  virtual Key last_listening_root(const std::string& signal) = 0;
   /// Runs a handler within the step and returns its result. Throws MissingHandler, BpmnError or HandlerFailed.
   virtual Value call(Step& step, Token& token, const Call& call) = 0;
 };

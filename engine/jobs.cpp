@@ -63,7 +63,8 @@ definitions::RetryCycle plan_retry(Step& step, Token& token) {
   } catch (const Error& error) {
     job.error += fmt::format(" (failedJobRetryTimeCycle was not used: {})", printable(error.what(), 300));
   }
-  return {job.failures + job.retries - 1, step.now + step.host.retry_delay(job.failures)};
+  // The policy is that of the process in which it fails, not of the one that made or requeued it.
+  return {step.host.limits().attempts, step.now + step.host.retry_delay(job.failures)};
 }
 
 void bury(Step& step, Token& token) {
@@ -107,7 +108,7 @@ void run(Step& step, Token& token) {
   if (token.job->kind == JobKind::timer) return timers::fire(step, token);
   const JobKind kind = token.job->kind;
   drop(step, token);
-  const Variables carried = kind != JobKind::broadcast ? std::exchange(token.carried, {}) : Variables();
+  const Variables carried = std::exchange(token.carried, {});
   switch (kind) {
     case JobKind::enter:
       return step.enter(token);
@@ -144,6 +145,8 @@ bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
     }
     triggers::apply_held(step, token);
   }
+  // What follows may be retried, and must then see the result again.
+  if (const std::string* name = elements::transient_result_of(token)) token.carried.emplace(*name, result);
   if (leaves_in_a_job(token)) {
     step.complete(token);
     return false;
@@ -156,7 +159,7 @@ bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
 bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, const BpmnError& error) {
   const faults::Thrown thrown = faults::thrown_by(error);
   if (triggers::is_answered(token) || !faults::is_caught(step, token, thrown)) {
-    fail(step, token, faults::describe(thrown), false);
+    fail(step, token, (triggers::is_answered(token) ? "" : "nothing catches the ") + faults::describe(thrown), false);
     return false;
   }
   variables::replay(step.instance, token, writes);

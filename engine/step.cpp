@@ -130,9 +130,6 @@ void Step::complete(Token& token) {
 }
 
 void Step::conclude(Token& token) {
-  if (token.task) {
-    for (const char* event : {"complete", "delete"}) elements::notify_task(*this, token, event);
-  }
   notify(*this, token, token.node->listeners, "end");
   if (!token.is_loop_body()) data::leave(*this, token);
   close_visit(token, {});

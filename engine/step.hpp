@@ -21,6 +21,8 @@ struct Effect {
   /// Zero for a new tree.
   Key root = 0;
   std::function<void(Step&)> apply;
+  /// If set, it is done instead when `apply` or what follows from it fails.
+  std::function<void(Step&)> fallback;
 };
 
 /// One command on one instance. If anything throws, the instance is half changed and must be thrown away.
@@ -34,6 +36,8 @@ class Step {
   const Time now;
   const std::string user;
   std::vector<Effect> effects;
+  /// The signals that one of the effects takes to other trees.
+  std::shared_ptr<Errand> errand;
   /// Tokens are cancelled without running the model's code.
   bool is_quiet = false;
 
@@ -101,7 +105,9 @@ class Step {
   bool is_draining_ = false;
 };
 
-/// asyncLeave applies to a looping activity as a whole.
-inline bool leaves_in_a_job(const Token& token) { return token.node->async_leave && token.role != Role::iteration; }
+/// An activity's asyncLeave applies to its loop as a whole.
+inline bool leaves_in_a_job(const Token& token) {
+  return token.role == Role::iteration ? token.node->loop->leaves_async : token.node->async_leave;
+}
 
 }  // namespace sluice::engine

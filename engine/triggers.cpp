@@ -127,8 +127,10 @@ std::string describe_waits(Instance& instance, Token& top) {
   int count = 0;
   for (const Token* token : instance.subtree(top)) {
     if (token->awaits == Awaits::children || token->is_standby() || ++count > most) continue;
-    text += fmt::format("{}{} at '{}' (waits for {})", text.empty() ? "" : ", ", instance.id(token->key),
-                        token->node->id, to_string(token->awaits));
+    const std::string where =
+        token->instance != top.instance ? " of the called instance " + instance.id(token->instance) : "";
+    text += fmt::format("{}{} at '{}'{} (waits for {})", text.empty() ? "" : ", ", instance.id(token->key),
+                        token->node->id, where, to_string(token->awaits));
   }
   return count > most ? fmt::format("{} and {} more", text, count - most) : text;
 }

@@ -57,6 +57,10 @@ std::vector<Key> StateReader::listening_roots(const std::string& signal, Key aft
       {signal, after, since, most});
 }
 
+Key StateReader::last_listening_root(const std::string& signal) {
+  return keys("SELECT max(root) FROM subscription WHERE name = ?1 AND type = 'signal'", {signal}).at(0);
+}
+
 std::vector<Key> StateReader::starters(Key definition, const std::string& start_event) {
   return keys("SELECT root FROM execution WHERE activity = ?1 AND definition = ?2 AND instance = 0 AND id = root",
               {start_event, definition});

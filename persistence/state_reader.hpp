@@ -25,6 +25,7 @@ class StateReader final : public engine::Source {
   std::vector<engine::Key> tokens_at(engine::Ref instance, const std::string& activity);
   /// See Host::listening_roots.
   std::vector<engine::Key> listening_roots(const std::string& signal, engine::Key after, Time since, std::size_t most);
+  engine::Key last_listening_root(const std::string& signal);
   /// The roots of the trees that a definition's start event is armed in.
   std::vector<engine::Key> starters(engine::Key definition, const std::string& start_event);
   /// The token that has this job or user task; zero if there is none.

@@ -23,6 +23,9 @@ class StepHost final : public engine::Host {
                                            std::size_t most) override {
     return core_.reader.listening_roots(signal, after, since, most);
   }
+  engine::Key last_listening_root(const std::string& signal) override {
+    return core_.reader.last_listening_root(signal);
+  }
   Value call(engine::Step& step, engine::Token& token, const engine::Call& call) override;
 
  private:

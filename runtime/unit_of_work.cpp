@@ -1,6 +1,9 @@
 #include "runtime/unit_of_work.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <typeinfo>
 
 #include "engine/jobs.hpp"
 #include "persistence/state_writer.hpp"
@@ -66,6 +69,18 @@ void UnitOfWork::plan_job(Token& token) {
   offers_.push_back(std::move(offer));
 }
 
+bool UnitOfWork::take_effect(Key root, const std::function<void(engine::Step&)>& apply) {
+  const bool is_new = root == 0;
+  std::list<UnitOfWork> added;
+  UnitOfWork& other = added.emplace_back(
+      core_, is_new ? core_.keys.next() : root,
+      Settings{.user = settings_.user, .is_new = is_new, .ending = settings_.ending, .runs_jobs = settings_.runs_jobs});
+  if (is_new || other.instance().find(root) != nullptr) apply(other.step());
+  const bool has_changed = other.prepare();
+  others_.splice(others_.end(), added);
+  return has_changed;
+}
+
 bool UnitOfWork::prepare() {
   step_.drain();
   bool has_changed = instance_->has_changed();
@@ -76,13 +91,19 @@ bool UnitOfWork::prepare() {
   }
   // Effects name existing roots in rising order, which is the order that everyone takes several locks in.
   for (const engine::Effect& effect : step_.effects) {
-    const bool is_new = effect.root == 0;
-    UnitOfWork& other = others_.emplace_back(
-        core_, is_new ? core_.keys.next() : effect.root,
-        Settings{
-            .user = settings_.user, .is_new = is_new, .ending = settings_.ending, .runs_jobs = settings_.runs_jobs});
-    if (is_new || other.instance().find(effect.root) != nullptr) effect.apply(other.step());
-    has_changed |= other.prepare();
+    try {
+      has_changed |= take_effect(effect.root, effect.apply);
+    } catch (const StorageError&) {
+      throw;
+    } catch (const Error& error) {
+      if (effect.fallback) {
+        has_changed |= take_effect(effect.root, effect.fallback);
+      } else if (effect.root != 0 && typeid(error) == typeid(StepFailed)) {
+        throw StepFailed(fmt::format("in instance {}: {}", effect.root, error.what()));
+      } else {
+        throw;
+      }
+    }
   }
   return has_changed || settings_.with;
 }

@@ -58,6 +58,7 @@ class UnitOfWork {
     std::optional<Time> due;
   };
 
+  bool take_effect(engine::Key root, const std::function<void(engine::Step&)>& apply);
   bool prepare();
   void plan_job(engine::Token& token);
   void write(persistence::Connection& connection);

@@ -75,6 +75,8 @@ struct Loop {
   /// Multi-instance: ends it when true. Standard: repeats it while true.
   Expression condition;
   bool tests_before = false;
+  /// Each instance ends in a job.
+  bool leaves_async = false;
   std::vector<Aggregation> aggregations;
 };
 

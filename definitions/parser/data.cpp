@@ -53,6 +53,8 @@ Value initial_value(const Reader& reader) {
 
 Mapping read_mapping(const Reader& reader) {
   const xml::Element& xml = reader.xml;
+  if (reader.flag("local", false))
+    reader.warning(fmt::format("local=\"true\" has no effect on <{}> in Sluice", xml.name));
   if (xml.attribute("variables") == "all") return {};
   const std::string& source = xml.attribute("source");
   const std::string& target = xml.attribute("target").empty() ? source : xml.attribute("target");

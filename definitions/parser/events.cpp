@@ -85,6 +85,9 @@ EventDefinition read_conditional(const Reader& reader) {
   return conditional;
 }
 
+/// Camunda always waits for compensation, and Flowable never does.
+bool is_from_camunda(const File& file) { return file.root.attribute("exporter").starts_with("Camunda"); }
+
 struct DefinitionKind {
   std::string_view name;
   EventDefinition (*read)(const Reader&);
@@ -105,7 +108,8 @@ constexpr DefinitionKind definition_kinds[] = {
      }},
     {"compensate",
      [](const Reader& reader) -> EventDefinition {
-       return Compensate{local_part(reader.xml.attribute("activityRef")), reader.flag("waitForCompletion", false)};
+       return Compensate{local_part(reader.xml.attribute("activityRef")),
+                         reader.flag("waitForCompletion", is_from_camunda(reader.file))};
      }},
 };
 
@@ -136,6 +140,7 @@ void read_definition(const Reader& reader, Node& node, std::string_view place,
   if (found.empty()) return;
   node.event = std::ranges::find(definition_kinds, kind, &DefinitionKind::name)->read(reader.inside(*found[0]));
   read_mappings(reader, node);
+  reader.inside(*found[0]).warn_of_strays();
   // Camunda puts a signal's payload inside its definition, and calls it <in>.
   for (const xml::Element* in : found[0]->extensions("in")) node.out.push_back(read_mapping(reader.inside(*in)));
 }

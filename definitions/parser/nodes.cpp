@@ -79,6 +79,11 @@ void read_exception_mappings(const Reader& reader, Node& node) {
     const bool is_base = type == "Throwable" || type == "Exception" || type == "RuntimeException";
     const bool takes_all = is_base && reader.inside(*element).flag("includeChildExceptions", false);
     if (element->attribute("errorCode").empty()) reader.inside(*element).error("<mapException> needs an errorCode");
+    if (!type.empty() && !is_base &&
+        (element->attribute("includeChildExceptions") == "true" || element->has_attribute("rootCause"))) {
+      reader.inside(*element).warning(
+          fmt::format("<mapException> matches only an exception whose own type is named {}", type));
+    }
     node.exception_mappings.push_back({element->attribute("errorCode"), takes_all ? "" : type});
   }
   std::ranges::stable_partition(node.exception_mappings, [](const auto& mapping) { return !mapping.type.empty(); });
@@ -116,7 +121,15 @@ void read_node(const Reader& reader, Node& node) {
   read_parameters(reader, node);
   if (kind.family == Family::activity) {
     node.skip = reader.extension_expression("skipExpression");
+    // Camunda sets up each instance's job on the loop's own element.
+    const xml::Element* each = reader.xml.child("multiInstanceLoopCharacteristics");
+    Node inner;
+    if (each != nullptr) read_job_settings(reader.inside(*each), inner);
     node.loop = read_loop(reader);
+    if (node.loop) node.loop->leaves_async = inner.async_leave;
+    if (inner.async) node.exclusive = inner.exclusive;
+    if (inner.retry_cycle) node.retry_cycle = inner.retry_cycle;
+    node.async |= inner.async;
     node.is_for_compensation = reader.flag("isForCompensation", false);
     read_exception_mappings(reader, node);
   }

@@ -53,6 +53,8 @@ struct Reader {
 
   /// Reports each child, extension and attribute that nobody has read and that would change a run.
   void refuse_the_rest() const;
+  /// The part of that which only warns: of misspelt and misplaced settings, and those that have no effect here.
+  void warn_of_strays() const;
 };
 
 void read_process(File& file, const xml::Element& element, Process& process);

@@ -1,60 +1,10 @@
 #include <fmt/core.h>
 #include <strings.h>
 
-#include <unordered_set>
-
 #include "definitions/parser/parser.hpp"
 
 namespace sluice::definitions::parser {
 namespace {
-
-using Names = std::unordered_set<std::string_view>;
-
-/// BPMN elements that only describe.
-const Names descriptive = {"association",
-                           "auditing",
-                           "categoryValueRef",
-                           "correlationSubscription",
-                           "dataInput",
-                           "dataInputAssociation",
-                           "dataObjectReference",
-                           "dataOutput",
-                           "dataOutputAssociation",
-                           "dataStoreReference",
-                           "documentation",
-                           "extensionElements",
-                           "group",
-                           "incoming",
-                           "inputSet",
-                           "ioBinding",
-                           "ioSpecification",
-                           "laneSet",
-                           "monitoring",
-                           "outgoing",
-                           "outputSet",
-                           "performer",
-                           "potentialOwner",
-                           "humanPerformer",
-                           "property",
-                           "rendering",
-                           "resourceRole",
-                           "supportedInterfaceRef",
-                           "supports",
-                           "textAnnotation"};
-
-/// Vendor elements and attributes that change a run. Any other extension has no effect in Flowable either.
-const Names effective_elements = {"connector",
-                                  "errorEventDefinition",
-                                  "eventListener",
-                                  "eventType",
-                                  "executionListener",
-                                  "in",
-                                  "inputOutput",
-                                  "mapException",
-                                  "out",
-                                  "taskListener",
-                                  "variableListenerEventDefinition"};
-const Names effective_attributes = {"class", "delegateExpression", "expression", "triggerable", "type"};
 
 bool to_flag(const Reader& reader, std::string_view name, const std::string& text, bool otherwise) {
   if (text.empty()) return otherwise;
@@ -62,11 +12,6 @@ bool to_flag(const Reader& reader, std::string_view name, const std::string& tex
   if (text == "0" || ::strcasecmp(text.c_str(), "false") == 0) return false;
   reader.error(fmt::format("{} must be true or false, not '{}'", name, text));
   return otherwise;
-}
-
-bool moves_data(const xml::Element& element) {
-  return element.name.ends_with("putAssociation") &&
-         (element.child("assignment") != nullptr || element.child("transformation") != nullptr);
 }
 
 }  // namespace
@@ -125,28 +70,6 @@ Expression Reader::condition() const {
     return compile("condition", xml.text);
   }
   return Expression::literal(xml.text);
-}
-
-void Reader::refuse_the_rest() const {
-  for (const xml::Element& child : xml.children) {
-    if (child.space != xml::Space::bpmn || child.read) continue;
-    if (moves_data(child)) {
-      inside(child).error(fmt::format("a <{}> with an assignment or transformation is not supported", child.name));
-    } else if (!descriptive.contains(child.name)) {
-      inside(child).error(fmt::format("<{}> is not supported in <{}>", child.name, xml.name));
-    }
-  }
-  for (const xml::Element* holder : xml.all("extensionElements")) {
-    for (const xml::Element& child : holder->children) {
-      if (child.read || child.space == xml::Space::other || !effective_elements.contains(child.name)) continue;
-      inside(child).error(fmt::format("the extension <{}> is not supported in <{}>", child.name, xml.name));
-    }
-  }
-  for (const xml::Attribute& attribute : xml.attributes) {
-    if (attribute.read || !attribute.is_extension() || !effective_attributes.contains(attribute.name)) continue;
-    if (attribute.value.empty() || attribute.value == "false") continue;
-    error(fmt::format("{}=\"{}\" is not supported on <{}>", attribute.name, attribute.value, xml.name));
-  }
 }
 
 }  // namespace sluice::definitions::parser

@@ -120,6 +120,9 @@ Details read_script_task(const Reader& reader, Node& node) {
   if (!is_juel(language)) {
     Code bound = delegate(reader, reader, node, fmt::format("a script in '{}'", language));
     bound.fields.push_back({"script", Expression::literal(script)});
+    if (const std::string& resource = reader.xml.extension("resource"); !resource.empty()) {
+      bound.fields.push_back({"resource", reader.compile("resource", resource)});
+    }
     bound.fields.push_back({"scriptFormat", Expression::literal(language)});
     return with_result(reader, node, std::move(bound));
   }

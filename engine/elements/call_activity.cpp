@@ -54,14 +54,12 @@ void execute(Step& step, Token& token, const CallActivity& call) {
 void return_to_caller(Step& step, Token& called) {
   Token& caller = step.instance.get(called.parent);
   if (!caller.node->as<CallActivity>()->completes_async) return finish_call(step, caller);
-  // The job is a later step, in which the header no longer has it.
-  called.via = called.header->end_activity;
+  step.instance.touch(called);
   jobs::create(step, caller, JobKind::finish, true);
 }
 
 void finish_call(Step& step, Token& caller) {
   Token& called = step.instance.get(caller.called);
-  if (!called.via.empty()) called.header->end_activity = called.via;
   const bool is_local = caller.node->as<CallActivity>()->out_is_local;
   Variables transient;
   variables::set_all(step.instance, caller, data::map(step, called, caller.node->out, &transient),

@@ -68,6 +68,8 @@ bool is_its_own_job(Step& step, Token& token);
 Value do_work(Step& step, Token& token);
 /// The call that a service task's job makes, to be made outside any step.
 Call call_of(Step& step, Token& token, std::string handler);
+/// The name of the result variable, if it is transient.
+const std::string* transient_result_of(const Token& token);
 void store_result(Step& step, Token& token, const Value& result);
 
 // user_task.cpp

@@ -48,8 +48,8 @@ std::vector<Token*> watchers_of(Instance& instance, const std::vector<Token*>& s
 }
 
 Token* listener_for(Step& step, Token& owner, const Node& event) {
-  for (Token* child : step.instance.children(owner)) {
-    if (child->node == &event && child->role == Role::listener) return child;
+  for (const Key key : owner.listeners) {
+    if (Token& listener = step.instance.get(key); listener.node == &event) return &listener;
   }
   return nullptr;
 }
@@ -120,7 +120,7 @@ void disarm(Step& step, Token& token) {
   unsubscribe(step, token);
   if (token.job && token.job->kind != JobKind::call && token.job->kind != JobKind::leave) jobs::drop(step, token);
   token.timer.reset();
-  step.cancel_children(token, {},
+  step.cancel_children(token, "it did not fire",
                        [](const Token& child) { return child.role == Role::listener || child.role == Role::courier; });
   // As in Flowable, an event that can also be reached another way does not belong to the gateway.
   if (const Key race = std::exchange(token.race, 0); race != 0 && token.node->incoming.size() == 1) {

@@ -33,16 +33,31 @@ void merge(Step& step, const std::vector<Token*>& tokens) {
 
 void fire_if_complete(Step& step, Token& scope, const definitions::Node& join) {
   const std::vector<bool>& upstream = join.as<definitions::InclusiveGateway>()->upstream;
+  const auto may_come = [&](const Token& token) { return !token.is_standby() && upstream[token.node->index]; };
+  // While the token that it waited for last time is still on its way, no other need be read.
+  const Token* awaited = step.instance.find(scope.awaited[join.id]);
+  if (awaited != nullptr && awaited->parent == scope.key && awaited->awaits != Awaits::join && may_come(*awaited))
+    return;
+
   std::vector<Token*> waiting;
+  std::vector<Key> coming;
   std::set<const definitions::Node*> other_joins;
   for (Token* token : step.instance.children(scope)) {
     if (is_waiting_at(*token, join)) {
       waiting.push_back(token);
-    } else if (!token->is_standby() && upstream[token->node->index]) {
-      if (token->awaits != Awaits::join) return;
+    } else if (may_come(*token) && token->awaits == Awaits::join) {
       other_joins.insert(token->node);
+    } else if (may_come(*token)) {
+      coming.push_back(token->key);
     }
   }
+  step.instance.touch(scope);
+  if (!coming.empty()) {
+    // One from the middle, so that answers which come in either order bring few more searches.
+    scope.awaited[join.id] = coming[coming.size() / 2];
+    return;
+  }
+  scope.awaited.erase(join.id);
   // Joins on one cycle would wait for each other. As BPMN says, a token that could also come by a flow that has one
   // already belongs to a later round.
   for (const definitions::Node* other : other_joins) {

@@ -65,6 +65,13 @@ Call call_of(Step& step, Token& token, std::string handler) {
   return prepare_call(context, task_of(token).code, std::move(handler));
 }
 
+const std::string* transient_result_of(const Token& token) {
+  using definitions::Reach;
+  const ServiceTask& task = task_of(token);
+  const bool is_transient = task.result_reach == Reach::transient || task.result_reach == Reach::transient_local;
+  return is_transient && !task.result_variable.empty() ? &task.result_variable : nullptr;
+}
+
 void store_result(Step& step, Token& token, const Value& result) {
   const ServiceTask& task = task_of(token);
   if (task.result_variable.empty()) return;

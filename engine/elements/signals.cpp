@@ -10,55 +10,77 @@
 namespace sluice::engine::signals {
 namespace {
 
-void deliver(Step& step, const Broadcast& signal, const std::function<bool(const Token&)>& is_meant) {
+enum class Delivery : std::uint8_t { in_step, job_at_once, job };
+
+Delivery usual_for(const ThrownSignal& signal) { return signal.async ? Delivery::job : Delivery::in_step; }
+
+bool is_global(const Token& listener) { return !listener.node->event_as<definitions::Signal>()->is_local; }
+
+void deliver(Step& step, const ThrownSignal& signal, Delivery delivery,
+             const std::function<bool(const Token&)>& is_meant) {
   for (Token* listener : step.instance.subscribers(Subscription::Type::signal, signal.name)) {
     // An earlier listener may have cancelled this one.
     if (!listener->subscription || !is_meant(*listener)) continue;
-    const bool is_plain =
-        !listener->definition->process->calls_in_step && listener->instance == step.instance.root_key();
-    if (signal.delivery == Delivery::in_step || (signal.delivery == Delivery::in_step_if_plain && is_plain)) {
+    if (delivery == Delivery::in_step) {
       events::fire(step, *listener, signal.payload);
       continue;
     }
     Token& courier = step.spawn(*listener, *listener->node, Role::courier);
     courier.carried = signal.payload;
-    jobs::create(step, courier, JobKind::deliver, false).immediate = signal.delivery != Delivery::later;
+    jobs::create(step, courier, JobKind::deliver, false).immediate = delivery == Delivery::job_at_once;
   }
+}
+
+/// Once one signal of a step has an errand, all that follow join it: the first may make someone listen for the next.
+void send_to_others(Step& step, const Token& thrower, const ThrownSignal& signal) {
+  if (!step.errand) {
+    const Key sender = step.instance.root_key();
+    const auto roots = step.host.listening_roots(signal.name, 0, step.now, 2);
+    if (std::ranges::all_of(roots, [&](Key root) { return root == sender; })) return;
+    step.errand = std::make_shared<Errand>(Errand{.sender = sender});
+    step.effects.push_back({.apply = [errand = step.errand, definition = thrower.definition, node = thrower.node](
+                                         Step& first) { begin_errand(first, *definition, *node, *errand); }});
+  }
+  step.errand->signals.push_back(signal);
 }
 
 }  // namespace
 
-void receive(Step& step, const Broadcast& signal) {
-  deliver(step, signal,
-          [](const Token& listener) { return !listener.node->event_as<definitions::Signal>()->is_local; });
-}
+void receive(Step& step, const ThrownSignal& signal) { deliver(step, signal, usual_for(signal), is_global); }
 
 void send(Step& step, Token& token, const definitions::Signal& signal) {
-  const Broadcast thrown{evaluate_text(step, token, signal.name), data::map(step, token, token.node->out),
-                         signal.async ? Delivery::later : Delivery::in_step};
-  const Key sender = step.instance.root_key();
-  const auto roots = signal.is_local ? std::vector<Key>() : step.host.listening_roots(thrown.name, 0, step.now, 2);
-  if (std::ranges::any_of(roots, [&](Key root) { return root != sender; })) {
-    step.effects.push_back({.apply = [thrown, sender, definition = token.definition, node = token.node](Step& first) {
-      Token& errand = first.spawn_root(first.instance.root_key(), 0, *definition, *node, {});
-      errand.errand = {thrown.name, thrown.delivery == Delivery::later, sender};
-      errand.carried = thrown.payload;
-      jobs::create(first, errand, JobKind::broadcast, false).immediate = true;
-    }});
-  }
-  deliver(step, thrown, [&](const Token& listener) { return !signal.is_local || listener.instance == token.instance; });
+  const ThrownSignal thrown{evaluate_text(step, token, signal.name), data::map(step, token, token.node->out),
+                            signal.async};
+  if (!signal.is_local) send_to_others(step, token, thrown);
+  deliver(step, thrown, usual_for(thrown),
+          [&](const Token& listener) { return !signal.is_local || listener.instance == token.instance; });
+}
+
+void begin_errand(Step& step, const Definition& definition, const definitions::Node& node, Errand errand) {
+  Token& token = step.spawn_root(step.instance.root_key(), 0, definition, node, {});
+  token.errand = std::move(errand);
+  jobs::create(step, token, JobKind::broadcast, false).immediate = true;
 }
 
 void run_errand(Step& step, Token& errand) {
   Errand& state = *errand.errand;
-  const auto roots = step.host.listening_roots(state.signal, state.reached, errand.since, roots_per_commit);
-  const auto signal = std::make_shared<Broadcast>(
-      Broadcast{state.signal, errand.carried, state.async ? Delivery::later : Delivery::at_once});
-  for (const Key root : roots) {
-    if (root != state.sender) step.effects.push_back({root, [signal](Step& theirs) { receive(theirs, *signal); }});
+  if (state.reached == 0) {
+    state.since = step.now;
+    state.last = step.host.last_listening_root(state.signals.front().name);
   }
-  if (roots.size() < roots_per_commit) return step.discard(errand);
-  state.reached = roots.back();
+  const auto signal = std::make_shared<ThrownSignal>(state.signals.front());
+  const auto by = [signal](Delivery delivery) {
+    return [=](Step& theirs) { deliver(theirs, *signal, delivery, is_global); };
+  };
+  auto roots = step.host.listening_roots(signal->name, state.reached, state.since, roots_per_commit);
+  std::erase_if(roots, [&](Key root) { return root > state.last; });
+  for (const Key root : roots) {
+    // A listener that fails gets a failed job of its own, and holds up neither the others nor the sender.
+    if (root != state.sender) step.effects.push_back({root, by(usual_for(*signal)), by(Delivery::job_at_once)});
+  }
+  state.reached = roots.size() == roots_per_commit ? roots.back() : 0;
+  if (state.reached == 0) state.signals.erase(state.signals.begin());
+  if (state.signals.empty()) return step.discard(errand);
   jobs::create(step, errand, JobKind::broadcast, false).immediate = true;
 }
 

@@ -37,17 +37,38 @@ bool outlives_firing(const Token& token) {
          (token.role == Role::listener && (!token.node->interrupts || token.node->is<definitions::StartEvent>()));
 }
 
-/// The tokens whose fate this timer's firing decides. A reminder looks no further than its own few neighbours.
+/// The tokens whose fate this timer's firing decides.
 std::vector<Token*> affected_by(Step& step, Token& token) {
-  constexpr std::int64_t few = 16;
   if (token.parent == 0) return {};
   Token& owner = step.instance.get(token.parent);
-  if (token.role == Role::listener && token.node->interrupts) return step.instance.subtree(owner);
-  if (token.role != Role::listener && token.race == 0) return {};
-  auto tokens = owner.child_count <= few || token.race != 0 ? step.instance.children(owner) : std::vector<Token*>();
-  if (token.race != 0) std::erase_if(tokens, [&](const Token* other) { return other->race != token.race; });
-  tokens.push_back(&owner);
-  return tokens;
+  if (token.role == Role::listener) return token.node->interrupts ? step.instance.subtree(owner) : std::vector{&owner};
+  if (token.race == 0) return {};
+  auto rivals = step.instance.children(owner);
+  std::erase_if(rivals, [&](const Token* other) { return other->race != token.race; });
+  return rivals;
+}
+
+/// A trigger that came in time wins, even if its handler has yet to return.
+bool is_outrun(const Token& timer, const std::vector<Token*>& affected) {
+  return std::ranges::any_of(affected, [&](const Token* other) { return triggers::outruns(*other, timer.timer->due); });
+}
+
+/// After downtime, workers may come by overdue timers in any order. These should have fired before `token`.
+std::vector<Token*> overdue_before(Step& step, Token& token, std::vector<Token*> others) {
+  for (Key at = token.parent; at != 0; at = step.instance.get(at).parent) {
+    for (const Key listener : step.instance.get(at).listeners) others.push_back(&step.instance.get(listener));
+  }
+  std::erase_if(others, [&](const Token* other) {
+    const bool can_fire = other->timer && other->job && other->job->failures == 0 && other->job->lacked.empty();
+    return !can_fire || other->timer->due >= token.timer->due || other->job->due > step.now;
+  });
+  std::ranges::stable_sort(others, {}, [](const Token* other) { return other->timer->due; });
+  return others;
+}
+
+void put_off(Step& step, Token& token) {
+  using namespace std::chrono_literals;
+  schedule(step, token, step.now + std::clamp<Duration>((step.now - token.timer->due) / 4, 1s, 1min));
 }
 
 void go_off(Step& step, Token& token) {
@@ -76,31 +97,25 @@ void arm(Step& step, Token& token, const definitions::Timer& timer) {
     if (!end.empty()) token.timer->end = definitions::due_time(end, step.now, zone);
     return schedule(step, token, definitions::first_firing(text, step.now, zone));
   });
+  if (!token.job && token.node->is<definitions::CatchEvent>()) {
+    throw StepFailed(fmt::format("at '{}': the cycle '{}' never fires again, so the token would wait for ever",
+                                 token.node->id, text));
+  }
 }
 
 void fire(Step& step, Token& token) {
   const Time due = token.timer->due;
   // One that an operator has made fire early takes no account of the others.
-  const auto tokens = due <= step.now ? affected_by(step, token) : std::vector<Token*>();
-
-  // A trigger that came in time wins, even if its handler has yet to return.
-  if (std::ranges::any_of(tokens, [&](const Token* other) { return triggers::outruns(*other, due); })) {
-    return schedule(step, token, step.now + std::chrono::seconds(1));
-  }
-
-  // After downtime, workers may come by overdue timers in any order.
-  std::vector<Token*> earlier;
-  std::ranges::copy_if(tokens, std::back_inserter(earlier), [&](const Token* other) {
-    return other->timer && other->job && other->job->failures == 0 && other->timer->due < due &&
-           other->job->due <= step.now;
-  });
-  std::ranges::stable_sort(earlier, {}, [](const Token* other) { return other->timer->due; });
-  for (Token* other : earlier) {
+  if (due > step.now) return go_off(step, token);
+  const auto affected = affected_by(step, token);
+  if (is_outrun(token, affected)) return put_off(step, token);
+  for (Token* other : overdue_before(step, token, affected)) {
     if (other->gone || !other->timer || other->timer->due >= due) continue;
+    if (is_outrun(*other, affected_by(step, *other))) continue;
     go_off(step, *other);
     step.drain();
   }
-  if (!token.gone) go_off(step, token);
+  if (!token.gone && token.timer) go_off(step, token);
 }
 
 }  // namespace sluice::engine::timers

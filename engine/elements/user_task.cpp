@@ -1,6 +1,7 @@
 #include "definitions/time/schedule.hpp"
 #include "engine/code.hpp"
 #include "engine/elements/elements.hpp"
+#include "engine/elements/faults.hpp"
 #include "engine/variables.hpp"
 
 namespace sluice::engine::elements {
@@ -91,6 +92,12 @@ void complete_task(Step& step, Token& token, const Variables& values, const Vari
   const std::string completer = evaluate_text(step, token, token.node->as<definitions::UserTask>()->completer_variable);
   if (!completer.empty()) {
     variables::set(step.instance, token, completer, step.user.empty() ? Value() : Value(step.user));
+  }
+  try {
+    for (const char* event : {"complete", "delete"}) notify_task(step, token, event);
+  } catch (const BpmnError& error) {
+    step.wait(token, Awaits::nothing);
+    return faults::raise(step, token, faults::thrown_by(error));
   }
   step.complete(token);
 }

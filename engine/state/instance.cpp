@@ -53,6 +53,7 @@ void Instance::link(Token& token) {
   if (token.parent == 0) return;
   Token& parent = get(token.parent);
   parent.children.insert(token.key);
+  if (token.role == Role::listener) parent.listeners.insert(token.key);
   ++parent.child_count;
   parent.standby_count += token.is_standby() ? 1 : 0;
   touch(parent);
@@ -63,6 +64,7 @@ void Instance::unlink(Token& token) {
   if (token.parent == 0) return;
   Token& parent = get(token.parent);
   parent.children.erase(token.key);
+  parent.listeners.erase(token.key);
   --parent.child_count;
   parent.standby_count -= token.is_standby() ? 1 : 0;
   touch(parent);

@@ -102,8 +102,10 @@ struct Header {
   std::int64_t spent = 0;
   /// Of the root instance: how many conditional events are armed.
   std::int64_t conditions = 0;
-  /// Not stored here: they go to the instance's row, in its first and last step.
-  std::string start_activity, end_activity, delete_reason;
+  /// They are set once its last token has ended.
+  std::string end_activity, delete_reason;
+  /// Not stored here: these go to the instance's row in its first step.
+  std::string start_activity;
   Key calling_instance = 0;
 };
 
@@ -139,13 +141,22 @@ struct LoopState {
   std::int64_t items = 0;
 };
 
-/// A signal on its way to other instances.
-struct Errand {
-  std::string signal;
+struct ThrownSignal {
+  std::string name;
+  Variables payload;
+  /// Each listener gets it in a job.
   bool async = false;
+};
+
+/// Signals on their way to other instances, in the order in which they were thrown.
+struct Errand {
+  std::vector<ThrownSignal> signals;
   Key sender = 0;
-  /// The roots up to this one have been served.
+  /// The roots up to this one have had the first signal.
   Key reached = 0;
+  /// When that signal set out, and the last root that listened then. Who begins to listen later does not get it.
+  Time since;
+  Key last = 0;
 };
 
 enum class Role : std::uint8_t {
@@ -182,8 +193,7 @@ struct Token {
   Time since;
   /// Its activity instance, from entering the node until leaving it.
   Key visit = 0;
-  /// The flow by which it reached a join, the event by which an event sub-process starts, or that at which a called
-  /// instance has ended.
+  /// The flow by which it reached a join, or the event by which an event sub-process starts.
   std::string via;
   /// Shared by the tokens that left one event-based gateway together.
   Key race = 0;
@@ -196,6 +206,10 @@ struct Token {
   std::int64_t standby_count = 0;
   /// Those that are known, which is all of them if there are `child_count`. A wide scope does not store its list.
   std::set<Key> children;
+  /// Those of its children that are listeners, however wide it is.
+  std::set<Key> listeners;
+  /// For an inclusive join, a child that could still reach it when it was last tested.
+  std::map<std::string, Key, std::less<>> awaited;
   /// How many of its children wait at each join.
   std::map<std::string, std::int64_t, std::less<>> arrivals;
 

@@ -32,7 +32,7 @@ template <>
 struct Fields<engine::Header> {
   static void each(auto& header, auto& archive) {
     archive(header.revision, header.business_key, header.start_user, header.exclusive_job, header.name, header.spent,
-            header.conditions);
+            header.conditions, header.end_activity, header.delete_reason);
   }
 };
 
@@ -58,8 +58,15 @@ struct Fields<engine::LoopState> {
 };
 
 template <>
+struct Fields<engine::ThrownSignal> {
+  static void each(auto& signal, auto& archive) { archive(signal.name, signal.payload, signal.async); }
+};
+
+template <>
 struct Fields<engine::Errand> {
-  static void each(auto& errand, auto& archive) { archive(errand.signal, errand.async, errand.sender, errand.reached); }
+  static void each(auto& errand, auto& archive) {
+    archive(errand.signals, errand.sender, errand.reached, errand.since, errand.last);
+  }
 };
 
 namespace {
@@ -75,7 +82,7 @@ void token_fields(Key root, auto& token, auto& definition, auto& element, auto& 
           token.child_count, children, token.variables, token.header, token.job, token.held, token.task,
           token.has_variable_rows, token.via, token.arrivals, token.carried, token.role, token.standby_count,
           token.index, token.subscription, token.timer, token.loop, relative(token.race, root),
-          relative(token.called, root), token.errand);
+          relative(token.called, root), token.errand, token.listeners, token.awaited);
 }
 
 void event_fields(Key root, Time time, auto& event, auto& archive) {

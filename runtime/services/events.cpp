@@ -15,7 +15,6 @@ namespace {
 using engine::Key;
 using engine::Step;
 using engine::Token;
-using engine::signals::Delivery;
 using runtime::Core;
 using runtime::UnitOfWork;
 using Kind = engine::Subscription::Type;
@@ -35,15 +34,6 @@ std::optional<Execution> send(Core& core, const Id& execution_id, Kind kind, con
   unit.instance().transient[token.instance] = options.transient_variables;
   engine::events::fire(unit.step(), token, variables);
   return runtime::finish_with(core, unit, token);
-}
-
-void deliver(Core& core, const std::vector<Key>& roots, const engine::signals::Broadcast& signal,
-             const std::string& user) {
-  UnitOfWork unit(core, core.keys.next(), {.user = user, .is_new = true});
-  for (const Key root : roots) {
-    unit.step().effects.push_back({root, [&](Step& step) { engine::signals::receive(step, signal); }});
-  }
-  runtime::finish(core, unit);
 }
 
 /// A message starts one process. The processes in `replaced` no longer count.
@@ -108,28 +98,26 @@ std::optional<Execution> Runtime::send_signal(const Id& execution_id, const std:
 }
 
 void Runtime::broadcast(const std::string& signal, const Variables& variables, const BroadcastOptions& options) {
-  constexpr auto per_commit = static_cast<std::ptrdiff_t>(engine::signals::roots_per_commit);
-  runtime::checked("a user", options.user);
+  using engine::signals::roots_per_commit;
   for (const auto& [name, value] : variables) engine::variables::check_name(name);
-  // All are listed first, so that an instance which the signal starts does not get it again.
-  const auto roots = core_.reader.listening_roots(runtime::checked("a signal's name", signal), 0, Time::max(),
-                                                  std::numeric_limits<std::int64_t>::max());
-  const Delivery direct = std::ssize(roots) <= per_commit ? Delivery::in_step : Delivery::in_step_if_plain;
-  engine::signals::Broadcast broadcast{signal, variables};
-  for (auto first = roots.begin(); first != roots.end();) {
-    const auto last = first + std::min(per_commit, roots.end() - first);
-    broadcast.delivery = options.async ? Delivery::later : direct;
-    try {
-      deliver(core_, {first, last}, broadcast, options.user);
-    } catch (const StorageError&) {
-      throw;
-    } catch (const Error&) {
-      if (broadcast.delivery != Delivery::in_step_if_plain) throw;
-      broadcast.delivery = Delivery::at_once;
-      deliver(core_, {first, last}, broadcast, options.user);
+  const engine::ThrownSignal thrown{runtime::checked("a signal's name", signal), variables, options.async};
+  const auto roots = core_.reader.listening_roots(signal, 0, Time::max(), roots_per_commit + 1);
+  UnitOfWork unit(core_, core_.keys.next(), {.user = runtime::checked("a user", options.user), .is_new = true});
+  if (roots.size() <= roots_per_commit) {
+    for (const Key root : roots) {
+      unit.step().effects.push_back({root, [&](Step& step) { engine::signals::receive(step, thrown); }});
     }
-    first = last;
+  } else {
+    // Stored first, it reaches each listener once whatever happens on the way. Its job is shown under a listener's
+    // name.
+    for (const auto& listener : event_subscriptions().where("eventName", signal).where("eventType", "signal").list(1)) {
+      const engine::Definition& definition =
+          core_.catalog.get(engine::parse_definition_id(listener.definition_id).value());
+      engine::signals::begin_errand(unit.step(), definition, *definition.process->find(listener.activity_id),
+                                    {{thrown}});
+    }
   }
+  runtime::finish(core_, unit);
 }
 
 void Runtime::evaluate_conditions(const Id& process_instance_id) {

@@ -178,6 +178,22 @@ TEST(Load, AnEventMayReferToASharedDefinition) {
   EXPECT_THAT(problems_of(file("day")), ElementsAre(HasSubstr("'day' names no event definition")));
 }
 
+TEST(Warnings, ASettingThatIsMisspeltMisplacedOrWithoutEffect) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"<serviceTask id='a' flowable:class='X' flowable:trigerable='true'/>", "did you mean 'triggerable'"},
+      {"<task id='a' flowable:asnyc='true'/>", "did you mean 'async'"},
+      {"<task id='a' async='true'/>", "write flowable:async"},
+      {"<task id='a'><extensionElements><flowable:failedJobRetryTimecycle/></extensionElements></task>",
+       "did you mean"},
+      {"<task id='a'><flowable:failedJobRetryTimeCycle/></task>", "outside <extensionElements>"},
+      {"<scriptTask id='a' flowable:doNotIncludeVariables='true'><script>${1}</script></scriptTask>", "no effect"},
+  };
+  for (const auto& [element, message] : cases) {
+    EXPECT_THAT(problems_of(model(line(element, {"a"}))),
+                ElementsAre(AllOf(HasSubstr("warning: 'a'"), HasSubstr(message))));
+  }
+}
+
 TEST(Warnings, ACycleWithNoWaitAndNoExit) {
   const auto cycle = [](const std::string& second) {
     return model("<startEvent id='s'/><task id='a'/>" + second + path({"s", "a", "b", "a"}));

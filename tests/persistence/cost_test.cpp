@@ -55,6 +55,7 @@ class CountingHost final : public engine::Host {
                                            std::size_t /*most*/) override {
     return {};
   }
+  engine::Key last_listening_root(const std::string& /*signal*/) override { return 0; }
   Value call(engine::Step& /*step*/, engine::Token& /*token*/, const engine::Call& /*call*/) override { return {}; }
 
  private:

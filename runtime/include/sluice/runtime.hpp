@@ -97,7 +97,8 @@ class Runtime {
                                        const Variables& variables = {}, const StepOptions& options = {});
 
   /// Sends a signal to everything that listens for it, start events included. Up to 128 instances get it in one
-  /// commit, and if one fails, none gets it. Beyond that there are several commits, and a failure becomes a failed job.
+  /// commit, and if one fails, none gets it. Beyond that it is stored and then delivered in several commits, and a
+  /// listener that fails gets a failed job.
   void broadcast(const std::string& signal, const Variables& variables = {}, const BroadcastOptions& options = {});
 
   /// Tests an instance's conditional events. Changing a variable does that too, so this is for conditions that look at
