@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sluice/error.hpp>
 
+#include "rest/api/spelling.hpp"
 #include "rest/api/wire_variables.hpp"
 #include "rest/http/message.hpp"
 
@@ -111,6 +112,8 @@ void Body::refuse(std::initializer_list<std::string_view> unsupported) const {
     throw InvalidArgument(fmt::format("Sluice does not support '{}'; leave it out", name));
   }
 }
+
+void Body::check_spelling(std::initializer_list<std::string_view> known) const { rest::check_spelling(object_, known); }
 
 void Body::allow_only(std::initializer_list<std::string_view> known) const {
   for (const auto& member : members()) {

@@ -34,6 +34,8 @@ class Body {
   std::string action(std::initializer_list<std::string_view> known) const;
   /// Refuses members that Flowable acts on and Sluice cannot, so that none is dropped without a word.
   void refuse(std::initializer_list<std::string_view> unsupported) const;
+  /// Refuses a near miss of one of these members, whose data would be lost, and lets any other pass.
+  void check_spelling(std::initializer_list<std::string_view> known) const;
   /// Refuses all other members.
   void allow_only(std::initializer_list<std::string_view> known) const;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "rest/api/body.hpp"
+#include "rest/api/spelling.hpp"
 #include "rest/http/url.hpp"
 
 namespace sluice::rest {
@@ -101,6 +102,7 @@ WireVariable read_variable(const Json& object) {
     throw InvalidArgument(R"(a variable needs a name, as in {"name": "amount", "value": 42})");
   }
   try {
+    check_spelling(object, {"name", "type", "value", "valueUrl", "scope"});
     const Json& scope = object["scope"];
     return {name.text(), read_value(object["type"], object["value"]),
             scope.is_null() ? WireScope::unstated : read_scope(text_of("scope", scope))};

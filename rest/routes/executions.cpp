@@ -39,6 +39,7 @@ Response trigger(const Call& call, const Target& target, const Body& body) {
 
 Response act_on_execution(const Call& call) {
   const Body body = call.read_body();
+  body.check_spelling({"action", "signalName", "messageName", "variables", "transientVariables"});
   const std::string action = body.action({"trigger", "signal", "signalEventReceived", "messageEventReceived"});
   if (!action.ends_with("EventReceived")) return trigger(call, call.id(), body);
   const bool is_signal = action == "signalEventReceived";
@@ -49,6 +50,7 @@ Response act_on_execution(const Call& call) {
 }
 
 Response broadcast(const Call& call, const Body& body) {
+  body.check_spelling({"action", "signalName", "variables", "tenantId", "async"});
   check_no_tenant(body.text("tenantId"));
   const bool async = body.flag("async");
   call.engine.runtime().broadcast(event_name(body, "signalName"), body.variables("variables"), {async, call.user});

@@ -10,6 +10,9 @@ namespace {
 
 Response start(const Call& call) {
   const Body body = call.read_body();
+  body.check_spelling({"processDefinitionId", "processDefinitionKey", "message", "businessKey", "name", "variables",
+                       "transientVariables", "returnVariables", "tenantId", "overrideDefinitionTenantId",
+                       "startFormVariables", "outcome"});
   check_no_tenant(body.text("tenantId"));
   body.refuse({"overrideDefinitionTenantId", "startFormVariables", "outcome"});
   const std::string message = body.text("message");
@@ -55,6 +58,7 @@ Response delete_instance(const Call& call) {
 
 Response delete_instances(const Call& call) {
   const Body body = call.read_body();
+  body.check_spelling({"action", "instanceIds", "deleteReason"});
   body.action({"delete"});
   const std::string reason = reason_or_default(body.text("deleteReason"));
   const auto ids = body.ids("instanceIds");

@@ -44,6 +44,7 @@ void complete(const Call& call, const Body& body) {
 
 Response act_on_task(const Call& call) {
   const Body body = call.read_body();
+  body.check_spelling({"action", "assignee", "variables", "transientVariables", "outcome", "formDefinitionId"});
   if (body.text("action") == "delegate" || body.text("action") == "resolve") unsupported("delegating a task");
   if (body.action({"complete", "claim"}) == "complete") {
     complete(call, body);
@@ -55,6 +56,8 @@ Response act_on_task(const Call& call) {
 
 Response update_task(const Call& call) {
   const Body body = call.read_body();
+  body.check_spelling({"name", "description", "assignee", "owner", "dueDate", "priority", "category", "formKey",
+                       "delegationState", "parentTaskId", "tenantId"});
   check_no_tenant(body.text("tenantId"));
   body.refuse({"delegationState", "parentTaskId"});
   TaskUpdate update;
