@@ -108,9 +108,11 @@ void take_part(std::string_view& rest, const Unit& unit, Period& period) {
 }  // namespace
 
 DateTime DateTime::parse(std::string_view text) {
-  if (const auto read = read_date_time(text)) return *read;
+  if (const auto date = read(text)) return *date;
   throw InvalidArgument(text::quote(text) + " is not an ISO 8601 date, such as 2025-03-01 or 2025-03-01T09:30:00Z");
 }
+
+std::optional<DateTime> DateTime::read(std::string_view text) { return read_date_time(text); }
 
 DateTime DateTime::of(Time time) {
   const auto whole = std::chrono::floor<seconds>(time);

@@ -17,6 +17,8 @@ struct DateTime {
 
   /// Cut short anywhere after the year. Throws InvalidArgument.
   static DateTime parse(std::string_view text);
+  /// The same, but empty for text that is no date.
+  static std::optional<DateTime> read(std::string_view text);
   /// In UTC.
   static DateTime of(Time time);
 

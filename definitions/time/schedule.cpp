@@ -108,7 +108,10 @@ void check_zone(std::string_view zone) { [[maybe_unused]] const Zone loaded(zone
 Time due_time(std::string_view text, Time now, std::string_view zone) {
   const Zone rules(zone);
   text = text::trim(text);
-  return checked(is_period(text) ? rules.add(now, Period::parse(text)) : rules.moment(DateTime::parse(text)), text);
+  if (is_period(text)) return checked(rules.add(now, Period::parse(text)), text);
+  if (const auto date = DateTime::read(text)) return checked(rules.moment(*date), text);
+  throw InvalidArgument(text::quote(text) +
+                        " is neither an ISO 8601 duration, such as PT10M, nor a date, such as 2025-03-01T09:30:00Z");
 }
 
 std::optional<Firing> first_firing(std::string_view cycle, Time armed, std::string_view zone) {

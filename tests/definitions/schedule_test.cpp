@@ -49,6 +49,13 @@ TEST(Schedule, DatesAndDurations) {
   }
 }
 
+TEST(Schedule, TextThatIsNoDueTimeIsShownBothForms) {
+  for (const char* text : {"10 minutes", "tomorrow", "2026-13-01", ""}) {
+    EXPECT_THAT([&] { due_time(text, at("2026"), "UTC"); },
+                ThrowsMessage<InvalidArgument>(testing::AllOf(HasSubstr("PT10M"), HasSubstr("2025-03-01"))));
+  }
+}
+
 TEST(Schedule, ZoneNamesAreChecked) {
   for (const char* zone : {"", "UTC", "America/Argentina/Buenos_Aires", "Etc/GMT+5"}) EXPECT_NO_THROW(check_zone(zone));
   for (const char* zone :
