@@ -65,6 +65,10 @@ std::string text_member(const Json& body, std::string_view name) {
 }
 
 void apply(const Json& body, Task& task) {
+  if (body["variables"].kind() == Json::Kind::array) {
+    throw InvalidArgument(
+        R"('variables' in a reply must be a plain object, such as {"amount": 42}, not Flowable's array)");
+  }
   if (const Json& variables = member(body, "variables", Json::Object()); !variables.is_null()) {
     for (auto& [name, value] : to_variables(variables)) task.set(name, std::move(value));
   }

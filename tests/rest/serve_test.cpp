@@ -76,6 +76,11 @@ TEST_F(ServeTest, ABadConfigurationNamesItsLine) {
            {"retry = 3", "s.toml:1: 'retry': must be a table"},
            {"\n[handlers.a]\ntimeout = 1", "s.toml:2: 'a': a handler needs"},
            {"[handlers.a]\nurl = 'file:///nothing'", "s.toml:1: 'a': the URL must start with http"},
+           {"\n[handlers.com.acme.Call]\nurl = 'http://127.0.0.1/'",
+            R"(s.toml:2: a handler's name with a dot needs quotes: write [handlers."com.acme.Call"])"},
+           {"[handlers.a]\nurl = 'http://127.0.0.1/'\n[handlers.a.b]\nurl = 'http://127.0.0.1/'",
+            R"([handlers."a.b"])"},
+           {"[handlers.a]\nurl = 'http://127.0.0.1/'\n[handlers.a.headers]", "s.toml:3: unknown key 'headers'"},
            {"\n\n[handlers", "s.toml:3: "},
        }) {
     EXPECT_THAT([&] { read(one.first); }, ThrowsMessage<InvalidArgument>(HasSubstr(one.second)));

@@ -173,7 +173,9 @@ TEST_F(UrlHandlerTest, AFailureNamesItsCause) {
   reply = {.status = 307, .headers = {{"Location", "/elsewhere"}}};
   EXPECT_THAT(failure(), HasSubstr("answered 307"));
   EXPECT_EQ(calls().size(), 2);
-  reply = {.body = R"({"variables":[]})"};
+  reply = {.body = R"({"variables":[{"name":"n","value":1}]})"};
+  EXPECT_THAT(failure(), HasSubstr(R"(must be a plain object, such as {"amount": 42})"));
+  reply = {.body = R"({"variables":7})"};
   EXPECT_THAT(failure(), HasSubstr("must be an object"));
   reply = {.body = R"({"variables":{)", .media_type = http::json_media_type};
   EXPECT_THAT(failure(), HasSubstr("cannot be used"));

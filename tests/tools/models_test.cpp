@@ -26,6 +26,16 @@ TEST_F(Usage, ABadCommandLineExitsWith2AndSaysWhereHelpIs) {
   expect_failure(run({"serve", "--port", "70000"}), 2, "--port");
 }
 
+TEST_F(Usage, AnUnknownCommandIsNamedBesideTheKnownOnes) {
+  expect_failure(run({"deadletter", "lsit"}), 2, "unknown command 'lsit'; the commands are list, show, retry, delete");
+  expect_failure(run({"dedletter", "list"}), 2, "unknown command 'dedletter'; the commands are serve, validate");
+}
+
+TEST_F(Usage, LeftoverWordsKeepTheirOrder) {
+  expect_failure(run({"job", "list", "--colour", "red", "green"}), 2, "did not expect '--colour red green'");
+  expect_failure(run({"deadletter"}), 2, "did not expect '--db " + db_ + "'");
+}
+
 TEST_F(Usage, AMistypedDatabaseIsNotCreated) {
   const TempFolder empty;
   for (const Words& command : std::vector<Words>{{"deploy", write("p.bpmn", two_waits())},
@@ -102,6 +112,22 @@ TEST_F(Models, WorkThatSluiceCannotDoNeedsAHandlerToBeNamed) {
     EXPECT_EQ(sluice(command + Words{"--config", config, file}).exit_code, 0);
     expect_failure(sluice(command + Words{"--config", write("bad.toml", "[handler]"), file}), 1, "bad.toml:1");
   }
+}
+
+TEST_F(Models, AFolderIsSearchedToAnyDepth) {
+  const std::string models = folder_ / "models";
+  std::filesystem::create_directories(models + "/inner");
+  const Outcome empty = sluice({"validate", models});
+  EXPECT_EQ(empty.exit_code, 1);
+  EXPECT_THAT(empty.out, HasSubstr("holds no .bpmn"));
+
+  write("models/p.bpmn", two_waits());
+  write("models/inner/q.bpmn20.xml", two_waits("q"));
+  write("models/notes.txt", "no model");
+  EXPECT_EQ(sluice({"validate", models}).out, "No errors in 2 files.\n");
+  EXPECT_THAT(column(json({"deploy", "--create", models})["definitions"], "key"), ElementsAre("q", "p"));
+  const std::string bad = write("models/inner/bad.bpmn", broken_model());
+  EXPECT_THAT(sluice({"validate", models}).out, HasSubstr(bad + ":3: error"));
 }
 
 TEST_F(Models, OneBadFileDeploysNone) {

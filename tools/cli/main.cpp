@@ -1,5 +1,5 @@
 // The command line's grammar and exit codes. CLI11 is slow to compile, so only this file includes it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cerrno>
@@ -129,11 +129,11 @@ void add_serve(CLI::App& app, tools::ServeOptions& options, int& exit_code) {
 
 void add_model_commands(CLI::App& app, Arguments& arguments) {
   Grammar(app, arguments, "validate", "Check models without deploying them", validate_models)
-      .targets("FILE", "A model or an archive", true)
+      .targets("PATH", "A model, an archive or a folder of them", true)
       .bound_handlers();
   Grammar(app, arguments, "deploy", "Deploy each file, unless it is unchanged", deploy_models)
       .on_database()
-      .targets("FILE", "A model or an archive", true)
+      .targets("PATH", "A model, an archive or a folder of them", true)
       .bound_handlers()
       .flag("--create", &Arguments::create, "Create the database if it does not exist")
       .flag("--force", &Arguments::force, "Make a new version even of an unchanged file");
@@ -235,6 +235,20 @@ std::pair<const CLI::App*, std::string> chosen_command(const CLI::App& app) {
   return {command, words};
 }
 
+/// Names the words that no command took. CLI11's own message lists them backwards, and knows of no unknown command.
+std::string describe_leftovers(const CLI::App& app) {
+  const CLI::App* command = &app;
+  while (command->remaining_size() == 0 && !command->get_subcommands().empty())
+    command = command->get_subcommands().front();
+  const std::vector<std::string> words = command->remaining();
+  std::vector<std::string> known;
+  for (const CLI::App* one : command->get_subcommands(nullptr)) known.push_back(one->get_name());
+  if (known.empty() || words.empty() || words.front().starts_with('-') || !command->get_subcommands().empty()) {
+    return fmt::format("did not expect '{}'", fmt::join(words, " "));
+  }
+  return fmt::format("unknown command '{}'; the commands are {}", words.front(), fmt::join(known, ", "));
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Sluice, a BPMN workflow engine for work that waits on other systems", "sluice");
   app.set_version_flag("--version", fmt::format("sluice {}", version()));
@@ -253,6 +267,8 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    throw UsageError(fmt::format("{}; see `{} --help`", describe_leftovers(app), chosen_command(app).second));
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{}; see `{} --help`", error.what(), chosen_command(app).second));
   }

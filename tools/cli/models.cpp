@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "configuration.hpp"
+#include "model_files.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -40,6 +41,17 @@ ModelFile check_file(const std::string& path, const std::vector<std::string>& ha
   return file;
 }
 
+/// A folder that yields no file counts as one file with an error.
+std::vector<ModelFile> check_path(const std::string& path, const std::vector<std::string>& handlers) {
+  std::vector<ModelFile> files;
+  try {
+    for (const auto& file : tools::model_files(path)) files.push_back(check_file(file.string(), handlers));
+  } catch (const InvalidArgument& error) {
+    files.emplace_back().problems.push_back({.file = path, .message = error.what()});
+  }
+  return files;
+}
+
 /// True if the file would have fewer problems with a handler bound to each element that has one.
 bool lacks_handler(const ModelFile& file, std::vector<std::string> handlers) {
   std::ranges::transform(file.problems, std::back_inserter(handlers), &Problem::element_id);
@@ -51,8 +63,9 @@ std::vector<ModelFile> check_files(const std::vector<std::string>& paths, const 
                                    Report& report) {
   std::vector<ModelFile> files;
   std::vector<Fields> problems;
-  for (const std::string& path : paths) {
-    for (const Problem& problem : files.emplace_back(check_file(path, handlers)).problems) {
+  for (const std::string& path : paths) std::ranges::move(check_path(path, handlers), std::back_inserter(files));
+  for (const ModelFile& file : files) {
+    for (const Problem& problem : file.problems) {
       report.say(problem.to_string());
       problems.push_back(fields(problem));
     }

@@ -1,7 +1,7 @@
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_library(sluice_serve STATIC configuration.cpp serve.cpp)
+add_library(sluice_serve STATIC configuration.cpp model_files.cpp serve.cpp)
 sluice_defaults(sluice_serve)
 target_include_directories(sluice_serve PUBLIC .)
 target_link_libraries(sluice_serve

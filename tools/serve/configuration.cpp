@@ -115,7 +115,21 @@ void read_executor(const toml::node& node, ExecutorOptions& executor) {
                    });
 }
 
+/// TOML reads `[handlers.com.acme.Call]` as tables within tables, so a handler's `url` turns up below its own table.
+void refuse_unquoted_name(std::string_view name, const toml::table& table) {
+  for (const auto& [key, value] : table) {
+    const toml::table* inner = value.as_table();
+    if (inner == nullptr) continue;
+    const std::string dotted = fmt::format("{}.{}", name, key.str());
+    refuse_unquoted_name(dotted, *inner);
+    if (!inner->contains("url")) continue;
+    throw Misconfigured(key.source(),
+                        fmt::format(R"(a handler's name with a dot needs quotes: write [handlers."{}"])", dotted));
+  }
+}
+
 ConfiguredHandler read_handler(std::string_view name, const toml::node& node) {
+  refuse_unquoted_name(name, table_of(node));
   UrlHandlerOptions call;
   HandlerOptions options;
   read_table(node, {

@@ -14,6 +14,7 @@
 #include <sluice/server.hpp>
 
 #include "configuration.hpp"
+#include "model_files.hpp"
 
 namespace sluice::tools {
 namespace {
@@ -85,30 +86,13 @@ std::optional<std::string> password_from_environment(const std::string& db) {
   return password;
 }
 
-bool is_deployable(const fs::path& file) {
-  return Resource{.name = file.string()}.is_model() || file.extension() == ".bar" || file.extension() == ".zip";
-}
-
-std::vector<fs::path> files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file() && is_deployable(entry.path())) files.push_back(entry.path());
-  }
-  if (files.empty()) throw InvalidArgument(folder.string() + " holds no .bpmn, .bpmn20.xml, .bar or .zip file");
-  std::ranges::sort(files);
-  return files;
-}
-
 std::vector<fs::path> files_to_deploy(const std::vector<fs::path>& paths) {
   std::vector<fs::path> files;
-  try {
-    for (const fs::path& path : paths) {
-      if (!fs::exists(path)) throw NotFound("there is no file or folder " + path.string() + " to deploy");
-      const auto found = fs::is_directory(path) ? files_in(path) : std::vector{path};
-      files.insert(files.end(), found.begin(), found.end());
+  for (const fs::path& path : paths) {
+    for (const fs::path& file : model_files(path)) {
+      if (!fs::exists(file)) throw NotFound("there is no file or folder " + file.string() + " to deploy");
+      files.push_back(file);
     }
-  } catch (const fs::filesystem_error& error) {
-    throw InvalidArgument(fmt::format("cannot look for models: {}", error.what()));
   }
   return files;
 }
