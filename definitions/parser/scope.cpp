@@ -51,9 +51,10 @@ class ScopeReader {
     if (process_.nodes.size() > max_nodes) return;
     Reader reader{file_, element};
     element.read = true;
-    // An event sub-process needs no id, since no flow names it.
-    if (reader.id.empty() && element.name == "subProcess")
+    // BPMN needs an id only for what is referred to, and nothing need refer to these.
+    if (reader.id.empty() && (element.name == "subProcess" || element.name.ends_with("Event"))) {
       reader.id = fmt::format("_{}_{}", process_.key, process_.nodes.size());
+    }
     claim_id(reader);
     Node& node = process_.nodes.emplace_back(Node{.id = reader.id,
                                                   .name = element.attribute("name"),

@@ -6,8 +6,8 @@
 
 namespace sluice::rest {
 
-/// Throws InvalidArgument for a member that is neither null nor known, and is within two edits of a known one if case
-/// is ignored. Other unknown members pass, because Flowable ignores them and its clients send some of their own.
+/// Throws InvalidArgument for a member that is neither null nor known, and is a near miss of a known one. Other unknown
+/// members pass, because Flowable ignores them and its clients send some of their own.
 void check_spelling(const Json& object, std::initializer_list<std::string_view> known);
 
 }  // namespace sluice::rest

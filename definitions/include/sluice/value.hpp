@@ -46,7 +46,8 @@ bool is_utf8(std::string_view text);
 /// `text` cut to at most `limit` bytes between two characters, with bytes that are not UTF-8 replaced.
 std::string printable(std::string_view text, std::size_t limit);
 
-/// True if `given` is not `known`, but differs from it only in case or by a slip or two of the hand.
+/// True if `given` is not `known`, but differs from it only in case and by two edits, or by one if `known` has fewer
+/// than five letters.
 bool is_near_miss(std::string_view given, std::string_view known);
 
 /// A typed value, which is stored and read back exactly.
