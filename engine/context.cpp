@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "engine/callbacks.hpp"
 #include "engine/variables.hpp"
 
 namespace sluice::engine {
@@ -18,6 +19,14 @@ using Properties = std::unordered_map<std::string_view, Getter>;
 Value id_of(ExecutionContext& context, Key key) { return text_or_null(context.step().instance.id(key)); }
 Token& instance_of(ExecutionContext& context) { return context.step().instance.get(context.token().instance); }
 
+Value callback_url(ExecutionContext& context) {
+  try {
+    return callbacks::required_url(context.step(), context.token());
+  } catch (const Conflict& error) {
+    throw StepFailed(error.what());
+  }
+}
+
 const Properties execution_properties = {
     {"id", [](auto& c) { return id_of(c, c.token().key); }},
     {"processInstanceId", [](auto& c) { return id_of(c, c.token().instance); }},
@@ -29,7 +38,8 @@ const Properties execution_properties = {
     {"processInstanceBusinessKey", [](auto& c) { return text_or_null(instance_of(c).header->business_key); }},
     {"processBusinessKey", [](auto& c) { return text_or_null(instance_of(c).header->business_key); }},
     {"businessKey", [](auto& c) { return text_or_null(instance_of(c).header->business_key); }},
-    {"processInstanceBusinessStatus", [](auto&) { return Value(); }},
+    {"processInstanceBusinessStatus", [](auto& c) { return text_or_null(instance_of(c).header->business_status); }},
+    {"callbackUrl", callback_url},
     {"currentActivityId", [](auto& c) { return Value(c.flow ? c.flow->id : c.token().node->id); }},
     {"currentActivityName", [](auto& c) { return text_or_null(c.flow ? c.flow->name : c.token().node->name); }},
     {"tenantId", [](auto&) { return Value(""); }},

@@ -42,9 +42,16 @@ class Host {
 
   virtual Limits limits() const = 0;
   virtual Key next_key() = 0;
+  /// Unpredictable, and not zero.
+  virtual std::int64_t random() = 0;
+  /// Empty if the engine has no public address.
+  virtual std::string callback_url(Ref token, std::int64_t nonce) = 0;
+  /// The topic whose external workers do this handler's work; empty if it is not bound to one.
+  virtual std::string topic_of(const std::string& handler) = 0;
+  virtual bool binds_topics() = 0;
   /// How long to wait after failure number `failures` of a job with no retry cycle.
   virtual Duration retry_delay(int failures) = 0;
-  /// Throws NotFound.
+  /// Throws NotFound, or Conflict if it is suspended.
   virtual const Definition& resolve(const Callee& callee) = 0;
   /// The first `most` roots after `after` that have listened for a signal since `since` or before, in rising order.
   virtual std::vector<Key> listening_roots(const std::string& signal, Key after, Time since, std::size_t most) = 0;

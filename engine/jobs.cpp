@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "definitions/time/schedule.hpp"
 #include "engine/context.hpp"
 #include "engine/elements/elements.hpp"
@@ -17,6 +20,7 @@ namespace sluice::engine::jobs {
 namespace {
 
 constexpr std::size_t longest_error = 2000;
+constexpr std::size_t longest_details = 32'000;
 
 Job& move_to(Step& step, Token& token, JobState state, Time due) {
   Job& job = *token.job;
@@ -25,6 +29,7 @@ Job& move_to(Step& step, Token& token, JobState state, Time due) {
   job.state = state;
   job.due = due;
   job.owner = 0;
+  job.worker.clear();
   step.instance.touch(token);
   return job;
 }
@@ -37,9 +42,8 @@ void reset_attempts(Step& step, Job& job) {
 
 /// If the outside system has already answered the call that is ending, there is no need for another.
 bool yield_to_trigger(Step& step, Token& token) {
-  if (token.job->kind != JobKind::call || !triggers::is_answered(token)) return false;
-  triggers::apply_held(step, token);
-  create(step, token, JobKind::leave, token.job->exclusive).immediate = true;
+  if (!triggers::is_answered(token)) return false;
+  triggers::go_on_in_job(step, token, token.job->exclusive);
   return true;
 }
 
@@ -49,6 +53,7 @@ void turn_into(Step& step, Token& token, JobKind kind) {
   token.job->kind = kind;
   token.job->handler.clear();
   token.job->lacked.clear();
+  token.job->topic.clear();
   reset_attempts(step, *token.job);
 }
 
@@ -63,6 +68,8 @@ definitions::RetryCycle plan_retry(Step& step, Token& token) {
   } catch (const Error& error) {
     job.error += fmt::format(" (failedJobRetryTimeCycle was not used: {})", printable(error.what(), 300));
   }
+  // As in Flowable. The worker sets the pace.
+  if (!job.topic.empty()) return {job.failures + job.retries - 1, step.now};
   // The policy is that of the process in which it fails, not of the one that made or requeued it.
   return {step.host.limits().attempts, step.now + step.host.retry_delay(job.failures)};
 }
@@ -77,8 +84,12 @@ void bury(Step& step, Token& token) {
 Job& create(Step& step, Token& token, JobKind kind, bool exclusive) {
   if (token.job) drop(step, token);
   step.wait(token, Awaits::job);
-  Job& job = token.job.emplace(
-      Job{.key = step.host.next_key(), .kind = kind, .exclusive = exclusive, .created = step.now, .due = step.now});
+  Job& job = token.job.emplace(Job{.key = step.host.next_key(),
+                                   .kind = kind,
+                                   .exclusive = exclusive,
+                                   .created = step.now,
+                                   .due = step.now,
+                                   .trace = step.trace});
   reset_attempts(step, job);
   return job;
 }
@@ -88,9 +99,20 @@ void drop(Step& step, Token& token) {
   token.job.reset();
 }
 
+void give_to_workers(Step& step, Token& token, std::string topic) {
+  token.job->topic = std::move(topic);
+  token.job->exclusive = false;
+  step.instance.touch(token);
+}
+
+void follow_suspension(Step& step, Token& token) {
+  Job& job = *token.job;
+  job.is_parked = (job.state == JobState::ready || job.state == JobState::scheduled) && step.is_suspended(token);
+}
+
 bool claim(Step& step, Token& token, Key owner) {
   Job& job = *token.job;
-  if (job.state == JobState::running || job.state == JobState::dead) return false;
+  if (job.state == JobState::running || job.state == JobState::dead || job.is_parked) return false;
   if (job.exclusive) {
     Key& running = step.instance.root().header->exclusive_job;
     if (running != 0) return false;
@@ -107,11 +129,14 @@ void run(Step& step, Token& token) {
   if (token.job->kind == JobKind::call && !called(step, token, {}, elements::do_work(step, token))) return;
   if (token.job->kind == JobKind::timer) return timers::fire(step, token);
   const JobKind kind = token.job->kind;
+  if (kind == JobKind::notice && yield_to_trigger(step, token)) return;
   drop(step, token);
   const Variables carried = std::exchange(token.carried, {});
   switch (kind) {
     case JobKind::enter:
       return step.enter(token);
+    case JobKind::notice:
+      return;
     case JobKind::resume:
       return step.resume(token);
     case JobKind::deliver:
@@ -140,13 +165,18 @@ bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
   step.record(Event::Kind::called, token);
   if (token.node->triggerable) {
     if (!triggers::is_answered(token)) {
+      token.failed_calls = token.job->failures;
       drop(step, token);
       return false;
     }
+    if (token.held->is_report()) return !yield_to_trigger(step, token);
     triggers::apply_held(step, token);
   }
   // What follows may be retried, and must then see the result again.
   if (const std::string* name = elements::transient_result_of(token)) token.carried.emplace(*name, result);
+  for (const VariableWrite& write : writes | std::views::reverse) {
+    if (write.transient && write.value) token.carried.emplace(write.name, *write.value);
+  }
   if (leaves_in_a_job(token)) {
     step.complete(token);
     return false;
@@ -159,7 +189,7 @@ bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
 bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, const BpmnError& error) {
   const faults::Thrown thrown = faults::thrown_by(error);
   if (triggers::is_answered(token) || !faults::is_caught(step, token, thrown)) {
-    fail(step, token, (triggers::is_answered(token) ? "" : "nothing catches the ") + faults::describe(thrown), false);
+    fail(step, token, {(triggers::is_answered(token) ? "" : "nothing catches the ") + faults::describe(thrown)});
     return false;
   }
   variables::replay(step.instance, token, writes);
@@ -169,17 +199,19 @@ bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
   return true;
 }
 
-void fail(Step& step, Token& token, const std::string& error, bool permanent) {
+void fail(Step& step, Token& token, const Failure& failure) {
   Job& job = *token.job;
-  job.error = printable(error, longest_error);
-  step.record(Event::Kind::failed, token, job.error);
+  job.error = printable(failure.error, longest_error);
+  step.record(Event::Kind::failed, token,
+              failure.details.empty() ? job.error : job.error + '\n' + printable(failure.details, longest_details));
   if (yield_to_trigger(step, token)) return;
   ++job.failures;
   job.crashes = 0;
   const auto retry = plan_retry(step, token);
-  job.retries = retry.attempts - job.failures;
-  if (permanent || job.retries <= 0) return bury(step, token);
-  move_to(step, token, JobState::scheduled, retry.next);
+  job.retries = failure.retries.value_or(retry.attempts - job.failures);
+  if (failure.is_permanent || job.retries <= 0) return bury(step, token);
+  const Time due = failure.delay ? step.now + *failure.delay : std::max(retry.next, step.now + failure.least_delay);
+  move_to(step, token, JobState::scheduled, due);
 }
 
 void release(Step& step, Token& token, const std::string& needs) {
@@ -191,8 +223,9 @@ void release(Step& step, Token& token, const std::string& needs) {
 void recover(Step& step, Token& token) {
   Job& job = *token.job;
   const bool is_last = ++job.crashes >= most_crashes;
-  job.error = is_last ? fmt::format("the process that ran it died, {} times in a row", job.crashes)
-                      : "the process that ran it died or lost its lease";
+  job.error = job.worker.empty() ? "the process that ran it died or lost its lease"
+                                 : fmt::format("the lock of the worker '{}' ran out", job.worker);
+  if (is_last) job.error += fmt::format(", {} times in a row", job.crashes);
   step.record(Event::Kind::failed, token, job.error);
   if (yield_to_trigger(step, token)) return;
   if (is_last) return bury(step, token);

@@ -18,7 +18,12 @@ constexpr int most_crashes = 3;
 Job& create(Step& step, Token& token, JobKind kind, bool exclusive);
 void drop(Step& step, Token& token);
 
-/// Makes it running. False if it is running or dead, or must wait for another exclusive job.
+/// From now on no executor runs it. It is never exclusive, so that one instance cannot block a topic.
+void give_to_workers(Step& step, Token& token, std::string topic);
+/// Keeps the job from running if its instance is suspended, and frees it if not.
+void follow_suspension(Step& step, Token& token);
+
+/// Makes it running. False if it is running, dead or parked, or must wait for another exclusive job.
 bool claim(Step& step, Token& token, Key owner);
 
 /// Does a job's work within the step. A call of a handler is not that: its outcome goes to `called`.
@@ -31,11 +36,21 @@ bool called(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
 /// As `called`, for a handler that threw a BPMN error. If nothing would catch it, the attempt has failed.
 bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, const BpmnError& error);
 
+struct Failure {
+  std::string error;
+  bool is_permanent = false;
+  Duration least_delay{};
+  // From an external worker.
+  std::string details;
+  std::optional<int> retries;
+  std::optional<Duration> delay;
+};
+
 /// Schedules a retry or makes a dead letter. If a trigger is held for the call that failed, it applies instead.
-void fail(Step& step, Token& token, const std::string& error, bool permanent);
+void fail(Step& step, Token& token, const Failure& failure);
 /// Gives a running job back at no cost. If `needs` is set, only a node with that handler will take it.
 void release(Step& step, Token& token, const std::string& needs = {});
-/// Its owner has died.
+/// Its owner has died, or its external worker's lock has run out.
 void recover(Step& step, Token& token);
 
 // What operators do.

@@ -87,7 +87,7 @@ void Step::do_arrive(Token& token) {
   }
   if (token.node->async && !token.is_loop_body() && !elements::is_its_own_job(*this, token)) {
     jobs::create(*this, token, JobKind::enter, token.node->exclusive);
-  } else if (arrivals_ > budget) {
+  } else if (arrivals_ > budget || is_suspended(token)) {
     jobs::create(*this, token, JobKind::resume, false);
   } else {
     do_enter(token);
@@ -153,6 +153,7 @@ void Step::do_leave(Token& from) {
   } else if (node.triggerable) {
     triggers::abandon(*this, token, fmt::format("'{}' ended without it", node.id));
     instance.rekey(token, host.next_key());
+    token.nonce = token.failed_calls = 0;
   }
   const auto flows = choose_flows(*this, token);
   const Flow* own = triggers::flow_to_wait(token, flows);

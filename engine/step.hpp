@@ -34,7 +34,9 @@ class Step {
   Instance& instance;
   Host& host;
   const Time now;
-  const std::string user;
+  std::string user;
+  /// Goes with each job that the step makes.
+  Trace trace;
   std::vector<Effect> effects;
   /// The signals that one of the effects takes to other trees.
   std::shared_ptr<Errand> errand;
@@ -73,6 +75,9 @@ class Step {
   /// Removes one token that has no children, and does nothing else. `reason` is empty unless it was cancelled.
   void discard(Token& token, const std::string& reason = {});
 
+  /// Such a token enters no node, and its job is parked.
+  bool is_suspended(const Token& token) { return instance.get(token.instance).header->is_suspended; }
+
   Event& record(Event::Kind kind, const Token& token, std::string detail = {});
 
  private:
@@ -93,7 +98,7 @@ class Step {
   bool test_joins();
   void do_arrive(Token& token);
   void do_enter(Token& token);
-  void do_leave(Token& token);
+  void do_leave(Token& from);
   void do_take(Token& token, const definitions::Flow& flow);
   void close_visit(Token& token, const std::string& reason);
 

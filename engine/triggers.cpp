@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sluice/error.hpp>
 
+#include "engine/callbacks.hpp"
 #include "engine/elements/events.hpp"
 #include "engine/jobs.hpp"
 #include "engine/variables.hpp"
@@ -37,10 +38,10 @@ void check(Step& step, Token& token) {
                                       describe_waits(step.instance, token)));
   }
   const std::string& activity = token.node->id;
-  if (token.held || is_leaving_wait(token)) {
+  if (has_had_one(token)) {
     throw Conflict(fmt::format("execution {} at '{}' has been triggered already", id, activity));
   }
-  if (token.awaits == Awaits::trigger || is_before_wait(token)) return;
+  if (can_take_one(token)) return;
   if (token.awaits == Awaits::task) {
     throw Conflict(fmt::format("execution {} is at the user task '{}'; complete task {} instead", id, activity,
                                step.instance.id(token.task->key)));
@@ -52,7 +53,11 @@ void check(Step& step, Token& token) {
 
 }  // namespace
 
-bool trigger(Step& step, Token& token, HeldTrigger trigger) {
+bool has_had_one(const Token& token) { return token.held || is_leaving_wait(token); }
+
+bool can_take_one(const Token& token) { return token.awaits == Awaits::trigger || is_before_wait(token); }
+
+bool trigger(Step& step, Token& token, HeldTrigger trigger, bool in_job) {
   check(step, token);
   for (const Variables* values : {&trigger.variables, &trigger.transient}) {
     for (const auto& [name, value] : *values) variables::check_name(name);
@@ -63,6 +68,10 @@ bool trigger(Step& step, Token& token, HeldTrigger trigger) {
   if (token.awaits != Awaits::trigger || is_calling(token)) {
     step.record(Event::Kind::held, token);
     return true;
+  }
+  if (in_job || token.held->is_report()) {
+    go_on_in_job(step, token, false);
+    return false;
   }
   if (token.job) jobs::drop(step, token);
   apply_held(step, token);
@@ -81,6 +90,10 @@ void begin_wait(Step& step, Token& token) {
     abandon(step, token,
             fmt::format("it was meant for '{}', but the token went to '{}'", token.held->activity, token.node->id));
   }
+  if (token.held && token.held->origin != HeldTrigger::Origin::trigger) {
+    const std::string objection = callbacks::objection(*token.node, token.held->variables);
+    if (!objection.empty()) abandon(step, token, objection);
+  }
 }
 
 bool is_answered(const Token& token) { return token.held && token.awaits == Awaits::trigger; }
@@ -95,13 +108,19 @@ void apply_held(Step& step, Token& token) {
   events::disarm(step, token);
 }
 
+void go_on_in_job(Step& step, Token& token, bool exclusive) {
+  if (token.held->is_report()) return callbacks::act_on_report(step, token);
+  apply_held(step, token);
+  jobs::create(step, token, JobKind::leave, exclusive).immediate = true;
+}
+
 bool outruns(const Token& token, Time deadline) {
   // It applies however the attempt ends.
   if (is_answered(token)) return token.held->received <= deadline;
   // A join, or a job in trouble, may take for ever, which is what deadlines are for.
   const auto& job = token.job;
-  if (!job || job->failures > 0 || job->state == JobState::dead || !job->lacked.empty()) return false;
-  if (token.held) return token.held->received <= deadline;
+  if (!job || job->is_held_up()) return false;
+  if (token.held) return token.held->received <= deadline && (job->topic.empty() || job->state == JobState::running);
   return is_leaving_wait(token) && (job->state == JobState::running || job->created <= deadline);
 }
 

@@ -113,11 +113,13 @@ void set(Instance& instance, Token& token, const std::string& name, Value value,
   check_name(name);
   Token& target = owner(instance, token, name, reach);
   note_change(instance, target, name);
+  if (instance.journal != nullptr) {
+    instance.journal->push_back({token.scope, is_local(reach), name, value, is_transient(reach)});
+  }
   if (is_transient(reach)) {
     instance.transient[target.scope].insert_or_assign(name, std::move(value));
     return;
   }
-  if (instance.journal != nullptr) instance.journal->push_back({token.scope, is_local(reach), name, value});
   store(instance, target, name, std::move(value));
 }
 
@@ -142,7 +144,7 @@ void replay(Instance& instance, Token& token, const std::vector<VariableWrite>& 
   for (const VariableWrite& write : writes) {
     Token* at = &token;
     while (at->scope != write.scope && !at->is_instance()) at = outer(instance, *at);
-    const Reach reach = write.local ? Reach::local : Reach::visible;
+    const Reach reach = definitions::reach_of(write.local, write.transient);
     if (write.value) {
       set(instance, *at, write.name, *write.value, reach);
     } else {

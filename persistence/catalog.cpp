@@ -74,7 +74,7 @@ Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::
       connection.execute("INSERT INTO resource VALUES (?1, ?2, ?3)", {deployment, file.name, Blob{file.content}});
     }
     for (const auto& [key, version, file, process] : added) {
-      connection.execute("INSERT INTO definition VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+      connection.execute("INSERT INTO definition VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0)",
                          {key, process.key, version, deployment, file.name, process.name, process.category,
                           process.has_diagram, process.has_start_form, process.description});
     }
@@ -106,6 +106,9 @@ bool Catalog::retire(Key deployment, const Commit& commit) {
         throw InUse();
       }
       connection.execute("UPDATE deployment SET deleted = 1 WHERE id = ?1", {deployment});
+      connection.execute(
+          "DELETE FROM planned_suspension WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1)",
+          {deployment});
       connection.execute("UPDATE definition SET deleted = 1 WHERE deployment = ?1", {deployment});
     });
   } catch (const InUse&) {

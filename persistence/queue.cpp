@@ -14,6 +14,7 @@ void forget_handlers_of_the_dead(Connection& connection) {
 }  // namespace
 
 std::string lane_of(const engine::Token& token) {
+  if (!token.job->topic.empty()) return lane_of_topic(token.job->topic);
   if (!token.job->lacked.empty()) return token.job->lacked;
   return token.job->handler.empty() ? ':' + token.definition->process->key : token.job->handler;
 }
@@ -36,16 +37,46 @@ std::map<std::string, Time> Queue::lanes() {
   return found;
 }
 
-std::vector<JobRef> Queue::due(const std::string& lane, Time now, std::size_t limit) {
+std::vector<JobRef> Queue::select(std::string_view tail, Connection::Params params) {
   std::vector<JobRef> found;
   database_.read([&](Connection& connection) {
-    for (const JobState state : {JobState::scheduled, JobState::ready}) {
-      connection.query(
-          "SELECT root, id, execution, is_exclusive, crashes FROM job WHERE state = ?1 AND lane = ?2 AND due <= ?3"
-          " ORDER BY due LIMIT ?4",
-          {state, lane, state == JobState::ready ? Time::max() : now, limit},
-          [&](Row& row) { found.push_back(read_ref(row)); });
-    }
+    connection.query("SELECT root, id, execution, is_exclusive, crashes FROM job WHERE " + std::string(tail), params,
+                     [&](Row& row) { found.push_back(read_ref(row)); });
+  });
+  return found;
+}
+
+std::vector<JobRef> Queue::due(const std::string& lane, Time now, std::size_t limit) {
+  constexpr std::string_view tail = "state = ?1 AND lane = ?2 AND due <= ?3 ORDER BY due LIMIT ?4";
+  std::vector<JobRef> found = select(tail, {JobState::scheduled, lane, now, limit});
+  const std::vector<JobRef> ready = select(tail, {JobState::ready, lane, Time::max(), limit});
+  found.insert(found.end(), ready.begin(), ready.end());
+  return found;
+}
+
+std::vector<JobRef> Queue::expired_locks(Time now, std::size_t limit) {
+  return select("worker IS NOT NULL AND due <= ?1 ORDER BY due LIMIT ?2", {now, limit});
+}
+
+std::optional<Time> Queue::next_lock_end() {
+  std::optional<Time> end;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT min(due) FROM job WHERE worker IS NOT NULL", {},
+                     [&](Row& row) { end = row.maybe_time(); });
+  });
+  return end;
+}
+
+std::vector<JobRef> Queue::locked_by(const std::string& worker) { return select("worker = ?1 ORDER BY due", {worker}); }
+
+std::vector<Queue::Tally> Queue::tally(Time now) {
+  std::vector<Tally> found;
+  database_.read([&](Connection& connection) {
+    connection.query(
+        "SELECT state, count(*), min(due), sum(CASE WHEN due <= ?1 THEN 1 ELSE 0 END) FROM job GROUP BY state", {now},
+        [&](Row& row) {
+          found.push_back({static_cast<JobState>(row.integer()), row.integer(), row.time(), row.integer()});
+        });
   });
   return found;
 }
@@ -70,11 +101,12 @@ Queue::Renewal Queue::renew(Key node, Duration lease) {
   database_.write([&](Connection& connection) {
     const Time now = connection.now();
     renewal.is_alive = connection.execute("UPDATE node SET expires = ?2 WHERE id = ?1", {node, now + lease}) == 1;
-    renewal.has_work_to_reap =
-        connection
-            .integer("SELECT 1 FROM job WHERE state = ?1 UNION ALL SELECT 1 FROM node WHERE expires < ?2 LIMIT 1",
-                     {JobState::running, now})
-            .has_value();
+    renewal.has_work_to_reap = connection
+                                   .integer(
+                                       "SELECT 1 FROM job WHERE state = ?1 AND owner > 0 UNION ALL SELECT 1 FROM node "
+                                       "WHERE expires < ?2 LIMIT 1",
+                                       {JobState::running, now})
+                                   .has_value();
   });
   return renewal;
 }
@@ -119,7 +151,7 @@ std::vector<Queue::Running> Queue::reap(Key self) {
   database_.read([&](Connection& connection) {
     connection.query(
         "SELECT root, id, execution, is_exclusive, crashes, owner FROM job"
-        " WHERE state = ?1 AND owner NOT IN (SELECT id FROM node WHERE id <> ?2)",
+        " WHERE state = ?1 AND owner > 0 AND owner NOT IN (SELECT id FROM node WHERE id <> ?2)",
         {JobState::running, self}, [&](Row& row) { found.push_back({read_ref(row), row.integer()}); });
   });
   return found;

@@ -10,10 +10,12 @@
 
 namespace sluice::persistence {
 
-/// Jobs queue in lanes, so that a backlog in one hides nothing in another. A job's lane is the handler that it needs,
-/// or else a colon and its process key.
+/// Jobs queue in lanes, so that a backlog in one hides nothing in another. A job's lane is "@" and its topic, or the
+/// handler that it needs, or else a colon and its process key.
 std::string lane_of(const engine::Token& token);
-inline bool needs_handler(std::string_view lane) { return !lane.starts_with(':'); }
+inline std::string lane_of_topic(const std::string& topic) { return '@' + topic; }
+inline bool is_for_workers(std::string_view lane) { return lane.starts_with('@'); }
+inline bool needs_handler(std::string_view lane) { return !lane.starts_with(':') && !is_for_workers(lane); }
 
 struct JobRef {
   engine::Key root = 0;
@@ -35,6 +37,20 @@ class Queue {
   std::vector<JobRef> due(const std::string& lane, Time now, std::size_t limit);
   /// The first due time after `now`.
   std::optional<Time> next_due(const std::string& lane, Time now);
+
+  /// The jobs whose external worker's lock has run out, and when the next lock does.
+  std::vector<JobRef> expired_locks(Time now, std::size_t limit);
+  std::optional<Time> next_lock_end();
+  std::vector<JobRef> locked_by(const std::string& worker);
+
+  struct Tally {
+    JobState state;
+    std::int64_t count;
+    Time earliest;
+    /// How many of them have a due time that has passed.
+    std::int64_t due;
+  };
+  std::vector<Tally> tally(Time now);
 
   void add_node(engine::Key node, const std::string& name, Duration lease);
   struct Renewal {
@@ -58,6 +74,9 @@ class Queue {
   std::vector<Running> reap(engine::Key self);
 
  private:
+  /// `tail` follows WHERE.
+  std::vector<JobRef> select(std::string_view tail, Connection::Params params);
+
   Database& database_;
 };
 

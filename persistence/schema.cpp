@@ -89,6 +89,51 @@ CREATE TABLE history (
 CREATE TABLE node (id INTEGER PRIMARY KEY, name TEXT NOT NULL, expires INTEGER NOT NULL) STRICT;
 CREATE TABLE node_handler (
   node INTEGER NOT NULL, handler TEXT NOT NULL, PRIMARY KEY (node, handler)) STRICT, WITHOUT ROWID;
+)",
+                                R"(
+ALTER TABLE definition ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE instance ADD COLUMN business_status TEXT;
+ALTER TABLE instance ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE job ADD COLUMN topic TEXT;
+ALTER TABLE job ADD COLUMN worker TEXT;
+CREATE INDEX job_locked ON job (due) WHERE worker IS NOT NULL;
+ALTER TABLE task ADD COLUMN delegation INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE subscription ADD COLUMN mail_due INTEGER;
+CREATE INDEX subscription_with_mail ON subscription (mail_due) WHERE mail_due IS NOT NULL;
+
+-- The key that signs callback URLs, and their public base.
+CREATE TABLE setting (name TEXT NOT NULL PRIMARY KEY, value BLOB NOT NULL) STRICT;
+
+-- A suspension or activation of a definition that has a date.
+CREATE TABLE planned_suspension (
+  id INTEGER PRIMARY KEY, definition INTEGER NOT NULL, due INTEGER NOT NULL, suspends INTEGER NOT NULL,
+  with_instances INTEGER NOT NULL) STRICT;
+
+-- The digest of each callback that was accepted, by which a repeat is known. It stays as long as its history.
+CREATE TABLE callback (
+  root INTEGER NOT NULL, nonce INTEGER NOT NULL, digest BLOB NOT NULL, PRIMARY KEY (root, nonce)) STRICT, WITHOUT ROWID;
+
+-- The first answer to each request that had an idempotency key.
+CREATE TABLE request (
+  key BLOB NOT NULL PRIMARY KEY, digest BLOB NOT NULL, expires INTEGER NOT NULL, answer BLOB NOT NULL) STRICT;
+CREATE INDEX request_by_expiry ON request (expires);
+
+-- Messages that wait for a subscriber, or have expired. `place` is their order of arrival, which ids do not give across
+-- processes, and `due` is when one is next tried, expired or forgotten.
+CREATE TABLE message (
+  id INTEGER PRIMARY KEY, place INTEGER NOT NULL, name TEXT NOT NULL, business_key TEXT NOT NULL,
+  received INTEGER NOT NULL, expires INTEGER NOT NULL, is_expired INTEGER NOT NULL, due INTEGER NOT NULL,
+  failures INTEGER NOT NULL, error TEXT NOT NULL, envelope BLOB NOT NULL, variables BLOB NOT NULL) STRICT;
+CREATE INDEX message_by_place ON message (place);
+CREATE INDEX message_by_key ON message (business_key, name, place) WHERE is_expired = 0;
+CREATE INDEX message_by_due ON message (due);
+
+-- `roles` is a set of bits, and `password` an Argon2id string, or NULL for an account that has only tokens.
+CREATE TABLE account (
+  name TEXT NOT NULL PRIMARY KEY, roles INTEGER NOT NULL, password TEXT, created INTEGER NOT NULL) STRICT;
+CREATE TABLE access_token (
+  id INTEGER PRIMARY KEY, account TEXT NOT NULL, label TEXT NOT NULL, digest BLOB NOT NULL UNIQUE,
+  created INTEGER NOT NULL, expires INTEGER) STRICT;
 )"};
 
 constexpr auto known_version = static_cast<std::int64_t>(migrations.size());

@@ -6,6 +6,7 @@
 #include <sluice/error.hpp>
 
 #include "persistence/codec/state.hpp"
+#include "persistence/mailbox.hpp"
 #include "persistence/queue.hpp"
 
 namespace sluice::persistence {
@@ -54,9 +55,18 @@ class ChangeWriter {
     const engine::Header& header = *token.header;
     const Param end_time = token.gone ? now_ : Param();
     if (token.stored.key != 0) {
+      if (header.is_edited) {
+        connection_.execute(
+            "UPDATE instance SET business_key = ?2, name = ?3, business_status = ?4, suspended = ?5 WHERE id = ?1",
+            {token.key, null_if_empty(header.business_key), null_if_empty(header.name),
+             null_if_empty(header.business_status), header.is_suspended});
+      }
       if (!token.gone) return;
+      if (!header.business_key.empty() && !token.definition->process->starters.empty()) {
+        Mailbox::note_end(connection_, header.business_key, now_);
+      }
       connection_.execute(
-          "UPDATE instance SET end_time = ?2, end_activity = ?3, delete_reason = ?4 WHERE id = ?1",
+          "UPDATE instance SET end_time = ?2, end_activity = ?3, delete_reason = ?4, suspended = 0 WHERE id = ?1",
           {token.key, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason)});
       return;
     }
@@ -64,21 +74,27 @@ class ChangeWriter {
       throw NotFound(fmt::format("the process definition {} has been deleted", token.definition->id));
     }
     connection_.execute(
-        "INSERT INTO instance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+        "INSERT INTO instance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0)",
         {token.key, root_, null_if_zero(header.calling_instance), token.definition->key,
          null_if_empty(header.business_key), null_if_empty(header.name), now_, null_if_empty(header.start_user),
-         header.start_activity, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason)});
+         header.start_activity, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason),
+         null_if_empty(header.business_status)});
   }
 
   void write_subscription(const Token& token) {
     const auto& stored = token.stored.subscription;
-    if (token.subscription == stored) return;
+    const bool looks_for_mail = instance_.looks_for_mail(token);
+    if (token.subscription == stored && !looks_for_mail) return;
     if (stored) connection_.execute("DELETE FROM subscription WHERE root = ?1 AND id = ?2", {root_, stored->key});
     if (!token.subscription) return;
     connection_.execute(
-        "INSERT INTO subscription VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        "INSERT INTO subscription VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, NULL)",
         {root_, token.subscription->key, token.key, instance_of(token), token.definition->key, token.node->id,
          std::string(to_string(token.subscription->type)), token.subscription->name, token.since});
+    if (looks_for_mail) {
+      Mailbox::note_subscriber(connection_, {root_, token.subscription->key},
+                               instance_.get(token.instance).header->business_key, now_);
+    }
   }
 
   void expect_one(std::int64_t changed) const {
@@ -120,10 +136,11 @@ class ChangeWriter {
     if (!token.job) return;
     const engine::Job& job = *token.job;
     connection_.execute(
-        "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
+        "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)",
         {root_, job.key, token.key, instance_of(token), token.definition->key, token.node->id, token.node->name,
-         std::string(job_type(token)), job.state, lane_of(token), job.due, job.created, job.exclusive, job.retries,
-         job.crashes, job.owner, job.error});
+         std::string(job_type(token)), job.is_parked ? JobState::suspended : job.state, lane_of(token), job.due,
+         job.created, job.exclusive, job.retries, job.crashes, job.owner, job.error, null_if_empty(job.topic),
+         null_if_empty(job.worker)});
   }
 
   void write_task(const Token& token) {
@@ -136,11 +153,11 @@ class ChangeWriter {
     if (!token.task || token.awaits != engine::Awaits::task) return;
     const engine::WorkItem& task = *token.task;
     connection_.execute(
-        "INSERT INTO task VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+        "INSERT INTO task VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
         {root_, task.key, token.key, token.instance, token.definition->key, token.node->id, null_if_empty(task.name),
          null_if_empty(task.assignee), null_if_empty(task.owner), null_if_empty(task.category),
          null_if_empty(task.form_key), task.priority, token.since, task.due, task.claimed,
-         null_if_empty(task.description)});
+         null_if_empty(task.description), task.delegation});
     for (const bool is_group : {false, true}) {
       for (const std::string& name : is_group ? task.candidate_groups : task.candidate_users) {
         connection_.execute("INSERT INTO candidate VALUES (?1, ?2, ?3, ?4)", {root_, task.key, is_group, name});
@@ -181,9 +198,10 @@ void write_changes(Connection& connection, engine::Instance& instance, Time now)
 }
 
 void erase_history(Connection& connection, Key root) {
-  for (const char* sql : {"DELETE FROM history WHERE root = ?1", "DELETE FROM variable WHERE root = ?1",
-                          "DELETE FROM stray_trigger WHERE root = ?1", "DELETE FROM instance WHERE id = ?1",
-                          "DELETE FROM instance WHERE root = ?1 AND parent IS NOT NULL"}) {
+  for (const char* sql :
+       {"DELETE FROM history WHERE root = ?1", "DELETE FROM variable WHERE root = ?1",
+        "DELETE FROM stray_trigger WHERE root = ?1", "DELETE FROM callback WHERE root = ?1",
+        "DELETE FROM instance WHERE id = ?1", "DELETE FROM instance WHERE root = ?1 AND parent IS NOT NULL"}) {
     connection.execute(sql, {root});
   }
 }

@@ -15,7 +15,8 @@
 namespace sluice::rest {
 namespace {
 
-constexpr auto bases = std::to_array<std::string_view>({main_base, "/process-api/", "/app-rest/service/"});
+constexpr auto bases = std::to_array<std::string_view>(
+    {main_base, "/process-api/", "/app-rest/service/", "/flowable-rest/external-job-api/", "/external-job-api/"});
 
 std::string_view path_of(const http::Request& request) {
   return request.target().substr(0, request.target().find('?'));
@@ -45,10 +46,8 @@ class Api {
  public:
   Api(Engine& engine, const ServerOptions& options)
       : engine_(engine), authenticator_(options.password), log_(options.log) {
-    for (const auto routes : {instance_routes, execution_routes, variable_routes, task_routes, job_routes,
-                              repository_routes, history_routes}) {
-      router_.add(routes());
-    }
+    router_.add(process_routes());
+    worker_router_.add(worker_routes());
   }
 
   Response answer(http::Request& request) const {
@@ -75,7 +74,8 @@ class Api {
 
     const std::string_view path = path_of(request);
     const std::string_view base = base_of(path);
-    auto match = router_.match(request.method(), http::parse_path(path.substr(base.size())));
+    auto match = (base.ends_with("/external-job-api/") ? worker_router_ : router_)
+                     .match(request.method(), http::parse_path(path.substr(base.size())));
     if (match.route == nullptr) {
       if (match.other_methods.empty()) throw NotFound(fmt::format("the API has no path {}", path));
       Response refusal =
@@ -94,6 +94,7 @@ class Api {
   Engine& engine_;
   Authenticator authenticator_;
   Router router_;
+  Router worker_router_;
   std::function<void(LogLevel, const std::string&)> log_;
 };
 

@@ -26,15 +26,16 @@ Options completed(Options options) {
           "the poll interval and the handler timeout must be positive");
   require(options.step_budget >= 1 && options.loop_limit >= 1, "the step budget and the loop limit must be positive");
   for (const Duration each : {retry.first_delay, retry.max_delay, executor.handler_timeout, executor.lease,
-                              executor.poll_interval, executor.shutdown_grace, options.lock_timeout}) {
+                              executor.poll_interval, executor.shutdown_grace, options.lock_timeout,
+                              options.idempotency_retention, options.expired_message_retention}) {
     require(each >= zero && each <= century, "every duration must be from zero to 100 years");
   }
   if (!options.clock) {
     options.clock = [] { return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()); };
   }
   if (!options.log) {
-    options.log = [](LogLevel level, const std::string& message) {
-      if (level == LogLevel::error) fmt::print(stderr, "sluice: {}\n", message);
+    options.log = [](const LogEntry& entry) {
+      if (entry.level == LogLevel::error) fmt::print(stderr, "sluice: {}\n", entry.message);
     };
   }
   return options;
@@ -78,6 +79,7 @@ void Core::stop_executor() {
   if (!dispatcher.is_open()) return;
   dispatcher.close();
   scheduler.stop();
+  chores.await_all();
   for (Duration patience = options.executor.shutdown_grace; !dispatcher.wait_until_idle(patience);) {
     // Again and again, because a claim that was being committed at the time is not reached by the first round.
     claims.interrupt_all(Interruption::shutdown);
@@ -90,9 +92,9 @@ void Core::advertise_handlers() {
   lease.advertise([this] { return dispatcher.is_open() ? handlers.names() : std::vector<std::string>(); });
 }
 
-void Core::log(LogLevel level, const std::string& message) const noexcept {
+void Core::log(const LogEntry& entry) const noexcept {
   try {
-    options.log(level, message);
+    options.log(entry);
   } catch (...) {
     std::fputs("sluice: the log function threw\n", stderr);
   }

@@ -2,15 +2,23 @@
 
 #include <sluice/options.hpp>
 
+#include "persistence/mailbox.hpp"
 #include "persistence/queries/queries.hpp"
+#include "persistence/receipts.hpp"
 #include "persistence/state_reader.hpp"
+#include "persistence/suspensions.hpp"
 #include "runtime/handler_registry.hpp"
 #include "runtime/instance_cache.hpp"
+#include "runtime/jobs/chores.hpp"
 #include "runtime/jobs/claim.hpp"
 #include "runtime/jobs/lease.hpp"
+#include "runtime/jobs/picks.hpp"
 #include "runtime/jobs/scheduler.hpp"
 #include "runtime/jobs/watchdog.hpp"
 #include "runtime/jobs/workers.hpp"
+#include "runtime/ledger.hpp"
+#include "runtime/requests/tickets.hpp"
+#include "runtime/requests/waiters.hpp"
 
 namespace sluice::runtime {
 
@@ -28,7 +36,8 @@ class Core {
   void advertise_handlers();
 
   Time now() const { return options.clock(); }
-  void log(LogLevel level, const std::string& message) const noexcept;
+  void log(const LogEntry& entry) const noexcept;
+  void log(LogLevel level, std::string message) const noexcept { log({level, std::move(message)}); }
 
   const Options options;
   persistence::Database database;
@@ -37,6 +46,13 @@ class Core {
   persistence::StateReader reader{database, catalog};
   persistence::Queries queries{database, catalog};
   persistence::Queue queue{database};
+  persistence::Mailbox mailbox{database};
+  persistence::Receipts receipts{database};
+  persistence::Suspensions suspensions{database};
+  Tickets tickets{database, options.callback_base};
+  Waiters waiters{options.executor.poll_interval};
+  Ledger ledger{*this};
+  Picks picks;
   HandlerRegistry handlers;
   InstanceCache cache;
   Claims claims;
@@ -45,6 +61,7 @@ class Core {
   Scheduler scheduler;
   Dispatcher dispatcher;
   Lease lease;
+  Chores chores{*this};
 
  private:
   std::mutex executor_mutex_;

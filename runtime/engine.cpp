@@ -8,10 +8,17 @@ namespace {
 
 Options for_tests(Options options, const std::shared_ptr<std::atomic<Time>>& now) {
   if (options.database.empty()) options.database = ":memory:";
-  if (!options.log) options.log = [](LogLevel, const std::string&) {};
+  if (!options.log) options.log = [](const LogEntry&) {};
   options.retry.jitter = 0;
   options.clock = [now] { return now->load(); };
   return options;
+}
+
+void add_handler(runtime::Core& core, const std::string& name, runtime::HandlerRegistry::Entry entry) {
+  core.handlers.add(name, std::move(entry));
+  if (!core.dispatcher.is_open()) return;
+  core.advertise_handlers();
+  core.scheduler.wake();
 }
 
 }  // namespace
@@ -24,10 +31,15 @@ Engine::Engine(Options options) : core_(std::make_unique<runtime::Core>(std::mov
 Engine::~Engine() { core_->stop_executor(); }
 
 void Handlers::add(const std::string& name, Handler handler, HandlerOptions options) {
-  core_.handlers.add(name, {std::move(handler), options});
-  if (!core_.dispatcher.is_open()) return;
-  core_.advertise_handlers();
-  core_.scheduler.wake();
+  add_handler(core_, name, {std::move(handler), options});
+}
+
+void Handlers::add_topic(const std::string& name, const std::string& topic) {
+  if (topic.empty()) throw InvalidArgument("the topic of the handler '" + name + "' is empty");
+  const auto refuse = [](Task&) {
+    throw PermanentFailure("it is bound to a topic, and external workers can do only a task's own work");
+  };
+  add_handler(core_, name, {.handler = refuse, .topic = topic});
 }
 
 std::vector<std::string> Handlers::names() const { return core_.handlers.names(); }

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 
+#include "engine/callbacks.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/elements/faults.hpp"
 #include "engine/variables.hpp"
@@ -35,6 +36,8 @@ class TokenTask : public Task {
   const std::string& process_key() const override { return token_.definition->process->key; }
   const std::string& business_key() const override { return step_.instance.get(token_.instance).header->business_key; }
   const std::string& activity_id() const override { return token_.node->id; }
+  std::string callback_url() override { return engine::callbacks::url(step_, token_); }
+  const Trace& trace() const override { return step_.trace; }
 
   std::optional<Value> find(std::string_view variable) override {
     const Value* value = engine::variables::find(step_.instance, token_, variable);
@@ -46,6 +49,9 @@ class TokenTask : public Task {
   }
   void set_local(const std::string& variable, Value value) override {
     engine::variables::set(step_.instance, token_, variable, std::move(value), definitions::Reach::local);
+  }
+  void set_transient(const std::string& variable, Value value) override {
+    engine::variables::set(step_.instance, token_, variable, std::move(value), definitions::Reach::transient);
   }
 
   const Variables& fields() const override { return call_.fields; }
@@ -70,6 +76,8 @@ class TokenTask : public Task {
       throw;
     } catch (const PermanentFailure& failure) {
       std::throw_with_nested(PermanentFailure(describe(failure.what())));
+    } catch (const RetryLater& failure) {
+      std::throw_with_nested(RetryLater(describe(failure.what()), failure.delay));
     } catch (...) {
       const std::string message = message_of(std::current_exception());
       const std::string code = engine::faults::code_for_exception(step_.instance, token_, exception_type());
@@ -82,9 +90,8 @@ class TokenTask : public Task {
  protected:
   virtual std::string describe(const std::string& error) const = 0;
 
-  /// With the time in it, a key also differs from those of another database.
   std::string key_of(engine::Key key, Time time) const {
-    return fmt::format("{}-{:x}", step_.instance.id(key), time.time_since_epoch().count());
+    return runtime::idempotency_key(step_.instance.id(key), time);
   }
 
   Step& step_;
@@ -162,6 +169,10 @@ Duration timeout_of(const Core& core, const Entry& entry) {
 
 }  // namespace
 
+std::string idempotency_key(const Id& id, Time created) {
+  return fmt::format("{}-{:x}", id, created.time_since_epoch().count());
+}
+
 Value call_in_step(Core& core, Step& step, Token& token, const engine::Call& call, const std::stop_token& stop) {
   const Entry& entry = entry_for(core, call.handler, token);
   return StepTask(step, token, call, core.watchdog, timeout_of(core, entry), stop).run(entry);
@@ -173,6 +184,7 @@ CallOutcome call_for_job(Core& core, Claim& claim, std::function<void(const std:
   view->journal = &outcome.writes;
   StepHost host(core, claim.stop.get_token());
   Step step(*view, host, core.now());
+  step.trace = claim.job.trace;
   Token& token = view->get(claim.ref.token);
   const Entry& entry = entry_for(core, claim.job.handler, token);
   const engine::Call call = engine::elements::call_of(step, token, claim.job.handler);

@@ -10,7 +10,7 @@ namespace sluice::runtime {
 
 void HandlerRegistry::add(const std::string& name, Entry entry) {
   if (name.empty() || !persistence::needs_handler(name) || !entry.handler) {
-    throw InvalidArgument("a handler needs a callable, and a name that does not start with a colon");
+    throw InvalidArgument("a handler needs a callable, and a name that does not start with : or @");
   }
   const Duration timeout = entry.options.timeout.value_or(Duration(1));
   if (entry.options.concurrency.value_or(1) < 1 || timeout <= Duration() || timeout > std::chrono::years(100)) {
@@ -18,6 +18,7 @@ void HandlerRegistry::add(const std::string& name, Entry entry) {
         fmt::format("handler '{}': its concurrency must be positive, and its timeout from 1 ms to 100 years", name));
   }
   const std::lock_guard lock(mutex_);
+  if (!entry.topic.empty()) has_topics_ = true;
   if (!entries_.emplace(name, std::move(entry)).second) {
     throw Conflict(fmt::format("there is already a handler named '{}'", name));
   }

@@ -6,6 +6,8 @@
 #include <random>
 
 #include "runtime/handler_call.hpp"
+#include "runtime/requests/crypto.hpp"
+#include "runtime/services/common.hpp"
 
 namespace sluice::runtime {
 
@@ -18,7 +20,15 @@ Duration StepHost::retry_delay(int failures) {
   return Duration(std::llround(full * (1 - (retry.jitter * std::generate_canonical<double, 24>(random)))));
 }
 
+std::int64_t StepHost::random() { return crypto::random_number(); }
+
 const engine::Definition& StepHost::resolve(const engine::Callee& callee) {
+  const engine::Definition& definition = find(callee);
+  require_active(core_, definition);
+  return definition;
+}
+
+const engine::Definition& StepHost::find(const engine::Callee& callee) {
   persistence::Catalog& catalog = core_.catalog;
   if (callee.is_id) return catalog.by_id(callee.name);
   if (callee.version != 0) {

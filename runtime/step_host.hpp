@@ -17,6 +17,10 @@ class StepHost final : public engine::Host {
     return {core_.options.retry.attempts, core_.options.step_budget, core_.options.loop_limit};
   }
   engine::Key next_key() override { return core_.keys.next(); }
+  std::int64_t random() override;
+  std::string callback_url(engine::Ref token, std::int64_t nonce) override { return core_.tickets.url({token, nonce}); }
+  std::string topic_of(const std::string& handler) override { return core_.handlers.topic_of(handler); }
+  bool binds_topics() override { return core_.handlers.has_topics(); }
   Duration retry_delay(int failures) override;
   const engine::Definition& resolve(const engine::Callee& callee) override;
   std::vector<engine::Key> listening_roots(const std::string& signal, engine::Key after, Time since,
@@ -29,6 +33,8 @@ class StepHost final : public engine::Host {
   Value call(engine::Step& step, engine::Token& token, const engine::Call& call) override;
 
  private:
+  const engine::Definition& find(const engine::Callee& callee);
+
   Core& core_;
   std::stop_token stop_;
 };

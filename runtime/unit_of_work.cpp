@@ -8,6 +8,8 @@
 #include "engine/jobs.hpp"
 #include "persistence/state_writer.hpp"
 #include "runtime/jobs/runner.hpp"
+#include "runtime/requests/postman.hpp"
+#include "runtime/requests/trace.hpp"
 
 namespace sluice::runtime {
 namespace {
@@ -34,7 +36,9 @@ UnitOfWork::UnitOfWork(Core& core, Key root, Settings settings, persistence::Loc
       lock_(std::move(lock)),
       stamp_(core.database.locks().stamp(root)),
       instance_(load(core, root, stamp_, settings_.is_new)),
-      step_(*instance_, host_, core.now(), settings_.user) {}
+      step_(*instance_, host_, core.now(), settings_.user) {
+  if (!settings_.trace.parent.empty()) step_.trace = accepted(std::move(settings_.trace));
+}
 
 bool UnitOfWork::claim(Token& token, std::shared_ptr<Slot> slot) {
   if (!engine::jobs::claim(step_, token, core_.lease.node())) return false;
@@ -53,13 +57,19 @@ void UnitOfWork::plan_job(Token& token) {
       (ending == nullptr || ending->job.key != before->key)) {
     cancelled_jobs_.push_back(before->key);
   }
-  if (!token.job || token.job == before) return;
+  if (!token.job) return;
+  engine::jobs::follow_suspension(step_, token);
   const engine::Job& job = *token.job;
-  if (job.state == JobState::running || job.state == JobState::dead) return;
+  if (job == before || job.state == JobState::dead || job.is_parked) return;
+  if (job.state == JobState::running) {
+    if (!job.worker.empty()) offers_.push_back({.due = job.due});
+    return;
+  }
 
   Offer offer{persistence::lane_of(token), ref_of(instance_->root_key(), token)};
   Slot* own_slot = ending != nullptr ? ending->slot.get() : nullptr;
-  if (job.state == JobState::scheduled) {
+  const bool is_free_for_workers = !job.topic.empty() && job.due <= step_.now;
+  if (job.state == JobState::scheduled && !is_free_for_workers) {
     offer.due = job.due;
   } else if ((!job.exclusive || instance_->root().header->exclusive_job == 0) && core_.handlers.can_run(job)) {
     if (job.immediate && settings_.runs_jobs && own_slot == nullptr && claim(token, nullptr)) return;
@@ -72,9 +82,12 @@ void UnitOfWork::plan_job(Token& token) {
 bool UnitOfWork::take_effect(Key root, const std::function<void(engine::Step&)>& apply) {
   const bool is_new = root == 0;
   std::list<UnitOfWork> added;
-  UnitOfWork& other = added.emplace_back(
-      core_, is_new ? core_.keys.next() : root,
-      Settings{.user = settings_.user, .is_new = is_new, .ending = settings_.ending, .runs_jobs = settings_.runs_jobs});
+  UnitOfWork& other = added.emplace_back(core_, is_new ? core_.keys.next() : root,
+                                         Settings{.user = step_.user,
+                                                  .trace = step_.trace,
+                                                  .is_new = is_new,
+                                                  .ending = settings_.ending,
+                                                  .runs_jobs = settings_.runs_jobs});
   if (is_new || other.instance().find(root) != nullptr) apply(other.step());
   const bool has_changed = other.prepare();
   others_.splice(others_.end(), added);
@@ -105,29 +118,61 @@ bool UnitOfWork::prepare() {
       }
     }
   }
-  return has_changed || settings_.with;
+  return has_changed;
 }
 
 void UnitOfWork::write(persistence::Connection& connection) {
-  if (settings_.with) settings_.with(connection);
+  for (const persistence::Work& extra : extras_) extra(connection);
   if (instance_->has_changed()) persistence::write_changes(connection, *instance_, step_.now);
   for (UnitOfWork& other : others_) other.write(connection);
 }
 
-void UnitOfWork::publish(ClaimList& claims) {
+void UnitOfWork::publish(ClaimList& claims, std::vector<Subscriber>& subscribers) {
+  const Key root = instance_->root_key();
+  const bool has_changed = instance_->has_changed();
+  for (const Token* token : instance_->changes().tokens) {
+    if (!instance_->looks_for_mail(*token)) continue;
+    subscribers.push_back(
+        {{root, token->key}, token->subscription->name, instance_->get(token->instance).header->business_key});
+  }
+  if (has_changed) core_.ledger.note(step_);
   if (instance_->committed()) core_.cache.put(std::move(instance_), stamp_);
   lock_.reset();
   core_.database.locks().count_step();
+  if (has_changed && !core_.waiters.is_empty()) core_.waiters.wake_all(std::to_string(root));
   std::ranges::move(claims_, std::back_inserter(claims));
   for (const Key job : cancelled_jobs_) core_.claims.interrupt(job, Interruption::cancelled);
   for (const Offer& offer : offers_) {
     if (offer.due) {
       core_.scheduler.wake_at(*offer.due);
+    } else if (persistence::is_for_workers(offer.lane)) {
+      core_.waiters.wake_one(offer.lane);
     } else {
       core_.dispatcher.offer(offer.lane, offer.ref);
     }
   }
-  for (UnitOfWork& other : others_) other.publish(claims);
+  for (UnitOfWork& other : others_) other.publish(claims, subscribers);
+}
+
+void UnitOfWork::serve(const std::vector<Subscriber>& subscribers, ClaimList& claims) {
+  std::vector<engine::Ref> with_mail;
+  try {
+    for (const auto& [token, message, business_key] : subscribers) {
+      if (core_.mailbox.may_have(message, business_key, core_.now())) with_mail.push_back(token);
+    }
+  } catch (const StorageError& error) {
+    // The step has committed, and the second look will do this.
+    core_.log(LogLevel::warning, fmt::format("cannot look for waiting messages yet: {}", error.what()));
+  }
+  if (with_mail.empty()) return;
+  if (settings_.new_subscribers != nullptr) {
+    std::ranges::copy(with_mail, std::back_inserter(*settings_.new_subscribers));
+    return;
+  }
+  Postman postman(core_);
+  postman.serve(with_mail);
+  had_mail_ = postman.has_delivered();
+  std::ranges::move(postman.take_claims(), std::back_inserter(claims));
 }
 
 ClaimList UnitOfWork::hand_out(ClaimList claims) {
@@ -146,24 +191,31 @@ ClaimList UnitOfWork::hand_out(ClaimList claims) {
 ClaimList UnitOfWork::commit(const std::function<void()>& inspect) {
   const bool has_changed = prepare();
   if (inspect) inspect();
-  if (has_changed) core_.database.write([this](persistence::Connection& connection) { write(connection); });
+  if (has_changed || !extras_.empty()) {
+    core_.database.write([this](persistence::Connection& connection) { write(connection); });
+  }
   ClaimList claims;
-  publish(claims);
-  return hand_out(std::move(claims));
+  std::vector<Subscriber> subscribers;
+  publish(claims, subscribers);
+  claims = hand_out(std::move(claims));
+  if (settings_.runs_jobs) serve(subscribers, claims);
+  return claims;
 }
 
-void UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::function<void(UnitOfWork&)>& change) {
+bool UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::function<void(UnitOfWork&)>& change,
+                          IfBusy if_busy) {
   constexpr std::size_t per_commit = 128;
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   std::exception_ptr first_error;
   std::list<UnitOfWork> units;
+  bool has_changed = false;
   const auto add = [&](Key root, std::optional<persistence::Locks::Guard> lock) {
     std::list<UnitOfWork> added;
     try {
       change(added.emplace_back(core, root, Settings{.runs_jobs = false},
                                 lock ? std::move(*lock) : core.database.locks().acquire(root)));
-      added.back().prepare();
+      has_changed |= added.back().prepare();
       units.splice(units.end(), added);
     } catch (const Error&) {
       if (!first_error) first_error = std::current_exception();
@@ -171,11 +223,14 @@ void UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::functio
   };
   const auto commit_all = [&] {
     if (units.empty()) return;
-    core.database.write([&](persistence::Connection& connection) {
-      for (UnitOfWork& unit : units) unit.write(connection);
-    });
+    if (std::exchange(has_changed, false)) {
+      core.database.write([&](persistence::Connection& connection) {
+        for (UnitOfWork& unit : units) unit.write(connection);
+      });
+    }
     ClaimList claims;
-    for (UnitOfWork& unit : units) unit.publish(claims);
+    std::vector<Subscriber> left_to_the_executor;
+    for (UnitOfWork& unit : units) unit.publish(claims, left_to_the_executor);
     units.front().hand_out(std::move(claims));
     units.clear();
   };
@@ -190,11 +245,13 @@ void UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::functio
     if (units.size() == per_commit) commit_all();
   }
   commit_all();
+  const bool skips = if_busy == IfBusy::skip && !std::exchange(busy, {}).empty();
   for (const Key root : busy) {
     add(root, std::nullopt);
     commit_all();
   }
   if (first_error) std::rethrow_exception(first_error);
+  return skips;
 }
 
 }  // namespace sluice::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <list>
 #include <memory>
@@ -18,16 +19,17 @@ class UnitOfWork {
  public:
   struct Settings {
     std::string user;
+    Trace trace;
     /// The instance is about to be created.
     bool is_new = false;
     /// The job that this step ends. If a worker runs it, that worker goes on with the first job that follows.
     Claim* ending = nullptr;
     /// If false, even the jobs that a caller would run at once are left to the executor.
     bool runs_jobs = true;
-    /// More to write in the same commit.
-    persistence::Work with;
     /// This thread is a worker that has yet to claim its job.
     bool is_idle_worker = false;
+    /// If set, the tokens for which a message may be waiting are put here, and not served at once.
+    std::deque<engine::Ref>* new_subscribers = nullptr;
 
     bool is_on_worker() const { return is_idle_worker || (ending != nullptr && ending->slot); }
   };
@@ -43,13 +45,20 @@ class UnitOfWork {
   /// Claims the token's job for this thread. False if it cannot run now.
   bool claim(engine::Token& token, std::shared_ptr<Slot> slot);
 
+  /// More to write in the same commit, before the step.
+  void also(persistence::Work work) { extras_.push_back(std::move(work)); }
+
   /// Drains the step, writes it and gives up the lock. `inspect` sees the state that is about to be written. Returns
   /// the claims that this thread must run.
   [[nodiscard]] ClaimList commit(const std::function<void()>& inspect = nullptr);
+  /// True if messages that were waiting have moved an instance on since the commit.
+  bool had_mail() const { return had_mail_; }
 
+  enum class IfBusy : std::uint8_t { wait, skip };
   /// Runs `change` on each root, in steps that share commits. It must run no handler. A root that is busy or fails
-  /// holds up no other, and the first failure is thrown at the end.
-  static void for_each(Core& core, std::vector<engine::Key> roots, const std::function<void(UnitOfWork&)>& change);
+  /// holds up no other, and the first failure is thrown at the end. True if it skipped a root.
+  static bool for_each(Core& core, std::vector<engine::Key> roots, const std::function<void(UnitOfWork&)>& change,
+                       IfBusy if_busy = IfBusy::wait);
 
  private:
   struct Offer {
@@ -58,11 +67,18 @@ class UnitOfWork {
     std::optional<Time> due;
   };
 
+  struct Subscriber {
+    engine::Ref token;
+    std::string message;
+    std::string business_key;
+  };
+
   bool take_effect(engine::Key root, const std::function<void(engine::Step&)>& apply);
   bool prepare();
   void plan_job(engine::Token& token);
   void write(persistence::Connection& connection);
-  void publish(ClaimList& claims);
+  void publish(ClaimList& claims, std::vector<Subscriber>& subscribers);
+  void serve(const std::vector<Subscriber>& subscribers, ClaimList& claims);
   ClaimList hand_out(ClaimList claims);
 
   Core& core_;
@@ -77,6 +93,8 @@ class UnitOfWork {
   ClaimList claims_;
   std::vector<Offer> offers_;
   std::vector<engine::Key> cancelled_jobs_;
+  std::vector<persistence::Work> extras_;
+  bool had_mail_ = false;
 };
 
 }  // namespace sluice::runtime

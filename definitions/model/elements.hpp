@@ -10,6 +10,11 @@
 
 namespace sluice::definitions {
 
+inline Reach reach_of(bool is_local, bool is_transient) {
+  if (is_transient) return is_local ? Reach::transient_local : Reach::transient;
+  return is_local ? Reach::local : Reach::visible;
+}
+
 struct Field {
   std::string name;
   Expression value;
@@ -129,6 +134,10 @@ struct ServiceTask {
   Code code;
   std::string result_variable;
   Reach result_reach = Reach::visible;
+  /// If set, it has no code: an external worker does it.
+  Expression topic;
+  /// With no in-parameters, its worker gets no variables.
+  bool withholds_variables = false;
 };
 
 struct ExclusiveGateway {};

@@ -47,6 +47,8 @@ struct Node {
   bool triggerable = false;
   /// True if it is triggerable, or a path with no other wait leads from it to a node that is.
   bool leads_to_trigger = false;
+  /// If set, the only variables that a callback may bring.
+  std::optional<std::vector<std::string>> callback_variables;
   Expression retry_cycle;
   Expression skip;
   std::vector<Listener> listeners;
@@ -103,6 +105,7 @@ struct Process {
   /// True if a step may run a handler before it commits.
   bool calls_in_step = false;
   bool has_inclusive_join = false;
+  bool limits_callback_variables = false;
   /// The text of all its conditional events, and whether one of them can read a variable that it does not name.
   std::string conditions;
   bool watches_all = false;

@@ -72,10 +72,6 @@ void check_references(File& file, const Process& process);
 
 // Shared by the elements.
 
-inline Reach reach_of(bool is_local, bool is_transient) {
-  if (is_transient) return is_local ? Reach::transient_local : Reach::transient;
-  return is_local ? Reach::local : Reach::visible;
-}
 /// A reference may be a qualified name, such as "tns:order".
 std::string local_part(const std::string& reference);
 /// From the attributes `class`, `expression` and `delegateExpression`: vendor ones on a task, plain ones on a listener.

@@ -49,13 +49,35 @@ Code delegate(const Reader& reader, const Reader& code, Node& node, std::string 
   return {.handler = node.id, .fields = read_fields(code, true)};
 }
 
+void make_triggerable(const Reader& reader, Node& node) {
+  node.triggerable = true;
+  if (!reader.xml.has_extension_attribute("callbackVariables")) return;
+  node.callback_variables = split_list(reader.xml.extension("callbackVariables"));
+  for (std::string& name : *node.callback_variables) name.erase(name.find_last_not_of(" \n\t") + 1);
+  reader.file.process->limits_callback_variables = true;
+}
+
 ServiceTask with_result(const Reader& reader, Node& node, Code code) {
-  node.triggerable = reader.extension_flag("triggerable");
+  if (reader.extension_flag("triggerable")) make_triggerable(reader, node);
   if (!node.async && !node.triggerable && !code.expression) reader.file.process->calls_in_step = true;
   ServiceTask task{std::move(code), reader.xml.extension("resultVariableName")};
   if (task.result_variable.empty()) task.result_variable = reader.xml.extension("resultVariable");
   task.result_reach = reach_of(reader.extension_flag("useLocalScopeForResultVariable"),
                                reader.extension_flag("storeResultVariableAsTransient"));
+  return task;
+}
+
+ServiceTask read_external_task(const Reader& reader, const Reader& code, Node& node) {
+  if (reader.extension_flag("triggerable")) make_triggerable(reader, node);
+  ServiceTask task{.code = {.fields = read_fields(code, true)},
+                   .topic = code.extension_expression("topic"),
+                   .withholds_variables = code.extension_flag("doNotIncludeVariables")};
+  if (!task.topic) reader.error("a task for external workers needs a topic");
+  for (const xml::Element* in : code.xml.extensions("externalWorkerInParameter"))
+    node.in.push_back(read_mapping(reader.inside(*in)));
+  for (const xml::Element* out : code.xml.extensions("externalWorkerOutParameter"))
+    node.out.push_back(read_mapping(reader.inside(*out)));
+  if (node.type == "serviceTask") node.type = "externalWorkerServiceTask";
   return task;
 }
 
@@ -88,19 +110,16 @@ Details read_receive_task(const Reader& reader, Node& node) {
     reader.warning(
         fmt::format("messageRef '{}' names no <message> in this file, so only a trigger moves it on", message));
   }
-  node.triggerable = true;
+  make_triggerable(reader, node);
   return ReceiveTask{};
 }
 
 Details read_work(const Reader& reader, const Reader& code, Node& node) {
   const std::string& type = code.xml.extension("type");
   const bool has_code = names_code(code.xml);
+  if (type == "external-worker" || type == "external") return read_external_task(reader, code, node);
   if (!type.empty()) {
-    Code bound = delegate(reader, code, node, fmt::format("a task of type '{}'", type));
-    if (const std::string& topic = code.xml.extension("topic"); !topic.empty()) {
-      bound.fields.push_back({"topic", code.compile("topic", topic)});
-    }
-    return with_result(reader, node, std::move(bound));
+    return with_result(reader, node, delegate(reader, code, node, fmt::format("a task of type '{}'", type)));
   }
   if (!has_code && reader.xml.name != "serviceTask") {
     return with_result(reader, node, delegate(reader, code, node, fmt::format("a <{}>", reader.xml.name)));

@@ -45,6 +45,8 @@ const std::string& Element::extension(std::string_view local_name) const {
   return best != nullptr ? best->value : nothing;
 }
 
+bool Element::has_extension_attribute(std::string_view local_name) const { return &extension(local_name) != &nothing; }
+
 const Element* Element::child(std::string_view local_name) const { return first(all(local_name)); }
 
 std::vector<const Element*> Element::all(std::string_view local_name) const {

@@ -39,6 +39,7 @@ struct Element {
   bool has_attribute(std::string_view local_name) const;
   /// From the flowable, activiti or camunda namespace.
   const std::string& extension(std::string_view local_name) const;
+  bool has_extension_attribute(std::string_view local_name) const;
 
   /// In the BPMN namespace.
   const Element* child(std::string_view local_name) const;

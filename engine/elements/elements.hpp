@@ -64,6 +64,8 @@ void execute(Step& step, Token& token, const definitions::ReceiveTask& task);
 void execute(Step& step, Token& token, const definitions::ServiceTask& task);
 /// True for an async service task that needs no job to enter it, because entering does nothing but create its call.
 bool is_its_own_job(Step& step, Token& token);
+/// Makes the job that does a service task's work.
+Job& create_call(Step& step, Token& token);
 /// Runs a service task's code within the step.
 Value do_work(Step& step, Token& token);
 /// The call that a service task's job makes, to be made outside any step.

@@ -1,6 +1,9 @@
 // The tasks that call out and the tasks that wait for an answer.
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "engine/callbacks.hpp"
 #include "engine/code.hpp"
 #include "engine/data.hpp"
 #include "engine/elements/elements.hpp"
@@ -16,38 +19,59 @@ using definitions::ServiceTask;
 
 const ServiceTask& task_of(const Token& token) { return *token.node->as<ServiceTask>(); }
 
+std::string topic_of(Step& step, Token& token, const std::string& handler) {
+  const definitions::Expression& topic = task_of(token).topic;
+  if (!topic) return step.host.topic_of(handler);
+  std::string name = evaluate_text(step, token, topic);
+  if (name.empty()) throw StepFailed(fmt::format("at '{}': {} yields no topic", token.node->id, topic.source()));
+  return name;
+}
+
+/// True if its work is done outside any step, or after its wait has committed.
+bool needs_job(Step& step, Token& token, const ServiceTask& task) {
+  if (token.node->triggerable || task.topic) return true;
+  if (!token.node->async && !step.host.binds_topics()) return false;
+  const std::string handler = handler_of(step, token, task.code);
+  return !handler.empty() && (token.node->async || !step.host.topic_of(handler).empty());
+}
+
 }  // namespace
 
 void execute(Step& step, Token& token, const definitions::ReceiveTask& /*task*/) {
   triggers::begin_wait(step, token);
-  if (!triggers::is_answered(token)) return events::arm(step, token);
-  // What follows is a job of its own, so that its failure does not undo the way here.
-  triggers::apply_held(step, token);
-  jobs::create(step, token, JobKind::leave, token.node->exclusive).immediate = true;
+  if (triggers::is_answered(token)) triggers::go_on_in_job(step, token, token.node->exclusive);
+  if (token.awaits == Awaits::trigger) events::arm(step, token);
 }
 
 void execute(Step& step, Token& token, const ServiceTask& task) {
-  const definitions::Node& node = *token.node;
-  std::string handler = node.async || node.triggerable ? handler_of(step, token, task.code) : "";
-  if (handler.empty() && !node.triggerable) {
+  if (!needs_job(step, token, task)) {
     store_result(step, token, do_work(step, token));
     return step.complete(token);
   }
-  const bool immediate = !node.async || !is_its_own_job(step, token);
-  Job& job = jobs::create(step, token, JobKind::call, node.async && node.exclusive);
+  const bool immediate = !token.node->async || !is_its_own_job(step, token);
+  create_call(step, token).immediate = immediate;
+  if (token.node->triggerable) triggers::begin_wait(step, token);
+}
+
+Job& create_call(Step& step, Token& token) {
+  std::string handler = handler_of(step, token, task_of(token).code);
+  std::string topic = topic_of(step, token, handler);
+  callbacks::prepare(step, token);
+  Job& job = jobs::create(step, token, JobKind::call, token.node->async && token.node->exclusive);
   job.handler = std::move(handler);
-  job.immediate = immediate;
-  if (node.triggerable) triggers::begin_wait(step, token);
+  if (!topic.empty()) jobs::give_to_workers(step, token, std::move(topic));
+  return job;
 }
 
 bool is_its_own_job(Step& step, Token& token) {
   const definitions::Node& node = *token.node;
   const auto* task = node.as<ServiceTask>();
   if (task == nullptr || node.skip || task->code.computed_handler || !node.inputs.empty()) return false;
+  if (task->topic && !task->topic.is_literal()) return false;
   const auto is_computed = [](const definitions::Node* boundary) { return events::can_fail_to_arm(*boundary); };
   if (token.role != Role::iteration && std::ranges::any_of(node.boundaries, is_computed)) return false;
   if (std::ranges::count(node.listeners, "start", &definitions::Listener::event) > 0) return false;
-  return node.triggerable || !handler_of(step, token, task->code).empty();
+  return node.triggerable || task->topic || !handler_of(step, token, task->code).empty();
 }
 
 Value do_work(Step& step, Token& token) {

@@ -21,7 +21,7 @@ void deliver(Step& step, const ThrownSignal& signal, Delivery delivery,
   for (Token* listener : step.instance.subscribers(Subscription::Type::signal, signal.name)) {
     // An earlier listener may have cancelled this one.
     if (!listener->subscription || !is_meant(*listener)) continue;
-    if (delivery == Delivery::in_step) {
+    if (delivery == Delivery::in_step && !step.is_suspended(*listener)) {
       events::fire(step, *listener, signal.payload);
       continue;
     }

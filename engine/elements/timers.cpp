@@ -59,7 +59,7 @@ std::vector<Token*> overdue_before(Step& step, Token& token, std::vector<Token*>
     for (const Key listener : step.instance.get(at).listeners) others.push_back(&step.instance.get(listener));
   }
   std::erase_if(others, [&](const Token* other) {
-    const bool can_fire = other->timer && other->job && other->job->failures == 0 && other->job->lacked.empty();
+    const bool can_fire = other->timer && other->job && !other->job->is_held_up();
     return !can_fire || other->timer->due >= token.timer->due || other->job->due > step.now;
   });
   std::ranges::stable_sort(others, {}, [](const Token* other) { return other->timer->due; });

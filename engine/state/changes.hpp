@@ -28,6 +28,8 @@ struct Event {
     held,
     triggered,
     variables_set,
+    suspended,
+    activated,
   };
 
   Kind kind = Kind::visit;

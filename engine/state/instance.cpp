@@ -155,6 +155,12 @@ Variables Instance::variable_rows(const Token& scope) {
   return found;
 }
 
+bool Instance::looks_for_mail(const Token& token) {
+  const auto& awaited = token.subscription;
+  if (!awaited || awaited->type != Subscription::Type::message || token.role == Role::standing) return false;
+  return awaited != token.stored.subscription || get(token.instance).header->is_edited;
+}
+
 bool Instance::committed() {
   constexpr std::size_t most_tokens = 64;
   const bool is_running = tokens_.contains(root_);
@@ -163,6 +169,7 @@ bool Instance::committed() {
     if (token->gone) continue;
     token->touched = false;
     if (token->job) token->job->immediate = false;
+    if (token->header) token->header->is_edited = false;
     token->mark_stored();
     holds_trigger |= token->held && std::ranges::any_of(token->held->variables, [](const auto& variable) {
                        return variable.second.text().size() > 4096;
@@ -192,6 +199,7 @@ std::unique_ptr<Instance> Instance::detach(const Token& token) {
                                              .definition = each->definition,
                                              .node = each->node,
                                              .role = each->role,
+                                             .nonce = each->nonce,
                                              .variables = each->variables,
                                              .has_variable_rows = each->has_variable_rows,
                                              .header = each->header,

@@ -28,6 +28,7 @@ struct VariableWrite {
   std::string name;
   /// Nothing removes it.
   std::optional<Value> value;
+  bool transient = false;
 };
 
 /// A root instance and all that it has called. Tokens are read when first needed, so a step costs what it touches.
@@ -60,6 +61,8 @@ class Instance {
   void move(Token& token, Token& parent, Role role);
 
   void subscribe(Token& token, Subscription subscription);
+  /// True if this step may have made the token the recipient of a message that is waiting.
+  bool looks_for_mail(const Token& token);
   /// In this tree, oldest first.
   std::vector<Token*> subscribers(Subscription::Type type, const std::string& name);
 
@@ -74,7 +77,7 @@ class Instance {
   std::unordered_map<Key, Variables> transient;
   /// The tokens under which conditional events are to be tested.
   std::vector<Token*> changed_scopes;
-  /// If set, receives every write to a stored variable.
+  /// If set, receives every write to a variable.
   std::vector<VariableWrite>* journal = nullptr;
 
   Changes& changes() { return changes_; }

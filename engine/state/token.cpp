@@ -5,7 +5,7 @@
 namespace sluice {
 
 std::string_view to_string(JobState state) {
-  constexpr std::array names{"ready", "scheduled", "running", "dead"};
+  constexpr std::array names{"ready", "scheduled", "running", "dead", "suspended"};
   return names.at(static_cast<std::size_t>(state));
 }
 
@@ -24,6 +24,7 @@ std::string_view to_string(Subscription::Type type) {
 std::string_view waits_for(const Token& token) { return token.is_standby() ? "standby" : to_string(token.awaits); }
 
 std::string_view job_type(const Token& token) {
+  if (!token.job->topic.empty()) return "external-worker";
   switch (token.job->kind) {
     case JobKind::leave:
     case JobKind::raise:

@@ -42,7 +42,12 @@ enum class JobKind : std::uint8_t {
   raise,
   /// Ends a called instance whose call activity completes asynchronously.
   finish,
+  /// Shows, as a dead letter, a failure that was reported for a receive task. Requeued, it only goes on waiting.
+  notice,
 };
+
+/// The owner of a job that an external worker has locked.
+constexpr Key external_owner = -1;
 
 struct Job {
   Key key = 0;
@@ -65,9 +70,18 @@ struct Job {
   int claims = 0;
   /// How often in a row its owner has died.
   int crashes = 0;
+  /// Set if it is for external workers.
+  std::string topic;
+  /// The one that has locked it, until `due`.
+  std::string worker;
+  /// Its instance is suspended, so nobody may claim it.
+  bool is_parked = false;
+  Trace trace;
   /// Not stored: the thread that made it should run it before returning to its caller.
   bool immediate = false;
 
+  /// It may not run for a long time.
+  bool is_held_up() const { return failures > 0 || state == JobState::dead || !lacked.empty() || is_parked; }
   bool operator==(const Job&) const = default;
 };
 
@@ -78,6 +92,7 @@ struct WorkItem {
   int priority = 0;
   std::optional<Time> due, claimed;
   std::set<std::string> candidate_users, candidate_groups;
+  Delegation delegation = Delegation::none;
 
   bool operator==(const WorkItem&) const = default;
 };
@@ -89,6 +104,12 @@ struct HeldTrigger {
   Variables transient;
   /// The wait that it is meant for; empty for the next one that the token reaches.
   std::string activity;
+  /// A callback may bring bad news instead of an answer.
+  enum class Origin : std::uint8_t { trigger, callback, error_callback, failure_callback };
+  Origin origin = Origin::trigger;
+  std::string error_code, error_message;
+
+  bool is_report() const { return origin >= Origin::error_callback; }
 };
 
 /// What only a process instance's own token has.
@@ -104,6 +125,10 @@ struct Header {
   std::int64_t conditions = 0;
   /// They are set once its last token has ended.
   std::string end_activity, delete_reason;
+  std::string business_status;
+  bool is_suspended = false;
+  /// Not stored: this step has changed what the instance's row shows.
+  bool is_edited = false;
   /// Not stored here: these go to the instance's row in its first step.
   std::string start_activity;
   Key calling_instance = 0;
@@ -201,6 +226,10 @@ struct Token {
   std::int64_t index = 0;
   /// Of a call activity.
   Key called = 0;
+  /// The random part of its callback URL; zero if it has none. It goes with its key, and with a reported failure.
+  std::int64_t nonce = 0;
+  /// How many failures the call of the task that it waits at has had, for when a callback reports another.
+  int failed_calls = 0;
 
   std::int64_t child_count = 0;
   std::int64_t standby_count = 0;

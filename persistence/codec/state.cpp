@@ -8,10 +8,16 @@ namespace sluice::persistence::codec {
 using engine::Key;
 
 template <>
+struct Fields<Trace> {
+  static void each(auto& trace, auto& archive) { archive(trace.parent, trace.state); }
+};
+
+template <>
 struct Fields<engine::Job> {
   static void each(auto& job, auto& archive) {
     archive(job.key, job.kind, job.state, job.exclusive, job.handler, job.created, job.due, job.retries, job.owner,
-            job.claims, job.failures, job.error, job.crashes, job.lacked);
+            job.claims, job.failures, job.error, job.crashes, job.lacked, job.topic, job.worker, job.is_parked,
+            job.trace);
   }
 };
 
@@ -19,20 +25,23 @@ template <>
 struct Fields<engine::WorkItem> {
   static void each(auto& task, auto& archive) {
     archive(task.key, task.priority, task.name, task.assignee, task.candidate_users, task.candidate_groups,
-            task.description, task.owner, task.category, task.form_key, task.due, task.claimed);
+            task.description, task.owner, task.category, task.form_key, task.due, task.claimed, task.delegation);
   }
 };
 
 template <>
 struct Fields<engine::HeldTrigger> {
-  static void each(auto& held, auto& archive) { archive(held.received, held.variables, held.transient, held.activity); }
+  static void each(auto& held, auto& archive) {
+    archive(held.received, held.variables, held.transient, held.activity, held.origin, held.error_code,
+            held.error_message);
+  }
 };
 
 template <>
 struct Fields<engine::Header> {
   static void each(auto& header, auto& archive) {
     archive(header.revision, header.business_key, header.start_user, header.exclusive_job, header.name, header.spent,
-            header.conditions, header.end_activity, header.delete_reason);
+            header.conditions, header.end_activity, header.delete_reason, header.business_status, header.is_suspended);
   }
 };
 
@@ -82,7 +91,7 @@ void token_fields(Key root, auto& token, auto& definition, auto& element, auto& 
           token.child_count, children, token.variables, token.header, token.job, token.held, token.task,
           token.has_variable_rows, token.via, token.arrivals, token.carried, token.role, token.standby_count,
           token.index, token.subscription, token.timer, token.loop, relative(token.race, root),
-          relative(token.called, root), token.errand, token.listeners, token.awaited);
+          relative(token.called, root), token.errand, token.listeners, token.awaited, token.nonce, token.failed_calls);
 }
 
 void event_fields(Key root, Time time, auto& event, auto& archive) {

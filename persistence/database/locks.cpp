@@ -19,11 +19,17 @@ constexpr std::size_t first_instance_counter = 16;
 constexpr std::int64_t starts_base = std::int64_t{1} << 61U;
 constexpr std::int64_t starts_range = std::int64_t{1} << 24U;
 
+// Above those, each hash of a name has one byte.
+constexpr std::int64_t names_base = std::int64_t{1} << 62U;
+
+/// FNV-1a, since every build of Sluice must get the same number.
+std::uint64_t hash_of(std::string_view text, std::uint64_t hash = 14695981039346656037U) {
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
+  return hash;
+}
+
 std::int64_t first_byte_of(std::string_view business_key) {
-  // FNV-1a, since every build of Sluice must get the same number.
-  std::uint32_t hash = 2166136261U;
-  for (const char c : business_key) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
-  return starts_base + (std::int64_t{hash} * starts_range);
+  return starts_base + (std::int64_t{static_cast<std::uint32_t>(hash_of(business_key))} * starts_range);
 }
 
 template <class Condition>
@@ -57,6 +63,7 @@ void Locks::acquire_here(std::int64_t number, Clock::time_point deadline) {
   if (is_free) return;
   Entry& entry = found->second;
   if (entry.owner == self) {
+    if (number >= names_base) throw ReentrantCall("a handler cannot use the key of the call that it runs in");
     throw ReentrantCall(
         fmt::format("a synchronous handler cannot call the engine to change its own instance ({}); set "
                     "variables through its Task, or make the task async",
@@ -105,6 +112,10 @@ bool Locks::is_held_by_this_thread(std::int64_t number) {
   const std::lock_guard lock(mutex_);
   const auto found = held_.find(number);
   return found != held_.end() && found->second.owner == std::this_thread::get_id();
+}
+
+Locks::Guard Locks::acquire_named(std::string_view kind, std::string_view name) {
+  return acquire(names_base + static_cast<std::int64_t>(hash_of(name, hash_of(kind)) % (names_base / 2)));
 }
 
 Locks::Guard Locks::announce_start(std::string_view business_key, std::int64_t root) {

@@ -49,6 +49,9 @@ class Locks {
   std::optional<Guard> try_acquire(std::int64_t number);
   std::uint64_t stamp(std::int64_t number) const { return counter(number).load(); }
 
+  /// A lock on something other than an instance, such as a business key. It has no stamp.
+  Guard acquire_named(std::string_view kind, std::string_view name);
+
   /// Shows that the instance `root` is being started with this business key.
   Guard announce_start(std::string_view business_key, std::int64_t root);
   /// Waits until the starts with this business key that other threads have announced are over.

@@ -134,9 +134,19 @@ Activity to_activity(const Tree& tree, const engine::Definition& definition, con
 }
 
 std::string_view describe(const Event& event) {
-  constexpr std::array<std::string_view, 11> words{
-      "completed",    "", "", "called", "failed", "dead letter", "requeued", "job deleted", "trigger held", "triggered",
-      "variables set"};
+  constexpr std::array<std::string_view, 13> words{"completed",
+                                                   "",
+                                                   "",
+                                                   "called",
+                                                   "failed",
+                                                   "dead letter",
+                                                   "requeued",
+                                                   "job deleted",
+                                                   "trigger held",
+                                                   "triggered",
+                                                   "variables set",
+                                                   "suspended",
+                                                   "activated"};
   const bool was_cancelled = event.kind == Event::Kind::visit && !event.detail.empty();
   return was_cancelled ? "cancelled" : words.at(static_cast<std::size_t>(event.kind));
 }

@@ -49,6 +49,22 @@ Time time_of(std::string_view name, const Json& value) {
   return parse_time(value.text());
 }
 
+Duration duration_of(std::string_view name, const Json& value) {
+  const std::string& text = text_of(name, value);
+  const bool is_seconds = !text.empty() && text.find_first_not_of("0123456789.") == std::string::npos;
+  try {
+    return parse_duration(is_seconds ? "PT" + text + "S" : text);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("'{}': {}", name, error.what()));
+  }
+}
+
+Duration wait_of(std::string_view name, const Json& value) {
+  const Duration wait = duration_of(name, value);
+  if (wait > std::chrono::minutes(5)) throw InvalidArgument(fmt::format("'{}' may be at most five minutes", name));
+  return wait;
+}
+
 void check_no_tenant(std::string_view tenant_id) {
   if (!tenant_id.empty()) throw InvalidArgument("Sluice has no tenants; leave 'tenantId' out or empty");
 }

@@ -49,6 +49,10 @@ const std::string& text_of(std::string_view name, const Json& value);
 bool flag_of(std::string_view name, const Json& value);
 std::int64_t integer_of(std::string_view name, const Json& value, std::int64_t least, std::int64_t most);
 Time time_of(std::string_view name, const Json& value);
+/// An ISO 8601 duration, or a number of seconds.
+Duration duration_of(std::string_view name, const Json& value);
+/// As `duration_of`, for how long a request may be kept waiting.
+Duration wait_of(std::string_view name, const Json& value);
 
 /// Sluice has no tenants, and ignoring one would mix their data.
 void check_no_tenant(std::string_view tenant_id);

@@ -19,6 +19,17 @@ Json Call::read_json() const {
   return text.empty() ? Json(Json::Object()) : Json::parse(text);
 }
 
+Trace Call::trace() const {
+  return {std::string(request.header("traceparent")), std::string(request.header("tracestate"))};
+}
+
+std::string Call::idempotency_key() const {
+  std::string_view key = request.header("Idempotency-Key");
+  // The IETF draft puts it in quotes, and most clients do not.
+  if (key.size() > 2 && key.starts_with('"') && key.ends_with('"')) key = key.substr(1, key.size() - 2);
+  return std::string(key);
+}
+
 std::string Call::url(std::string_view collection, std::string_view id) const {
   std::string text;
   text.reserve(base_url.size() + collection.size() + 1 + id.size());

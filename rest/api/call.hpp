@@ -18,6 +18,7 @@ struct Call {
   Engine& engine;
   http::Request& request;
   std::string user;
+  bool may_read = true;
   /// The absolute URL that the route's pattern is relative to, ending in a slash.
   std::string base_url;
   /// What stood at the pattern's placeholders.
@@ -34,6 +35,18 @@ struct Call {
   /// Reads the body, whatever its media type. An empty one is an empty object.
   Json read_json() const;
   Body read_body() const { return Body(read_json()); }
+
+  Trace trace() const;
+  /// Empty if the request has none.
+  std::string idempotency_key() const;
+  /// Adds to a call's options what the request says of its caller.
+  template <class CallOptions>
+  CallOptions from_caller(CallOptions options) const {
+    options.user = user;
+    options.idempotency_key = idempotency_key();
+    options.trace = trace();
+    return options;
+  }
 
   /// `collection` is a path such as "runtime/tasks".
   std::string url(std::string_view collection, std::string_view id) const;

@@ -9,11 +9,15 @@
 
 namespace sluice::rest {
 
+/// Who may call a route. An administrator may call any that is declared.
+enum class Access : std::uint8_t { undeclared, anyone, read, call, read_or_call, admin };
+
 struct Route {
   std::string_view method;
   /// Relative to a base. "{name}" stands for one segment, and a last "{name...}" for all that are left.
   std::string pattern;
   std::function<Response(const Call&)> answer;
+  Access access = Access::undeclared;
 };
 
 using Routes = std::vector<Route>;

@@ -21,7 +21,10 @@ struct Mapping {
 /// A class comes before its base.
 constexpr auto mappings = std::to_array<Mapping>({
     {is<InvalidArgument>, 400},
+    {is<Gone>, 410},
     {is<NotFound>, 404},
+    {is<KeyReused>, 422},
+    {is<NotLockOwner>, 403},
     {is<Conflict>, 409},
     {is<ReentrantCall>, 409},
     {is<HandlerFailed>, 502},

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <sluice/error.hpp>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,6 +39,12 @@ class Request {
   virtual bool is_form() const = 0;
   virtual std::string read_body() = 0;
   virtual std::vector<FormPart> read_form() = 0;
+
+  /// Says that the answer may now be long in coming, with no work being done. Throws Refusal if too many wait already.
+  /// The token asks the wait to end, when the server stops.
+  virtual std::stop_token begin_long_poll() { return {}; }
+  /// False once the caller has hung up.
+  virtual bool is_connected() { return true; }
 };
 
 struct Response {

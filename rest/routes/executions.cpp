@@ -17,7 +17,7 @@ Response get_activities(const Call& call) {
 }
 
 StepOptions step_options(const Call& call, const Body& body) {
-  return {.transient_variables = body.variables("transientVariables"), .user = call.user};
+  return call.from_caller(StepOptions{.transient_variables = body.variables("transientVariables")});
 }
 
 std::string event_name(const Body& body, const char* member) {
@@ -53,7 +53,8 @@ Response broadcast(const Call& call, const Body& body) {
   body.check_spelling({"action", "signalName", "variables", "tenantId", "async"});
   check_no_tenant(body.text("tenantId"));
   const bool async = body.flag("async");
-  call.engine.runtime().broadcast(event_name(body, "signalName"), body.variables("variables"), {async, call.user});
+  call.engine.runtime().broadcast(event_name(body, "signalName"), body.variables("variables"),
+                                  call.from_caller(BroadcastOptions{async}));
   return empty_reply(async ? 202 : 204);
 }
 
@@ -90,18 +91,18 @@ Response get_subscription(const Call& call) {
 
 Routes execution_routes() {
   return {
-      {"GET", "runtime/executions", list_executions},
-      {"POST", "query/executions", list_executions},
-      {"GET", "runtime/executions/{id}", get_execution},
-      {"PUT", "runtime/executions/{id}", act_on_execution},
-      {"POST", "runtime/executions/{id}", act_on_execution},
-      {"GET", "runtime/executions/{id}/activities", get_activities},
-      {"POST", "runtime/trigger", trigger_wait},
-      {"GET", "runtime/event-subscriptions", list_subscriptions},
-      {"GET", "runtime/event-subscriptions/{id}", get_subscription},
-      {"PUT", "runtime/executions", act_on_all_executions},
-      {"POST", "runtime/signals", send_signal},
-      {"POST", "runtime/executions/{id}/change-state", refusing("moving tokens by hand")},
+      {"GET", "runtime/executions", list_executions, Access::read},
+      {"POST", "query/executions", list_executions, Access::read},
+      {"GET", "runtime/executions/{id}", get_execution, Access::read},
+      {"PUT", "runtime/executions/{id}", act_on_execution, Access::call},
+      {"POST", "runtime/executions/{id}", act_on_execution, Access::call},
+      {"GET", "runtime/executions/{id}/activities", get_activities, Access::read},
+      {"POST", "runtime/trigger", trigger_wait, Access::call},
+      {"GET", "runtime/event-subscriptions", list_subscriptions, Access::read},
+      {"GET", "runtime/event-subscriptions/{id}", get_subscription, Access::read},
+      {"PUT", "runtime/executions", act_on_all_executions, Access::call},
+      {"POST", "runtime/signals", send_signal, Access::call},
+      {"POST", "runtime/executions/{id}/change-state", refusing("moving tokens by hand"), Access::admin},
   };
 }
 

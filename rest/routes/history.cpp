@@ -67,18 +67,18 @@ Response get_variable_data(const Call& call) {
 
 Routes history_routes() {
   return {
-      {"GET", "history/historic-process-instances", list_instances},
-      {"POST", "query/historic-process-instances", list_instances},
-      {"POST", "history/historic-process-instances/delete", delete_instances},
-      {"GET", "history/historic-process-instances/{id}", get_instance},
-      {"DELETE", "history/historic-process-instances/{id}", delete_instance},
-      {"GET", "history/historic-process-instances/{id}/timeline", get_timeline},
-      {"GET", "history/historic-process-instances/{id}/variables/{name}/data", get_instance_data},
-      {"GET", "history/historic-activity-instances", list_activities},
-      {"POST", "query/historic-activity-instances", list_activities},
-      {"GET", "history/historic-variable-instances", list_variables},
-      {"POST", "query/historic-variable-instances", list_variables},
-      {"GET", "history/historic-variable-instances/{id}/data", get_variable_data},
+      {"GET", "history/historic-process-instances", list_instances, Access::read},
+      {"POST", "query/historic-process-instances", list_instances, Access::read},
+      {"POST", "history/historic-process-instances/delete", delete_instances, Access::admin},
+      {"GET", "history/historic-process-instances/{id}", get_instance, Access::read},
+      {"DELETE", "history/historic-process-instances/{id}", delete_instance, Access::admin},
+      {"GET", "history/historic-process-instances/{id}/timeline", get_timeline, Access::read},
+      {"GET", "history/historic-process-instances/{id}/variables/{name}/data", get_instance_data, Access::read},
+      {"GET", "history/historic-activity-instances", list_activities, Access::read},
+      {"POST", "query/historic-activity-instances", list_activities, Access::read},
+      {"GET", "history/historic-variable-instances", list_variables, Access::read},
+      {"POST", "query/historic-variable-instances", list_variables, Access::read},
+      {"GET", "history/historic-variable-instances/{id}/data", get_variable_data, Access::read},
   };
 }
 

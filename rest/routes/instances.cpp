@@ -1,43 +1,9 @@
 // Running process instances.
-#include <algorithm>
-#include <array>
-
 #include "rest/api/listing.hpp"
 #include "rest/routes/routes.hpp"
 
 namespace sluice::rest {
 namespace {
-
-Response start(const Call& call) {
-  const Body body = call.read_body();
-  body.check_spelling({"processDefinitionId", "processDefinitionKey", "message", "businessKey", "name", "variables",
-                       "transientVariables", "returnVariables", "tenantId", "overrideDefinitionTenantId",
-                       "startFormVariables", "outcome"});
-  check_no_tenant(body.text("tenantId"));
-  body.refuse({"overrideDefinitionTenantId", "startFormVariables", "outcome"});
-  const std::string message = body.text("message");
-  const std::string key = body.text("processDefinitionKey");
-  const std::string definition_id = body.text("processDefinitionId");
-  if (std::ranges::count(std::array{key, definition_id, message}, "") != 2) {
-    throw InvalidArgument("give exactly one of 'processDefinitionKey', 'processDefinitionId' and 'message'");
-  }
-  const StartOptions options{.business_key = body.text("businessKey"),
-                             .variables = body.variables("variables"),
-                             .name = body.text("name"),
-                             .transient_variables = body.variables("transientVariables"),
-                             .user = call.user,
-                             .return_variables = body.flag("returnVariables")};
-  Runtime& runtime = call.engine.runtime();
-  try {
-    const auto instance = !key.empty()       ? runtime.start(key, options)
-                          : !message.empty() ? runtime.start_by_message(message, options)
-                                             : runtime.start_definition(definition_id, options);
-    return json_reply(show(call, instance, instance.variables), 201);
-  } catch (const NotFound& error) {
-    // What is missing was named in the body. The path exists, so Flowable answers 400.
-    throw InvalidArgument(error.what());
-  }
-}
 
 Response list_instances(const Call& call) {
   Listing listing(call);
@@ -87,16 +53,16 @@ ProcessInstance running_instance(const Call& call, const Id& id) {
 
 Routes instance_routes() {
   return {
-      {"POST", "runtime/process-instances", start},
-      {"GET", "runtime/process-instances", list_instances},
-      {"POST", "query/process-instances", list_instances},
-      {"POST", "runtime/process-instances/delete", delete_instances},
-      {"GET", "runtime/process-instances/{id}", get_instance},
-      {"DELETE", "runtime/process-instances/{id}", delete_instance},
-      {"PUT", "runtime/process-instances/{id}", refusing("suspending an instance or changing its name or key")},
-      {"POST", "runtime/process-instances/{id}/change-state", refusing("moving tokens by hand")},
-      {"POST", "runtime/process-instances/{id}/migrate", refusing("migration")},
-      {"POST", "runtime/process-instances/{id}/evaluate-conditions", evaluate_conditions},
+      {"GET", "runtime/process-instances", list_instances, Access::read},
+      {"POST", "query/process-instances", list_instances, Access::read},
+      {"POST", "runtime/process-instances/delete", delete_instances, Access::admin},
+      {"GET", "runtime/process-instances/{id}", get_instance, Access::read},
+      {"DELETE", "runtime/process-instances/{id}", delete_instance, Access::admin},
+      {"PUT", "runtime/process-instances/{id}", refusing("suspending an instance or changing its name or key"),
+       Access::admin},
+      {"POST", "runtime/process-instances/{id}/change-state", refusing("moving tokens by hand"), Access::admin},
+      {"POST", "runtime/process-instances/{id}/migrate", refusing("migration"), Access::admin},
+      {"POST", "runtime/process-instances/{id}/evaluate-conditions", evaluate_conditions, Access::call},
   };
 }
 

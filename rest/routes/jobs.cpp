@@ -85,14 +85,15 @@ struct CollectionRoute {
   std::string_view method;
   const char* pattern;
   Response (*answer)(const Call&, const Collection&);
+  Access access;
 };
 
 constexpr auto collection_routes = std::to_array<CollectionRoute>({
-    {"GET", "", list_jobs},
-    {"GET", "/{id}", get_job},
-    {"POST", "/{id}", act_on_job},
-    {"DELETE", "/{id}", delete_job},
-    {"GET", "/{id}/exception-stacktrace", get_errors},
+    {"GET", "", list_jobs, Access::read},
+    {"GET", "/{id}", get_job, Access::read},
+    {"POST", "/{id}", act_on_job, Access::admin},
+    {"DELETE", "/{id}", delete_job, Access::admin},
+    {"GET", "/{id}/exception-stacktrace", get_errors, Access::read},
 });
 
 Response requeue_all(const Call& call) {
@@ -117,15 +118,16 @@ Response get_engine(const Call& /*call*/) {
 
 Routes job_routes() {
   Routes routes{
-      {"POST", "management/deadletter-jobs", requeue_all},
-      {"GET", "management/suspended-jobs", list_suspended},
-      {"GET", "management/stray-triggers", list_stray_triggers},
-      {"GET", "management/engine", get_engine},
+      {"POST", "management/deadletter-jobs", requeue_all, Access::admin},
+      {"GET", "management/suspended-jobs", list_suspended, Access::read},
+      {"GET", "management/stray-triggers", list_stray_triggers, Access::read},
+      {"GET", "management/engine", get_engine, Access::read},
   };
   for (const Collection& collection : collections) {
     for (const CollectionRoute& route : collection_routes) {
       routes.push_back({route.method, std::string(collection.path) + route.pattern,
-                        [&collection, answer = route.answer](const Call& call) { return answer(call, collection); }});
+                        [&collection, answer = route.answer](const Call& call) { return answer(call, collection); },
+                        route.access});
     }
   }
   return routes;

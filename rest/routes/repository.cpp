@@ -122,19 +122,20 @@ Response get_model(const Call& call) {
 
 Routes repository_routes() {
   return {
-      {"POST", "repository/deployments", deploy},
-      {"GET", "repository/deployments", list_deployments},
-      {"GET", "repository/deployments/{id}", get_deployment},
-      {"DELETE", "repository/deployments/{id}", delete_deployment},
-      {"GET", "repository/deployments/{id}/resources", list_resources},
-      {"GET", "repository/deployments/{id}/resources/{name...}", get_resource},
-      {"GET", "repository/deployments/{id}/resourcedata/{name...}", get_resource_data},
-      {"GET", "repository/process-definitions", list_definitions},
-      {"GET", "repository/process-definitions/{id}", get_definition},
-      {"GET", "repository/process-definitions/{id}/resourcedata", get_model},
-      {"PUT", "repository/process-definitions/{id}", refusing("suspending a definition or changing its category")},
-      {"POST", "repository/process-definitions/{id}/migrate", refusing("migration")},
-      {"POST", "repository/process-definitions/{id}/batch-migrate", refusing("migration")},
+      {"POST", "repository/deployments", deploy, Access::admin},
+      {"GET", "repository/deployments", list_deployments, Access::read},
+      {"GET", "repository/deployments/{id}", get_deployment, Access::read},
+      {"DELETE", "repository/deployments/{id}", delete_deployment, Access::admin},
+      {"GET", "repository/deployments/{id}/resources", list_resources, Access::read},
+      {"GET", "repository/deployments/{id}/resources/{name...}", get_resource, Access::read},
+      {"GET", "repository/deployments/{id}/resourcedata/{name...}", get_resource_data, Access::read},
+      {"GET", "repository/process-definitions", list_definitions, Access::read},
+      {"GET", "repository/process-definitions/{id}", get_definition, Access::read},
+      {"GET", "repository/process-definitions/{id}/resourcedata", get_model, Access::read},
+      {"PUT", "repository/process-definitions/{id}", refusing("suspending a definition or changing its category"),
+       Access::admin},
+      {"POST", "repository/process-definitions/{id}/migrate", refusing("migration"), Access::admin},
+      {"POST", "repository/process-definitions/{id}/batch-migrate", refusing("migration"), Access::admin},
   };
 }
 

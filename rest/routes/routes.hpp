@@ -5,6 +5,13 @@
 
 namespace sluice::rest {
 
+/// All that are served under the bases of the process API, and under those of the external worker API.
+Routes process_routes();
+Routes worker_routes();
+
+Routes start_routes();
+Routes callback_routes();
+Routes message_routes();
 Routes repository_routes();
 Routes instance_routes();
 Routes execution_routes();

@@ -35,7 +35,7 @@ Response get_task(const Call& call) { return json_reply(show(call, task_of(call)
 void complete(const Call& call, const Body& body) {
   body.refuse({"outcome", "formDefinitionId"});
   Variables variables;
-  CompleteOptions options{.transient_variables = body.variables("transientVariables"), .user = call.user};
+  auto options = call.from_caller(CompleteOptions{.transient_variables = body.variables("transientVariables")});
   for (auto& [name, value, scope] : read_variables("variables", body["variables"])) {
     (scope == WireScope::local ? options.local_variables : variables).insert_or_assign(name, std::move(value));
   }
@@ -84,9 +84,12 @@ Response delete_task(const Call& call) {
 
 Routes task_routes() {
   return {
-      {"GET", "runtime/tasks", list_tasks},       {"POST", "query/tasks", list_tasks},
-      {"GET", "runtime/tasks/{id}", get_task},    {"POST", "runtime/tasks/{id}", act_on_task},
-      {"PUT", "runtime/tasks/{id}", update_task}, {"DELETE", "runtime/tasks/{id}", delete_task},
+      {"GET", "runtime/tasks", list_tasks, Access::read},
+      {"POST", "query/tasks", list_tasks, Access::read},
+      {"GET", "runtime/tasks/{id}", get_task, Access::read},
+      {"POST", "runtime/tasks/{id}", act_on_task, Access::call},
+      {"PUT", "runtime/tasks/{id}", update_task, Access::call},
+      {"DELETE", "runtime/tasks/{id}", delete_task, Access::admin},
   };
 }
 

@@ -150,20 +150,21 @@ struct OwnerRoute {
   std::string_view method;
   const char* pattern;
   Response (*answer)(const Call&, const Owner&);
+  Access access;
 };
 
 constexpr auto owner_routes = std::to_array<OwnerRoute>({
-    {"GET", "variables", list_variables},
-    {"POST", "variables", set_variables<WriteMode::create>},
-    {"PUT", "variables", set_variables<WriteMode::create_or_update>},
-    {"DELETE", "variables", delete_variables},
-    {"GET", "variables/{name}", get_variable},
-    {"PUT", "variables/{name}", update_variable},
-    {"DELETE", "variables/{name}", delete_variable},
-    {"GET", "variables/{name}/data", get_data},
-    {"POST", "variables-async", refuse_async},
-    {"PUT", "variables-async", refuse_async},
-    {"PUT", "variables-async/{name}", refuse_async},
+    {"GET", "variables", list_variables, Access::read},
+    {"POST", "variables", set_variables<WriteMode::create>, Access::call},
+    {"PUT", "variables", set_variables<WriteMode::create_or_update>, Access::call},
+    {"DELETE", "variables", delete_variables, Access::call},
+    {"GET", "variables/{name}", get_variable, Access::read},
+    {"PUT", "variables/{name}", update_variable, Access::call},
+    {"DELETE", "variables/{name}", delete_variable, Access::call},
+    {"GET", "variables/{name}/data", get_data, Access::read},
+    {"POST", "variables-async", refuse_async, Access::call},
+    {"PUT", "variables-async", refuse_async, Access::call},
+    {"PUT", "variables-async/{name}", refuse_async, Access::call},
 });
 
 }  // namespace
@@ -178,7 +179,8 @@ Routes variable_routes() {
   const auto add_under = [&](const std::string& collection, Owner (*owner_of)(const Call&)) {
     for (const OwnerRoute& route : owner_routes) {
       routes.push_back({route.method, collection + "/{id}/" + route.pattern,
-                        [owner_of, answer = route.answer](const Call& call) { return answer(call, owner_of(call)); }});
+                        [owner_of, answer = route.answer](const Call& call) { return answer(call, owner_of(call)); },
+                        route.access});
     }
   };
   add_under(paths::instances, instance_owner);

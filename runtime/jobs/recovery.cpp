@@ -9,31 +9,52 @@
 
 namespace sluice::runtime {
 
+bool for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
+                  const std::function<void(engine::Step&, engine::Token&)>& change) {
+  std::multimap<engine::Key, const persistence::JobRef*> by_root;
+  std::vector<engine::Key> roots;
+  for (const persistence::JobRef& job : jobs) {
+    by_root.emplace(job.root, &job);
+    roots.push_back(job.root);
+  }
+  const auto change_all = [&](UnitOfWork& unit) {
+    for (auto [at, end] = by_root.equal_range(unit.instance().root_key()); at != end; ++at) {
+      engine::Token* token = unit.instance().find(at->second->token);
+      if (token == nullptr || !token->job || token->job->key != at->second->job) continue;
+      unit.step().trace = token->job->trace;
+      change(unit.step(), *token);
+    }
+  };
+  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy);
+}
+
 void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
   try {
-    std::multimap<engine::Key, persistence::Queue::Running> lost;
-    std::vector<engine::Key> roots;
+    std::vector<persistence::JobRef> lost;
+    std::map<engine::Key, engine::Key> owners;
     for (const auto& job : core.queue.reap(own_node)) {
       const auto is_its_claim = [&](const auto& claim) { return claim->job.owner == job.owner; };
       if (std::ranges::any_of(core.claims.find(job.ref.job), is_its_claim)) continue;
-      lost.emplace(job.ref.root, job);
-      roots.push_back(job.ref.root);
+      lost.push_back(job.ref);
+      owners[job.ref.job] = job.owner;
     }
-    if (lost.empty()) return;
-    UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
-      for (auto [at, end] = lost.equal_range(unit.instance().root_key()); at != end; ++at) {
-        const auto& [ref, owner] = at->second;
-        engine::Token* token = unit.instance().find(ref.token);
-        if (token == nullptr || !token->job || token->job->key != ref.job || token->job->owner != owner) continue;
-        if (std::ranges::any_of(core.claims.find(ref.job), [&](const auto& claim) { return claim->holds(token); }))
-          continue;
-        core.log(LogLevel::warning, fmt::format("job {} was left running by a process that is gone", ref.id()));
-        engine::jobs::recover(unit.step(), *token);
-      }
+    for_each_job(core, lost, UnitOfWork::IfBusy::wait, [&](engine::Step& step, engine::Token& token) {
+      const auto is_held = [&](const auto& claim) { return claim->holds(&token); };
+      if (token.job->owner != owners[token.job->key] || std::ranges::any_of(core.claims.find(token.job->key), is_held))
+        return;
+      engine::jobs::recover(step, token);
     });
   } catch (const std::exception& error) {
     core.log(LogLevel::warning, fmt::format("cannot recover lost jobs yet: {}", error.what()));
   }
+}
+
+void expire_locks(Core& core) {
+  constexpr std::size_t batch = 1000;
+  for_each_job(core, core.queue.expired_locks(core.now(), batch), UnitOfWork::IfBusy::skip,
+               [](engine::Step& step, engine::Token& token) {
+                 if (!token.job->worker.empty() && token.job->due <= step.now) engine::jobs::recover(step, token);
+               });
 }
 
 }  // namespace sluice::runtime

@@ -17,46 +17,51 @@ using engine::Token;
 using Change = std::function<void(Step&, Token&)>;
 namespace jobs = engine::jobs;
 
+void log_about(Core& core, LogLevel level, const persistence::JobRef& ref, std::string message) {
+  core.log({.level = level,
+            .message = std::move(message),
+            .process_instance_id = std::to_string(ref.root),
+            .job_id = ref.id()});
+}
+
 /// Changes the claimed job in a step, unless the claim no longer holds. Giving up means that the job will run again,
 /// so everyone waits out a busy instance for a while, and a worker also a database that is in trouble.
 ClaimList settle(Core& core, Claim& claim, bool is_on_its_thread, const Change& change) {
   constexpr Duration longest_pause = std::chrono::seconds(10);
   for (Duration pause(20);; pause *= 2) {
     try {
-      UnitOfWork unit(
-          core, claim.ref.root,
-          {.ending = is_on_its_thread ? &claim : nullptr, .runs_jobs = is_on_its_thread && claim.may_go_on});
+      UnitOfWork unit(core, claim.ref.root,
+                      {.trace = claim.job.trace,
+                       .ending = is_on_its_thread ? &claim : nullptr,
+                       .runs_jobs = is_on_its_thread && claim.may_go_on});
       if (Token* token = unit.instance().find(claim.ref.token); claim.holds(token)) change(unit.step(), *token);
       return unit.commit();
     } catch (const StorageError& error) {
       const bool is_busy = dynamic_cast<const Busy*>(&error) != nullptr;
       if (pause > longest_pause || !(is_busy || (claim.slot && core.dispatcher.is_open()))) throw;
-      core.log(LogLevel::warning, fmt::format("job {}: {}", claim.ref.id(), error.what()));
+      log_about(core, LogLevel::warning, claim.ref, fmt::format("job {}: {}", claim.ref.id(), error.what()));
       std::this_thread::sleep_for(pause);
     }
   }
 }
 
-void record_failure(Core& core, const Claim& claim, Step& step, Token& token, const std::exception_ptr& error) {
-  bool is_permanent = false;
+void record_failure(const Claim& claim, Step& step, Token& token, const std::exception_ptr& error) {
+  jobs::Failure failure{message_of(error)};
   try {
     std::rethrow_exception(error);
   } catch (const MissingHandler& missing) {
     return jobs::release(step, token, missing.handler);
   } catch (const PermanentFailure&) {
-    is_permanent = true;
+    failure.is_permanent = true;
+  } catch (const RetryLater& later) {
+    failure.least_delay = std::clamp<Duration>(later.delay, {}, std::chrono::years(1));
   } catch (...) {
     // A handler that was asked to stop has not failed.
     const Interruption reason = claim.interruption;
     const bool was_stopped = reason == Interruption::shutdown || reason == Interruption::lease_lost;
     if (was_stopped) return jobs::release(step, token);
   }
-  jobs::fail(step, token, message_of(error), is_permanent);
-  if (token.job->key != claim.job.key) return;
-  const bool is_dead = token.job->state == JobState::dead;
-  core.log(is_dead ? LogLevel::error : LogLevel::warning,
-           fmt::format("job {} at '{}' of '{}' {}: {}", claim.ref.id(), token.node->id, token.definition->process->key,
-                       is_dead ? "is a dead letter" : "failed and will be retried", token.job->error));
+  jobs::fail(step, token, failure);
 }
 
 void time_out(Core& core, const std::shared_ptr<Claim>& claim, const std::string& error) {
@@ -64,10 +69,11 @@ void time_out(Core& core, const std::shared_ptr<Claim>& claim, const std::string
   core.workers.submit([&core, claim, error] {
     try {
       run_claims(core, settle(core, *claim, false, [&](Step& step, Token& token) {
-                   record_failure(core, *claim, step, token, std::make_exception_ptr(HandlerFailed(error)));
+                   record_failure(*claim, step, token, std::make_exception_ptr(HandlerFailed(error)));
                  }));
     } catch (const std::exception& failure) {
-      core.log(LogLevel::error, fmt::format("cannot time out job {}: {}", claim->ref.id(), failure.what()));
+      log_about(core, LogLevel::error, claim->ref,
+                fmt::format("cannot time out job {}: {}", claim->ref.id(), failure.what()));
     }
   });
 }
@@ -112,7 +118,7 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
         if (goes_on(step, token)) jobs::run(step, token);
       },
       [&](Step& step, Token& token) {
-        if (goes_on(step, token)) record_failure(core, *claim, step, token, error);
+        if (goes_on(step, token)) record_failure(*claim, step, token, error);
       },
   };
   for (const Change& change : std::span(attempts).subspan(error ? 1 : 0)) {
@@ -125,8 +131,7 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
     }
   }
   // Even storing what the handler set fails, as when a conditional event fires on it and its path is broken.
-  return settle(core, *claim, true,
-                [&](Step& step, Token& token) { record_failure(core, *claim, step, token, error); });
+  return settle(core, *claim, true, [&](Step& step, Token& token) { record_failure(*claim, step, token, error); });
 }
 
 }  // namespace
@@ -140,15 +145,21 @@ RunReport run_claims(Core& core, ClaimList claims) noexcept {
     // Processes that signal each other for ever must not keep a caller for ever.
     constexpr std::size_t most_in_a_row = 2000;
     claim->may_go_on = report.jobs < most_in_a_row;
+    const bool is_reported = core.options.on_job && !claim->is_lingering;
+    const Duration lateness = is_reported ? std::max(core.now() - claim->job.due, Duration()) : Duration();
+    const auto began = is_reported ? Watchdog::Clock::now() : Watchdog::Clock::time_point();
     std::exception_ptr error;
     try {
       ClaimList next = run_one(core, claim, error);
       std::move(next.rbegin(), next.rend(), std::back_inserter(claims));
     } catch (...) {
       error = std::current_exception();
-      core.log(LogLevel::error, fmt::format("cannot store the outcome of job {}, so it will run again: {}",
-                                            claim->ref.id(), message_of(error)));
+      log_about(core, LogLevel::error, claim->ref,
+                fmt::format("cannot store the outcome of job {}, so it will run again: {}", claim->ref.id(),
+                            message_of(error)));
     }
+    if (is_reported)
+      core.options.on_job({claim->job.handler, lateness, Watchdog::Clock::now() - began, error != nullptr});
     if (report.jobs == 0) report.first_error = error;
   }
   return report;
@@ -170,8 +181,12 @@ ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::sh
   if (token != nullptr && token->job && token->job->key == ref.job) {
     const engine::Job& job = *token->job;
     const bool is_due = job.state == JobState::ready || job.due <= unit.step().now;
-    if (is_due && core.handlers.can_run(job) && !unit.claim(*token, slot)) {
-      is_blocked = job.state == JobState::ready || job.state == JobState::scheduled;
+    const bool is_waiting = (job.state == JobState::ready || job.state == JobState::scheduled) && !job.is_parked;
+    if (std::string topic = core.handlers.topic_of(job.handler); is_waiting && !topic.empty()) {
+      // A program that does not know of the topic has made it.
+      jobs::give_to_workers(unit.step(), *token, std::move(topic));
+    } else if (is_due && core.handlers.can_run(job) && !unit.claim(*token, slot)) {
+      is_blocked = is_waiting;
     }
   }
   ClaimList claims = unit.commit();
@@ -187,7 +202,7 @@ void run_candidate(Core& core, std::shared_ptr<Slot> slot) noexcept {
     std::exchange(slot, nullptr)->claimed();
     run_claims(core, std::move(claims));
   } catch (const std::exception& error) {
-    core.log(LogLevel::error, fmt::format("cannot claim job {}: {}", ref.id(), error.what()));
+    log_about(core, LogLevel::error, ref, fmt::format("cannot claim job {}: {}", ref.id(), error.what()));
     // The job is found again as soon as its slot is free, and a database that is down must not be spun on.
     std::this_thread::sleep_for(core.options.executor.poll_interval);
   }

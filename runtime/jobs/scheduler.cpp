@@ -33,10 +33,15 @@ void Scheduler::wake_at(Time due) {
 
 Time Scheduler::scan() {
   const Time now = core_.now();
-  Time next = Time::max();
+  Time next = core_.chores.start_due();
   auto lanes = core_.queue.lanes();
   for (const std::string& lane : core_.dispatcher.lanes_with_more()) lanes[lane] = now;
   for (const auto& [lane, first] : lanes) {
+    if (persistence::is_for_workers(lane)) {
+      if (first <= now) core_.waiters.wake_one(lane);
+      next = std::min(next, core_.queue.next_due(lane, now).value_or(next));
+      continue;
+    }
     const std::size_t wanted = core_.dispatcher.demand(lane);
     if (wanted == 0) continue;
     if (first > now) {

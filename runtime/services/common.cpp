@@ -1,5 +1,7 @@
 #include "runtime/services/common.hpp"
 
+#include "runtime/requests/once.hpp"
+
 namespace sluice::runtime {
 namespace {
 
@@ -19,23 +21,70 @@ Execution to_execution(engine::Instance& instance, const Token& token, const std
 
 }  // namespace
 
-std::optional<Execution> finish_with(Core& core, UnitOfWork& unit, Token& token) {
-  std::optional<Execution> execution;
+TriggerResult finish_with(Core& core, UnitOfWork& unit, Token& token, Once& once, bool held) {
+  TriggerResult result{held};
+  std::optional<Execution>& execution = result.execution;
   const engine::Key root = unit.instance().root_key();
   const engine::Key scope = token.scope;
   const bool went_on = finish(core, unit, [&] {
-    if (token.gone) return;
-    execution = to_execution(unit.instance(), token, unit.instance().get(token.instance).header->business_key);
+    if (!token.gone) {
+      execution = to_execution(unit.instance(), token, unit.instance().get(token.instance).header->business_key);
+    }
+    once.keep(unit, result);
   });
-  if (!went_on || !execution) return execution;
+  if (!went_on || !execution) return result;
 
-  // The jobs that this thread has run since may have moved the token, and given it a new id.
+  // What this thread has done since may have moved the token, and given it a new id.
   const std::string business_key = std::exchange(execution, std::nullopt)->business_key;
   engine::Instance tree(root, core.reader);
   core.reader.each_token(root, [&](const Token& each) {
     if (each.scope == scope) execution = to_execution(tree, each, business_key);
   });
-  return execution;
+  once.amend(result);
+  return result;
+}
+
+void accept(Core& core, engine::Key root, const Trace& trace, const std::function<void(UnitOfWork&, bool)>& apply) {
+  const auto step = [&](bool goes_on) {
+    UnitOfWork unit(core, root, {.trace = trace});
+    apply(unit, goes_on);
+    return unit.commit();
+  };
+  ClaimList claims;
+  try {
+    claims = step(true);
+  } catch (const StorageError&) {
+    throw;
+  } catch (const Error&) {
+    // A refusal of the answer itself comes again.
+    claims = step(false);
+  }
+  run_claims(core, std::move(claims));
+}
+
+void require_active(engine::Instance& instance, const Token& token) {
+  if (!instance.get(token.instance).header->is_suspended) return;
+  throw Conflict(fmt::format("process instance {} is suspended", instance.id(token.instance)));
+}
+
+void require_active(Core& core, const engine::Definition& definition) {
+  if (!core.suspensions.is_suspended(definition.key)) return;
+  throw Conflict(fmt::format("the process definition {} is suspended", definition.id));
+}
+
+void require_activity(const engine::Definition& definition, const std::string& activity_id) {
+  if (definition.process->find(activity_id) != nullptr) return;
+  throw InvalidArgument(fmt::format("{} has no activity '{}'", definition.id, printable(activity_id, 255)));
+}
+
+void check_duration(std::string_view what, Duration duration) {
+  if (duration >= Duration::zero() && duration <= std::chrono::years(100)) return;
+  throw InvalidArgument(fmt::format("{} must be from zero to 100 years", what));
+}
+
+std::optional<Id> running_with(Core& core, const std::string& process_key, const std::string& business_key) {
+  auto found = Runtime(core).instances().business_key(business_key).process_key(process_key).list(1);
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front().id));
 }
 
 }  // namespace sluice::runtime

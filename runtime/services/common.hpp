@@ -4,11 +4,14 @@
 #include <fmt/core.h>
 
 #include <sluice/query.hpp>
+#include <sluice/runtime.hpp>
 
 #include "runtime/jobs/runner.hpp"
 #include "runtime/unit_of_work.hpp"
 
 namespace sluice::runtime {
+
+class Once;
 
 template <class Record>
 Query<Record> make_query(Core& core, Page<Record> (persistence::Queries::*search)(const Criteria&)) {
@@ -43,8 +46,26 @@ constexpr Noun a_running_instance{"running process instance"};
 
 /// Commits, and then runs the jobs that the caller should see done when it gets its answer. True if there were any.
 inline bool finish(Core& core, UnitOfWork& unit, const std::function<void()>& inspect = nullptr) {
-  return run_claims(core, unit.commit(inspect)).jobs > 0;
+  return run_claims(core, unit.commit(inspect)).jobs > 0 || unit.had_mail();
 }
+
+/// For an answer from outside, which must be stored even if what follows it fails. `apply` is first asked to go on
+/// within its step and then, if that fails, to leave the rest to a job.
+void accept(Core& core, engine::Key root, const Trace& trace,
+            const std::function<void(UnitOfWork&, bool goes_on)>& apply);
+
+// These throw Conflict if it is suspended.
+void require_active(engine::Instance& instance, const engine::Token& token);
+void require_active(Core& core, const engine::Definition& definition);
+void require_activity(const engine::Definition& definition, const std::string& activity_id);
+/// From zero to 100 years.
+void check_duration(std::string_view what, Duration duration);
+
+/// Held from the look for a running instance with a business key until the start that depends on it has committed.
+inline persistence::Locks::Guard lock_business_key(Core& core, const std::string& key) {
+  return core.database.locks().acquire_named("business key", key);
+}
+std::optional<Id> running_with(Core& core, const std::string& process_key, const std::string& business_key);
 
 /// For text that is stored and shown.
 inline std::string checked(std::string_view what, std::string text) {
@@ -55,8 +76,13 @@ inline std::string checked(std::string_view what, std::string text) {
   return text;
 }
 
-/// As `finish`, and returns the token as it then stands.
-std::optional<Execution> finish_with(Core& core, UnitOfWork& unit, engine::Token& token);
+template <class CallOptions>
+UnitOfWork::Settings settings_of(const CallOptions& options) {
+  return {.user = checked("a user", options.user), .trace = options.trace};
+}
+
+/// As `finish`, and answers with the token as it then stands.
+TriggerResult finish_with(Core& core, UnitOfWork& unit, engine::Token& token, Once& once, bool held = false);
 
 /// Disarms the start events of the versions that go and arms those of the versions that come, in a catalog's commit.
 persistence::Catalog::Commit swap_starters(Core& core);

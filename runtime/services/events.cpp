@@ -7,6 +7,7 @@
 
 #include "engine/elements/signals.hpp"
 #include "engine/variables.hpp"
+#include "runtime/requests/once.hpp"
 #include "runtime/services/common.hpp"
 
 namespace sluice {
@@ -21,9 +22,12 @@ using Kind = engine::Subscription::Type;
 
 std::optional<Execution> send(Core& core, const Id& execution_id, Kind kind, const std::string& name,
                               const Variables& variables, const StepOptions& options) {
+  runtime::Once once(core, options, "event", execution_id, kind, name, variables, options.transient_variables);
+  if (auto answer = once.earlier<TriggerResult>()) return std::move(answer->execution);
   const auto ref = runtime::an_execution.parse(execution_id);
-  UnitOfWork unit(core, ref.root, {.user = runtime::checked("a user", options.user)});
+  UnitOfWork unit(core, ref.root, runtime::settings_of(options));
   Token& token = runtime::an_execution.token(unit.instance(), ref.key, execution_id);
+  runtime::require_active(unit.instance(), token);
   const auto& awaited = token.subscription;
   if (!awaited || awaited->type != kind || awaited->name != name) {
     throw Conflict(fmt::format("execution {} does not wait for the {} '{}'{}", execution_id, to_string(kind),
@@ -33,7 +37,7 @@ std::optional<Execution> send(Core& core, const Id& execution_id, Kind kind, con
   }
   unit.instance().transient[token.instance] = options.transient_variables;
   engine::events::fire(unit.step(), token, variables);
-  return runtime::finish_with(core, unit, token);
+  return runtime::finish_with(core, unit, token, once).execution;
 }
 
 /// A message starts one process. The processes in `replaced` no longer count.
@@ -69,7 +73,8 @@ persistence::Catalog::Commit runtime::swap_starters(Core& core) {
         for (const Key root : core.reader.starters(before->key, start->id)) old_roots.insert(root);
       }
     }
-    UnitOfWork unit(core, core.keys.next(), {.is_new = true, .with = rows});
+    UnitOfWork unit(core, core.keys.next(), {.is_new = true});
+    unit.also(rows);
     auto& effects = unit.step().effects;
     for (const Key root : old_roots)
       effects.push_back({root, [](Step& step) { step.cancel(step.instance.root(), {}); }});
@@ -79,6 +84,7 @@ persistence::Catalog::Commit runtime::swap_starters(Core& core) {
       for (const definitions::Node* start : succession.after->process->starters) {
         effects.push_back({0, [&, start, definition = succession.after](Step& step) {
                              engine::events::arm_starter(step, *definition, *start);
+                             step.instance.root().header->is_suspended = core.suspensions.is_suspended(definition->key);
                              check_message_start(core, step.instance.root(), replaced, taken);
                            }});
       }
@@ -100,9 +106,13 @@ std::optional<Execution> Runtime::send_signal(const Id& execution_id, const std:
 void Runtime::broadcast(const std::string& signal, const Variables& variables, const BroadcastOptions& options) {
   using engine::signals::roots_per_commit;
   for (const auto& [name, value] : variables) engine::variables::check_name(name);
+  runtime::Once once(core_, options, "signal", signal, variables, options.async);
+  if (once.earlier<bool>()) return;
   const engine::ThrownSignal thrown{runtime::checked("a signal's name", signal), variables, options.async};
   const auto roots = core_.reader.listening_roots(signal, 0, Time::max(), roots_per_commit + 1);
-  UnitOfWork unit(core_, core_.keys.next(), {.user = runtime::checked("a user", options.user), .is_new = true});
+  UnitOfWork unit(core_, core_.keys.next(),
+                  {.user = runtime::checked("a user", options.user), .trace = options.trace, .is_new = true});
+  once.keep(unit, true);
   if (roots.size() <= roots_per_commit) {
     for (const Key root : roots) {
       unit.step().effects.push_back({root, [&](Step& step) { engine::signals::receive(step, thrown); }});
@@ -123,7 +133,8 @@ void Runtime::broadcast(const std::string& signal, const Variables& variables, c
 void Runtime::evaluate_conditions(const Id& process_instance_id) {
   const auto ref = runtime::a_running_instance.parse(process_instance_id);
   UnitOfWork unit(core_, ref.root);
-  runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id);
+  runtime::require_active(unit.instance(),
+                          runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id));
   unit.instance().changed_scopes.push_back(&unit.instance().root());
   runtime::finish(core_, unit);
 }

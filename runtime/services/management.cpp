@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 #include <sluice/management.hpp>
+#include <sluice/messages.hpp>
 
 #include "engine/jobs.hpp"
 #include "runtime/services/common.hpp"
@@ -21,6 +22,8 @@ constexpr runtime::Noun a_job{.name = "job", .is_in_instance = false};
 Token& find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view verb,
                 std::initializer_list<JobState> states) {
   Token& token = a_job.token(unit.instance(), core.reader.token_of_job(a_job.parse(id)), id);
+  if (token.job->is_parked && verb != "deleted")
+    throw Conflict(fmt::format("job {} is suspended, so it cannot be {}", id, verb));
   if (std::ranges::find(states, token.job->state) == states.end()) {
     throw Conflict(fmt::format("job {} is {}, so it cannot be {}", id,
                                token.job->state == JobState::dead ? "a dead letter" : to_string(token.job->state),
@@ -72,9 +75,31 @@ std::vector<FailedAttempt> Management::attempts(const Id& job_id) {
 
 Query<StrayTrigger> Management::stray_triggers() { return make_query(core_, &Queries::stray_triggers); }
 
+Counters Management::counters() const { return core_.ledger.counters(); }
+
+Backlog Management::backlog() {
+  const Time now = core_.now();
+  Backlog backlog{.waiting_messages = Messages(core_).buffered().where("expired", false).count()};
+  for (const auto& [state, count, earliest, due] : core_.queue.tally(now)) {
+    if (state == JobState::running) backlog.running_jobs = count;
+    if (state == JobState::suspended) backlog.suspended_jobs = count;
+    if (state == JobState::dead) backlog.dead_letters = count;
+    if (state == JobState::scheduled) backlog.scheduled_jobs = count - due;
+    if (state != JobState::ready && state != JobState::scheduled) continue;
+    backlog.due_jobs += state == JobState::ready ? count : due;
+    backlog.oldest_due = std::max(backlog.oldest_due, now - earliest);
+  }
+  return backlog;
+}
+
+void Management::ping() { core_.queue.next_lock_end(); }
+
 void Management::execute(const Id& job_id) {
   UnitOfWork unit(core_, a_job.parse(job_id).root);
   Token& token = find_job(core_, unit, job_id, "executed", {JobState::ready, JobState::scheduled});
+  if (!token.job->topic.empty() || !core_.handlers.topic_of(token.job->handler).empty()) {
+    throw Conflict(fmt::format("job {} is for an external worker", job_id));
+  }
   for (const std::string& handler : {token.job->handler, token.job->lacked}) {
     if (core_.handlers.can_run(handler)) continue;
     throw MissingHandler(

@@ -1,7 +1,8 @@
-#include <sluice/runtime.hpp>
+#include <sluice/tasks.hpp>
 
 #include "engine/elements/elements.hpp"
 #include "engine/variables.hpp"
+#include "runtime/requests/once.hpp"
 #include "runtime/services/common.hpp"
 #include "runtime/services/task_fields.hpp"
 
@@ -11,13 +12,15 @@ namespace {
 using engine::Step;
 using engine::Token;
 
-void change(runtime::Core& core, const Id& task_id, const std::string& user,
-            const std::function<void(Step&, Token&)>& edit) {
+void change(runtime::Core& core, const Id& task_id, const std::function<void(Step&, Token&)>& edit,
+            const CompleteOptions& options = {}, runtime::Once* once = nullptr) {
   constexpr runtime::Noun a_task{"open task"};
   const auto ref = a_task.parse(task_id);
-  runtime::UnitOfWork unit(core, ref.root, {.user = runtime::checked("a user", user)});
+  runtime::UnitOfWork unit(core, ref.root, runtime::settings_of(options));
   Token& token = a_task.token(unit.instance(), core.reader.token_of_task(ref), task_id);
   if (token.awaits != engine::Awaits::task) a_task.not_found(task_id);
+  runtime::require_active(unit.instance(), token);
+  if (once != nullptr) once->keep(unit, true);
   unit.instance().touch(token);
   const std::string assignee = token.task->assignee;
   edit(unit.step(), token);
@@ -30,14 +33,18 @@ void change(runtime::Core& core, const Id& task_id, const std::string& user,
 Query<UserTask> Tasks::query() { return make_query(core_, &persistence::Queries::tasks); }
 
 void Tasks::complete(const Id& task_id, const Variables& variables, const CompleteOptions& options) {
-  change(core_, task_id, options.user, [&](Step& step, Token& token) {
+  runtime::Once once(core_, options, "complete", task_id, variables, options.local_variables,
+                     options.transient_variables);
+  if (once.earlier<bool>()) return;
+  const auto finish = [&](Step& step, Token& token) {
     engine::variables::set_all(step.instance, token, options.transient_variables, definitions::Reach::transient);
     engine::elements::complete_task(step, token, variables, options.local_variables);
-  });
+  };
+  change(core_, task_id, finish, options, &once);
 }
 
 void Tasks::claim(const Id& task_id, const std::string& assignee) {
-  change(core_, task_id, {}, [&](Step& step, Token& token) {
+  change(core_, task_id, [&](Step& step, Token& token) {
     engine::WorkItem& task = *token.task;
     if (!assignee.empty() && !task.assignee.empty() && task.assignee != assignee) {
       throw Conflict(fmt::format("task {} was already claimed by '{}'", task_id, task.assignee));
@@ -48,7 +55,7 @@ void Tasks::claim(const Id& task_id, const std::string& assignee) {
 }
 
 void Tasks::update(const Id& task_id, const TaskUpdate& update) {
-  change(core_, task_id, {}, [&](Step& /*step*/, Token& token) { runtime::apply(update, *token.task); });
+  change(core_, task_id, [&](Step& /*step*/, Token& token) { runtime::apply(update, *token.task); });
 }
 
 UserTask runtime::to_record(const engine::Instance& instance, const Token& token) {

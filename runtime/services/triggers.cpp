@@ -4,6 +4,7 @@
 
 #include <sluice/runtime.hpp>
 
+#include "runtime/requests/once.hpp"
 #include "runtime/services/common.hpp"
 
 namespace sluice {
@@ -15,13 +16,14 @@ using engine::Token;
 using runtime::Core;
 using runtime::UnitOfWork;
 
-TriggerResult apply(Core& core, UnitOfWork& unit, Token& token, engine::HeldTrigger trigger) {
+TriggerResult apply(Core& core, UnitOfWork& unit, Token& token, runtime::Once& once, engine::HeldTrigger trigger) {
+  runtime::require_active(unit.instance(), token);
   // An activity that takes no trigger itself only says where the token is now.
   const definitions::Node* named = token.definition->process->find(trigger.activity);
   if (named != nullptr && !named->triggerable) trigger.activity.clear();
   runtime::take_lingering_outcome(core, unit.step(), token);
   const bool held = engine::triggers::trigger(unit.step(), token, std::move(trigger));
-  return {held, runtime::finish_with(core, unit, token)};
+  return runtime::finish_with(core, unit, token, once, held);
 }
 
 /// The tokens that are at the wait or, if none is, those on their way to it.
@@ -106,9 +108,11 @@ struct Survey {
 }  // namespace
 
 TriggerResult Runtime::trigger(const Id& execution_id, const Variables& variables, const StepOptions& options) {
+  runtime::Once once(core_, options, "trigger", execution_id, variables, options.transient_variables);
+  if (auto answer = once.earlier<TriggerResult>()) return std::move(*answer);
   const Ref ref = runtime::an_execution.parse(execution_id);
-  UnitOfWork unit(core_, ref.root, {.user = runtime::checked("a user", options.user)});
-  return apply(core_, unit, runtime::an_execution.token(unit.instance(), ref.key, execution_id),
+  UnitOfWork unit(core_, ref.root, runtime::settings_of(options));
+  return apply(core_, unit, runtime::an_execution.token(unit.instance(), ref.key, execution_id), once,
                {.variables = variables, .transient = options.transient_variables});
 }
 
@@ -116,15 +120,18 @@ TriggerResult Runtime::trigger(const Wait& wait, const Variables& variables, con
   if (wait.process_instance_id.empty() && wait.business_key.empty()) {
     throw InvalidArgument("name the wait by a process instance id or a business key");
   }
+  runtime::Once once(core_, options, "trigger wait", wait.process_instance_id, wait.business_key, wait.activity_id,
+                     wait.process_key, variables, options.transient_variables);
+  if (auto answer = once.earlier<TriggerResult>()) return std::move(*answer);
   bool has_waited_for_starts = wait.business_key.empty();
   std::vector<Ref> candidates = instances_of(core_, wait);
   while (true) {
     Survey survey;
     for (const Ref candidate : candidates) {
-      UnitOfWork unit(core_, candidate.root, {.user = runtime::checked("a user", options.user)});
+      UnitOfWork unit(core_, candidate.root, runtime::settings_of(options));
       const auto found = matches(core_, unit.instance(), candidate, wait.activity_id);
       if (found.size() == 1 && candidates.size() == 1) {
-        return apply(core_, unit, *found.front(),
+        return apply(core_, unit, *found.front(), once,
                      {.variables = variables, .transient = options.transient_variables, .activity = wait.activity_id});
       }
       survey.add(unit.instance(), candidate, found);

@@ -39,6 +39,7 @@ void change(runtime::Core& core, const Id& execution_id, Scope scope, const std:
   runtime::UnitOfWork unit(core, ref.root);
   Token* token = start_of(unit.instance(), an_execution.token(unit.instance(), ref.key, execution_id), scope);
   if (token == nullptr) throw InvalidArgument("a process instance has no outer scope; use its own");
+  runtime::require_active(unit.instance(), *token);
   edit(unit.instance(), *token);
   if (unit.instance().has_changed()) {
     engine::Event& event = unit.step().record(engine::Event::Kind::variables_set, *token, names);

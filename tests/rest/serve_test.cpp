@@ -53,10 +53,10 @@ TEST_F(ServeTest, ReadsEveryTable) {
     poll_interval = 0.001
     shutdown_grace = 0
   )");
-  ASSERT_EQ(configuration.handlers.size(), 1);
-  EXPECT_EQ(configuration.handlers[0].name, "com.acme.Call");
-  EXPECT_EQ(configuration.handlers[0].options.concurrency, 4);
-  EXPECT_GT(configuration.handlers[0].options.timeout, 10min);
+  ASSERT_EQ(configuration.outbound.handlers.size(), 1);
+  EXPECT_EQ(configuration.outbound.handlers[0].name, "com.acme.Call");
+  EXPECT_EQ(configuration.outbound.handlers[0].options.concurrency, 4);
+  EXPECT_GT(configuration.outbound.handlers[0].options.timeout, 10min);
   const RetryPolicy& retry = configuration.retry;
   EXPECT_EQ(std::tuple(retry.attempts, retry.first_delay, retry.factor, retry.max_delay, retry.jitter),
             std::tuple(5, 250ms, 2.0, 1min, 0.0));

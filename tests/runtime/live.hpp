@@ -17,7 +17,7 @@ class Live : public ::testing::Test {
 
   Engine& open(Options options = {}) {
     options.database = folder / "test.db";
-    options.log = [](LogLevel, const std::string&) {};
+    options.log = [](const LogEntry&) {};
     return *engines_.emplace_back(std::make_unique<Engine>(std::move(options)));
   }
 

@@ -22,7 +22,8 @@ struct ModelFile {
 std::vector<std::string> named_handlers(const Arguments& arguments) {
   std::vector<std::string> names = arguments.handlers;
   if (arguments.config.empty()) return names;
-  for (const auto& handler : tools::read_configuration(arguments.config).handlers) names.push_back(handler.name);
+  for (const auto& handler : tools::read_configuration(arguments.config).outbound.handlers)
+    names.push_back(handler.name);
   return names;
 }
 

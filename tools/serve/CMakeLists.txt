@@ -1,7 +1,8 @@
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-add_library(sluice_serve STATIC configuration.cpp model_files.cpp serve.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(sluice_serve STATIC ${sources})
 sluice_defaults(sluice_serve)
 target_include_directories(sluice_serve PUBLIC .)
 target_link_libraries(sluice_serve

@@ -119,10 +119,13 @@ int serve(const ServeOptions& options) {
   const auto files = files_to_deploy(options.deploy);
 
   const Log log = stderr_log();
-  Engine engine({.database = options.db, .retry = configuration.retry, .executor = configuration.executor, .log = log});
+  Engine engine({.database = options.db,
+                 .retry = configuration.retry,
+                 .executor = configuration.executor,
+                 .log = [&](const LogEntry& entry) { log(entry.level, entry.message); }});
   const std::string password_file = options.db + "-password";
   const std::string password = given_password ? *given_password : rest::stored_password(password_file);
-  for (const auto& [name, handler, limits] : configuration.handlers) engine.handlers().add(name, handler, limits);
+  configuration.outbound.bind(engine.handlers());
   for (const fs::path& file : files) deploy(engine, file, log);
 
   const std::string origin = listener.origin();

@@ -1,6 +1,7 @@
 // Everything that Sluice throws. Unless an error's comment says otherwise, the call that threw it changed nothing.
 #pragma once
 
+#include <sluice/time.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -25,6 +26,21 @@ struct NotFound : Error {
 /// The request does not fit the present state, or matches more than one thing.
 struct Conflict : Error {
   using Error::Error;
+};
+
+/// The wait that a callback is meant for has ended without it.
+struct Gone : NotFound {
+  using NotFound::NotFound;
+};
+
+/// An idempotency key came with another request than the first time.
+struct KeyReused : Conflict {
+  using Conflict::Conflict;
+};
+
+/// An external job is not locked by the worker that reports on it.
+struct NotLockOwner : Conflict {
+  using Conflict::Conflict;
 };
 
 /// The step needs a synchronous handler that this engine has not been given.
@@ -71,6 +87,13 @@ struct HandlerFailed : StepFailed {
 /// Thrown by a handler to make its job a dead letter at once, with no further attempt.
 struct PermanentFailure : HandlerFailed {
   using HandlerFailed::HandlerFailed;
+};
+
+/// Thrown by a handler whose service has said when to come back. The attempt counts, and the next one is not before
+/// `delay` has passed.
+struct RetryLater : HandlerFailed {
+  RetryLater(const std::string& message, Duration after) : HandlerFailed(message), delay(after) {}
+  Duration delay;
 };
 
 /// Thrown by a handler to raise a BPMN error, which an error boundary event or event sub-process catches. What the

@@ -13,6 +13,18 @@ namespace sluice {
 /// Opaque, safe in a URL, and never used twice in one database.
 using Id = std::string;
 
+/// W3C trace context. It goes with the jobs that a call makes, and with those that follow from them, to their handlers.
+struct Trace {
+  /// The `traceparent` header. One that is malformed is dropped, as the standard asks.
+  std::string parent;
+  /// The `tracestate` header.
+  std::string state;
+
+  /// The 32 digits that name the whole trace.
+  std::string id() const { return parent.size() >= 35 ? parent.substr(3, 32) : ""; }
+  bool operator==(const Trace&) const = default;
+};
+
 struct Deployment {
   Id id;
   std::string name;
@@ -31,6 +43,7 @@ struct ProcessDefinition {
   std::string resource_name;
   bool has_diagram = false;
   bool has_start_form = false;
+  bool suspended = false;
 };
 
 struct ProcessInstance {
@@ -49,8 +62,12 @@ struct ProcessInstance {
   std::optional<Time> end_time;
   std::string end_activity_id;
   std::string delete_reason;
-  /// Filled only by a start with `return_variables`.
+  std::string business_status;
+  bool suspended = false;
+  /// Filled only by a start with `return_variables`, and by a wait.
   Variables variables;
+  /// How a wait for it came out. `ended` means that it ended without reaching the activity, if one was given.
+  enum class Awaited : std::uint8_t { not_asked, timed_out, reached, ended } awaited = Awaited::not_asked;
 
   bool ended() const { return end_time.has_value(); }
 };
@@ -72,6 +89,7 @@ struct Execution {
   std::string waits_for;
   /// When it reached the activity.
   Time since;
+  bool suspended = false;
 };
 
 struct EventSubscription {
@@ -86,6 +104,9 @@ struct EventSubscription {
   Id definition_id;
   Time created;
 };
+
+/// The numbers are stored in databases.
+enum class Delegation : std::uint8_t { none = 0, pending = 1, resolved = 2 };
 
 struct UserTask {
   Id id;
@@ -120,6 +141,8 @@ enum class JobState : std::uint8_t {
   scheduled = 1,
   running = 2,
   dead = 3,
+  /// It would be ready or scheduled, but its instance or definition is suspended.
+  suspended = 4,
 };
 std::string_view to_string(JobState state);
 
@@ -146,9 +169,11 @@ struct Job {
   Time created;
   /// For a dead letter, when it died.
   Time due;
-  /// The node that runs it, and when that node's lease ends unless it is renewed.
+  /// The node or external worker that runs it, and when its lease or lock ends unless it is renewed.
   std::string owner;
   std::optional<Time> lease_end;
+  /// Set if it is for external workers.
+  std::string topic;
 };
 
 struct FailedAttempt {
@@ -209,7 +234,7 @@ struct VariableInstance {
 struct HistoryEvent {
   Time time;
   /// "completed", "cancelled", "waiting", "called", "failed", "dead letter", "requeued", "job deleted", "trigger held",
-  /// "triggered" or "variables set"
+  /// "triggered", "variables set", "suspended" or "activated"
   std::string what;
   std::string activity_id;
   /// An error, a reason or the names of variables.

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <sluice/callbacks.hpp>
+#include <sluice/external_jobs.hpp>
 #include <sluice/handlers.hpp>
 #include <sluice/history.hpp>
 #include <sluice/management.hpp>
+#include <sluice/messages.hpp>
 #include <sluice/options.hpp>
 #include <sluice/repository.hpp>
 #include <sluice/runtime.hpp>
+#include <sluice/tasks.hpp>
 #include <string_view>
 
 namespace sluice {
@@ -26,6 +30,9 @@ class Engine {
   Handlers& handlers() { return handlers_; }
   Repository& repository() { return repository_; }
   Runtime& runtime() { return runtime_; }
+  Callbacks& callbacks() { return callbacks_; }
+  Messages& messages() { return messages_; }
+  ExternalJobs& external_jobs() { return external_jobs_; }
   Tasks& tasks() { return tasks_; }
   Management& management() { return management_; }
   History& history() { return history_; }
@@ -36,6 +43,9 @@ class Engine {
   Handlers handlers_{*core_};
   Repository repository_{*core_};
   Runtime runtime_{*core_};
+  Callbacks callbacks_{*core_};
+  Messages messages_{*core_};
+  ExternalJobs external_jobs_{*core_};
   Tasks tasks_{*core_};
   Management management_{*core_};
   History history_{*core_};

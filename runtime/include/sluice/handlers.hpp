@@ -30,6 +30,12 @@ class Task {
   virtual const std::string& business_key() const = 0;
   virtual const std::string& activity_id() const = 0;
 
+  /// Where the outside system can post its answer for this task, or for the wait that it leads to. Whoever has it can
+  /// trigger that wait. Empty if there is no such wait, or no `callback_base`.
+  virtual std::string callback_url() = 0;
+  /// Of the call that led here. Send it on with outgoing calls.
+  virtual const Trace& trace() const = 0;
+
   /// The same on each attempt of a job, and different for each job. Let the outside system drop repeats by it.
   virtual std::string idempotency_key() const = 0;
   /// Counted from 1. Always 1 for a synchronous handler.
@@ -62,6 +68,8 @@ class Task {
   /// Updates the nearest variable of this name, or creates it on the process instance.
   virtual void set(const std::string& variable, Value value) = 0;
   virtual void set_local(const std::string& variable, Value value) = 0;
+  /// Seen by what follows until the token next waits, and kept out of history.
+  virtual void set_transient(const std::string& variable, Value value) = 0;
 
   /// The element's <flowable:field> values.
   virtual const Variables& fields() const = 0;
@@ -92,6 +100,8 @@ class Handlers {
   /// `name` is a model's `class`, the name in its `delegateExpression`, or the "bean.method" or "bean" of an
   /// `expression`. A second handler of one name is a Conflict. Handlers may be added while the executor runs.
   void add(const std::string& name, Handler handler, HandlerOptions options = {});
+  /// Gives the tasks that name this handler to the external workers of a topic.
+  void add_topic(const std::string& name, const std::string& topic);
   std::vector<std::string> names() const;
 
  private:

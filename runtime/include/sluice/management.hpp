@@ -12,6 +12,29 @@ namespace runtime {
 class Core;
 }
 
+/// What this engine has committed since it was opened.
+struct Counters {
+  std::int64_t steps = 0;
+  std::int64_t instances_started = 0;
+  std::int64_t instances_ended = 0;
+  std::int64_t triggers = 0;
+  std::int64_t failed_attempts = 0;
+  std::int64_t dead_letters = 0;
+};
+
+/// The work that the database holds now.
+struct Backlog {
+  /// Ready, or scheduled and past their time.
+  std::int64_t due_jobs = 0;
+  std::int64_t scheduled_jobs = 0;
+  std::int64_t running_jobs = 0;
+  std::int64_t suspended_jobs = 0;
+  std::int64_t dead_letters = 0;
+  /// How long the oldest due job has waited.
+  Duration oldest_due{};
+  std::int64_t waiting_messages = 0;
+};
+
 /// Jobs and dead letters. A job keeps its id through every state.
 class Management {
  public:
@@ -46,6 +69,12 @@ class Management {
   std::size_t delete_dead_letters(const std::vector<Id>& job_ids);
 
   Query<StrayTrigger> stray_triggers();
+
+  Counters counters() const;
+  /// It counts rows, so it takes time in proportion to the jobs.
+  Backlog backlog();
+  /// Throws StorageError unless the database answers.
+  void ping();
 
  private:
   runtime::Core& core_;

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <functional>
-#include <sluice/time.hpp>
+#include <optional>
+#include <sluice/records.hpp>
 #include <string>
 
 namespace sluice {
@@ -35,6 +36,28 @@ struct ExecutorOptions {
 
 enum class LogLevel : std::uint8_t { info, warning, error };
 
+/// What does not apply is empty.
+struct LogEntry {
+  LogLevel level = LogLevel::info;
+  std::string message;
+  Id process_instance_id;
+  Id job_id;
+  std::string process_key;
+  std::string activity_id;
+  std::string trace_id;
+};
+using Log = std::function<void(const LogEntry&)>;
+
+/// One attempt of a job by this engine, for metrics.
+struct JobReport {
+  /// Empty for a job that calls none, such as a timer.
+  std::string_view handler;
+  /// From its due time to its start.
+  Duration lateness;
+  std::chrono::nanoseconds took;
+  bool failed = false;
+};
+
 struct Options {
   /// The path of a SQLite file, or ":memory:".
   std::string database;
@@ -48,10 +71,19 @@ struct Options {
   int step_budget = 10'000;
   /// How many flow nodes an instance may enter without waiting before its job becomes a dead letter.
   std::int64_t loop_limit = 1'000'000;
+  /// What callback URLs begin with, such as "https://flow.example/process-api/callbacks/". It is kept in the database
+  /// for engines that leave it unset. Empty means that there are no callback URLs.
+  std::optional<std::string> callback_base;
+  /// How long the answer to a request with an idempotency key is kept.
+  Duration idempotency_retention = std::chrono::hours(24);
+  /// How long a message that has expired can still be listed.
+  Duration expired_message_retention = std::chrono::days(7);
   /// Process time. The system clock by default.
   std::function<Time()> clock;
   /// Told of what no caller sees: failed jobs, lost leases, database trouble. By default, errors go to stderr.
-  std::function<void(LogLevel, const std::string&)> log;
+  Log log;
+  /// Called from the thread that made the attempt. It must be quick, and must not throw.
+  std::function<void(const JobReport&)> on_job;
 };
 
 }  // namespace sluice

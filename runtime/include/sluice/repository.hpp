@@ -49,6 +49,13 @@ struct DeployResult {
   bool unchanged = false;
 };
 
+struct SuspendOptions {
+  /// Its running instances are suspended or activated too.
+  bool with_instances = false;
+  /// If it is in the future, the executor makes the change then.
+  std::optional<Time> at;
+};
+
 class Repository {
  public:
   explicit Repository(runtime::Core& core) : core_(core) {}
@@ -60,6 +67,11 @@ class Repository {
 
   /// Without `cascade`, a Conflict while instances run, and history stays. With it, instances and history go too.
   void delete_deployment(const Id& id, bool cascade = false);
+
+  /// Nothing starts from a suspended definition, and its start timers stand still. A Conflict if it is in that state
+  /// already, unless the change has a date.
+  void suspend(const Id& definition_id, const SuspendOptions& options = {});
+  void activate(const Id& definition_id, const SuspendOptions& options = {});
 
   Query<Deployment> deployments();
   Query<ProcessDefinition> definitions();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <sluice/query.hpp>
 #include <sluice/records.hpp>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -13,27 +14,57 @@ namespace runtime {
 class Core;
 }
 
+struct AwaitOptions {
+  Duration timeout = std::chrono::seconds(30);
+  /// If set, it is enough that the instance has entered this activity, now or earlier.
+  std::string activity_id;
+  /// Ends the wait as its timeout would.
+  std::stop_token stop;
+};
+
+// Some options are the same for each kind of call:
+//
+//   user             becomes `${authenticatedUserId}`
+//   idempotency_key  1 to 255 bytes. The same user's call with the same key and arguments gets the first one's answer
+//                    and changes nothing; with other arguments it is a KeyReused. A refused call uses up no key
+//   trace            goes to the handlers that the call leads to
+
 struct StartOptions {
   std::string business_key;
   Variables variables;
   std::string name;
   /// Seen by this step only, and not stored.
   Variables transient_variables;
-  /// Becomes the start user, the initiator and `${authenticatedUserId}`.
+  /// Also the start user and the initiator.
   std::string user;
   /// Fills the result's `variables`, as they stand after the step.
   bool return_variables = false;
+  /// A Conflict if an instance of this process with this business key is running.
+  bool unique_business_key = false;
+  std::string idempotency_key;
+  Trace trace;
+  /// If set, the result is that of `Runtime::await`.
+  std::optional<AwaitOptions> wait;
 };
 
 struct StepOptions {
   Variables transient_variables;
   std::string user;
+  std::string idempotency_key;
+  Trace trace;
 };
 
 struct BroadcastOptions {
   /// Each listener gets the signal in a job.
   bool async = false;
   std::string user;
+  std::string idempotency_key;
+  Trace trace;
+};
+
+/// The fields of an instance to change. Empty text clears one.
+struct InstanceUpdate {
+  std::optional<std::string> name, business_key, business_status;
 };
 
 /// Names a wait without its execution id. Give the instance or the business key.
@@ -82,6 +113,10 @@ class Runtime {
   /// Starts the process whose latest version has a start event for this message.
   ProcessInstance start_by_message(const std::string& message, const StartOptions& options = {});
 
+  /// Waits until an instance has reached the activity, if one is given, or has ended. The result's `awaited`
+  /// says which, and unless the wait timed out it has the instance's latest variables.
+  ProcessInstance await(const Id& process_instance_id, const AwaitOptions& options = {});
+
   /// Sets the variables and moves the token on. An execution id is good for one trigger: a repeat is a NotFound, or a
   /// Conflict while the first is still held.
   TriggerResult trigger(const Id& execution_id, const Variables& variables = {}, const StepOptions& options = {});
@@ -108,6 +143,13 @@ class Runtime {
   /// Ends an instance and those that it called. Its history stays. If it was called, its caller goes on.
   void delete_instance(const Id& process_instance_id, const std::string& reason = {});
 
+  void update_instance(const Id& process_instance_id, const InstanceUpdate& update);
+  /// Its jobs and timers stand still, and calls that would move or change it are a Conflict. What it is owed is not
+  /// lost: the outcome of a running handler, a callback and a signal are stored and take effect on `activate`.
+  /// Instances that it has called go on. A Conflict if it is in that state already.
+  void suspend(const Id& process_instance_id);
+  void activate(const Id& process_instance_id);
+
   Query<ProcessInstance> instances();
   Query<Execution> executions();
   Query<EventSubscription> event_subscriptions();
@@ -120,28 +162,6 @@ class Runtime {
                      WriteMode mode = WriteMode::create_or_update);
   /// A name that does not exist is a NotFound.
   void remove_variables(const Id& execution_id, const std::vector<std::string>& names, Scope scope = Scope::visible);
-
- private:
-  runtime::Core& core_;
-};
-
-struct CompleteOptions {
-  /// Kept on the task, in history, and not given to the process.
-  Variables local_variables;
-  Variables transient_variables;
-  std::string user;
-};
-
-/// User tasks.
-class Tasks {
- public:
-  explicit Tasks(runtime::Core& core) : core_(core) {}
-
-  Query<UserTask> query();
-  void complete(const Id& task_id, const Variables& variables = {}, const CompleteOptions& options = {});
-  /// A Conflict if someone else holds it. An empty assignee releases it.
-  void claim(const Id& task_id, const std::string& assignee);
-  void update(const Id& task_id, const TaskUpdate& update);
 
  private:
   runtime::Core& core_;

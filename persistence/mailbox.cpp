@@ -1,0 +1,214 @@
+#include "persistence/mailbox.hpp"
+
+#include "persistence/codec/archive.hpp"
+#include "persistence/codec/state.hpp"
+#include "persistence/queries/collection.hpp"
+
+namespace sluice::persistence {
+namespace {
+
+using engine::Key;
+using engine::Ref;
+
+// The order of these is the stored format: add only at the end.
+void envelope_fields(auto& letter, auto&& archive) {
+  archive(letter.to.business_key, letter.to.process_instance_id, letter.to.process_key, letter.to.correlation,
+          letter.may_start, letter.user, letter.trace.parent, letter.trace.state);
+}
+
+/// From the columns id, name, expires, due, failures and envelope.
+Letter read_letter(Row& row) {
+  Letter letter{
+      .key = row.integer(), .name = row.text(), .expires = row.time(), .due = row.time(), .failures = row.small()};
+  envelope_fields(letter, codec::Reader(row.bytes()));
+  return letter;
+}
+
+const Collection& messages() {
+  static const Collection collection{
+      .noun = "messages",
+      .table = "message",
+      .condition = "TRUE",
+      .identity = {"t.id"},
+      .filters = {{"id", Filter::key, "t.id = {0}"},
+                  {"name", Filter::text, "t.name"},
+                  {"businessKey", Filter::text, "t.business_key"},
+                  {"withException", Filter::only_if, "t.error <> ''"},
+                  {"receivedBefore", Filter::time, "t.received < {0}"},
+                  {"receivedAfter", Filter::time, "t.received > {0}"},
+                  {"expiresBy", Filter::time, "t.expires <= {0}"},
+                  {"expiresAfter", Filter::time, "t.expires > {0}"}},
+      .sorts = {{"received", "t.place"}, {"expires", "t.expires"}, {"name", "t.name"}},
+      .columns = "t.id, t.name, t.expires, t.due, t.failures, t.envelope, t.variables, t.received, t.error"};
+  return collection;
+}
+
+}  // namespace
+
+void Mailbox::add(Connection& connection, const Letter& letter, Time now) {
+  codec::Writer envelope;
+  envelope_fields(letter, envelope);
+  connection.execute(
+      "INSERT INTO message SELECT ?1, coalesce(max(place), 0) + 1, ?2, ?3, ?4, ?5, 0, ?6, 0, '', ?7, ?8 FROM message",
+      {letter.key, letter.name, letter.to.business_key, now, letter.expires, letter.due, Blob{envelope.bytes},
+       Blob{codec::encode(letter.variables)}});
+}
+
+void Mailbox::remove(Connection& connection, Key letter) {
+  connection.execute("DELETE FROM message WHERE id = ?1", {letter});
+}
+
+void Mailbox::note_subscriber(Connection& connection, Ref subscription, const std::string& business_key, Time now) {
+  connection.execute(
+      "UPDATE subscription SET mail_due = ?4 WHERE root = ?1 AND id = ?2 AND EXISTS (SELECT 1 FROM message m"
+      " WHERE m.business_key IN (?3, '') AND m.name = subscription.name AND m.is_expired = 0)",
+      {subscription.root, subscription.key, business_key, now + second_look});
+}
+
+void Mailbox::note_end(Connection& connection, const std::string& business_key, Time now) {
+  // The time always changes, which `put_off` relies on.
+  connection.execute(
+      "UPDATE message SET due = CASE WHEN due > ?2 THEN ?2 ELSE due - 1 END WHERE business_key = ?1 AND is_expired = 0",
+      {business_key, now});
+}
+
+void Mailbox::note_failure(Connection& connection, Key letter, const std::string& error, Time retry) {
+  connection.execute("UPDATE message SET failures = failures + 1, error = ?2, due = ?3 WHERE id = ?1",
+                     {letter, error, retry});
+}
+
+void Mailbox::put_off(Connection& connection, const Letter& letter, Time due, bool is_expired) {
+  connection.execute("UPDATE message SET due = ?3, is_expired = ?4 WHERE id = ?1 AND due = ?2",
+                     {letter.key, letter.due, due, is_expired});
+}
+
+void Mailbox::put_off(Connection& connection, Ref subscription, std::optional<Time> due) {
+  connection.execute("UPDATE subscription SET mail_due = ?3 WHERE root = ?1 AND id = ?2",
+                     {subscription.root, subscription.key, due});
+}
+
+bool Mailbox::may_have(const std::string& name, const std::string& business_key, Time now) {
+  bool found = false;
+  database_.read([&](Connection& connection) {
+    found = connection
+                .integer(
+                    "SELECT 1 FROM message WHERE business_key IN (?2, '') AND name = ?1 AND is_expired = 0"
+                    " AND expires > ?3 LIMIT 1",
+                    {name, business_key, now})
+                .has_value();
+  });
+  return found;
+}
+
+std::optional<Letter> Mailbox::first(const std::string& name, const std::string& business_key, Time now,
+                                     const std::function<bool(const Letter&)>& is_meant) {
+  std::optional<Letter> found;
+  std::int64_t found_at = INT64_MAX;
+  const auto search = [&](Connection& connection, const std::string& key) {
+    // The first is usually the one, so the pages start small.
+    std::int64_t from = 0;
+    for (std::int64_t size = 1; from < found_at; size *= 4) {
+      std::int64_t read = 0;
+      connection.query(
+          "SELECT id, name, expires, due, failures, envelope, place FROM message WHERE business_key = ?1 AND name = ?2"
+          " AND is_expired = 0 AND place >= ?3 AND expires > ?4 ORDER BY place LIMIT ?5",
+          {key, name, from, now, size}, [&](Row& row) {
+            ++read;
+            Letter letter = read_letter(row);
+            from = row.integer();
+            if (from >= found_at || !is_meant(letter)) return;
+            found = std::move(letter);
+            found_at = from;
+          });
+      if (read < size) return;
+    }
+  };
+  database_.read([&](Connection& connection) {
+    search(connection, business_key);
+    if (!business_key.empty()) search(connection, "");
+  });
+  return found;
+}
+
+bool Mailbox::has(Key letter) {
+  bool found = false;
+  database_.read([&](Connection& connection) {
+    found = connection.integer("SELECT 1 FROM message WHERE id = ?1", {letter}).has_value();
+  });
+  return found;
+}
+
+std::optional<Variables> Mailbox::variables(Key letter) {
+  std::optional<Variables> found;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT variables FROM message WHERE id = ?1", {letter},
+                     [&](Row& row) { found = codec::decode_variables(row.bytes()); });
+  });
+  return found;
+}
+
+std::vector<Ref> Mailbox::subscribers(Connection& connection, const std::string& name, const Recipient& to) {
+  std::vector<Ref> found;
+  const auto select = [&](std::string_view condition, Connection::Params params) {
+    connection.query("SELECT root, execution FROM subscription WHERE name = ?1 AND type = 'message' AND " +
+                         std::string(condition) + " ORDER BY created, id",
+                     params, [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
+  };
+  if (!to.process_instance_id.empty()) {
+    select("root = ?2", {name, Ref::parse(to.process_instance_id).value_or(Ref()).root});
+  } else if (!to.business_key.empty()) {
+    select("root IN (SELECT root FROM instance WHERE business_key = ?2)", {name, to.business_key});
+  } else {
+    select("instance <> 0", {name});
+  }
+  return found;
+}
+
+std::optional<Time> Mailbox::next_due() {
+  std::optional<Time> due;
+  database_.read([&](Connection& connection) {
+    connection.query(
+        "SELECT min(due) FROM (SELECT min(due) AS due FROM message"
+        " UNION ALL SELECT min(mail_due) FROM subscription WHERE mail_due IS NOT NULL) t",
+        {}, [&](Row& row) { due = row.maybe_time(); });
+  });
+  return due;
+}
+
+std::vector<Letter> Mailbox::due_letters(Time now, std::size_t most) {
+  std::vector<Letter> found;
+  database_.read([&](Connection& connection) {
+    connection.query(
+        "SELECT id, name, expires, due, failures, envelope FROM message WHERE due <= ?1 ORDER BY due LIMIT ?2",
+        {now, most}, [&](Row& row) { found.push_back(read_letter(row)); });
+  });
+  return found;
+}
+
+std::vector<Ref> Mailbox::due_subscribers(Time now, std::size_t most) {
+  std::vector<Ref> found;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT root, execution FROM subscription WHERE mail_due <= ?1 ORDER BY mail_due LIMIT ?2",
+                     {now, most}, [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
+  });
+  return found;
+}
+
+Page<BufferedMessage> Mailbox::list(Criteria criteria, Time now) {
+  for (auto& filter : criteria.filters) {
+    if (filter.first == "expired") filter = {as_flag(filter.second) ? "expiresBy" : "expiresAfter", now};
+  }
+  Selection selection(messages(), criteria);
+  Page<BufferedMessage> page{.sort = std::string(selection.sort_name())};
+  database_.read([&](Connection& connection) {
+    page.total = selection.fetch(connection, [&](Row& row) {
+      Letter letter = read_letter(row);
+      page.records.push_back({std::to_string(letter.key), std::move(letter.name), std::move(letter.to),
+                              codec::decode_variables(row.bytes()), row.time(), letter.expires, letter.expires <= now,
+                              row.text()});
+    });
+  });
+  return page;
+}
+
+}  // namespace sluice::persistence

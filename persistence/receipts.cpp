@@ -1,0 +1,38 @@
+#include "persistence/receipts.hpp"
+
+namespace sluice::persistence {
+
+std::optional<Receipts::Request> Receipts::request(const std::string& key, Time now) {
+  std::optional<Request> found;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT digest, answer FROM request WHERE key = ?1 AND expires > ?2", {Blob{key}, now},
+                     [&](Row& row) { found = {key, row.text(), row.text()}; });
+  });
+  return found;
+}
+
+void Receipts::keep_request(Connection& connection, const Request& request, Time now, Time expires) {
+  connection.execute(
+      "DELETE FROM request WHERE expires <= ?1"
+      " AND key IN (SELECT key FROM request WHERE expires <= ?1 ORDER BY expires LIMIT 4)",
+      {now});
+  connection.execute(
+      "INSERT INTO request VALUES (?1, ?2, ?3, ?4) ON CONFLICT (key)"
+      " DO UPDATE SET digest = excluded.digest, expires = excluded.expires, answer = excluded.answer",
+      {Blob{request.key}, Blob{request.digest}, expires, Blob{request.answer}});
+}
+
+std::optional<std::string> Receipts::callback(engine::Key root, std::int64_t nonce) {
+  std::optional<std::string> digest;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT digest FROM callback WHERE root = ?1 AND nonce = ?2", {root, nonce},
+                     [&](Row& row) { digest = row.text(); });
+  });
+  return digest;
+}
+
+void Receipts::keep_callback(Connection& connection, engine::Key root, std::int64_t nonce, const std::string& digest) {
+  connection.execute("INSERT INTO callback VALUES (?1, ?2, ?3)", {root, nonce, Blob{digest}});
+}
+
+}  // namespace sluice::persistence

@@ -1,0 +1,60 @@
+#include "persistence/suspensions.hpp"
+
+namespace sluice::persistence {
+
+using engine::Key;
+
+bool Suspensions::is_suspended(Key definition) {
+  Locks& locks = database_.locks();
+  {
+    const std::lock_guard lock(mutex_);
+    if (stamp_ == locks.stamp(Locks::catalog)) return suspended_.contains(definition);
+  }
+  // What is read while a change is under way is right for now, but must not be kept.
+  const auto is_settled = locks.try_acquire(Locks::catalog);
+  std::set<Key> found;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT id FROM definition WHERE suspended = 1", {},
+                     [&](Row& row) { found.insert(row.integer()); });
+  });
+  if (is_settled) {
+    const std::lock_guard lock(mutex_);
+    suspended_ = found;
+    stamp_ = locks.stamp(Locks::catalog);
+  }
+  return found.contains(definition);
+}
+
+void Suspensions::set(Connection& connection, Key definition, bool is_suspended) {
+  connection.execute("UPDATE definition SET suspended = ?2 WHERE id = ?1", {definition, is_suspended});
+}
+
+std::vector<engine::Ref> Suspensions::running_instances(Key definition) {
+  std::vector<engine::Ref> found;
+  database_.read([&](Connection& connection) {
+    connection.query("SELECT root, id FROM instance WHERE end_time IS NULL AND definition = ?1", {definition},
+                     [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
+  });
+  return found;
+}
+
+void Suspensions::add(Connection& connection, const Plan& plan) {
+  connection.execute("INSERT INTO planned_suspension VALUES (?1, ?2, ?3, ?4, ?5)",
+                     {plan.key, plan.definition, plan.due, plan.suspends, plan.with_instances});
+}
+
+void Suspensions::remove(Connection& connection, const Plan& plan) {
+  connection.execute("DELETE FROM planned_suspension WHERE id = ?1", {plan.key});
+}
+
+std::optional<Suspensions::Plan> Suspensions::next_plan() {
+  std::optional<Plan> plan;
+  database_.read([&](Connection& connection) {
+    connection.query(
+        "SELECT id, definition, due, suspends, with_instances FROM planned_suspension ORDER BY due, id LIMIT 1", {},
+        [&](Row& row) { plan = {row.integer(), row.integer(), row.time(), row.flag(), row.flag()}; });
+  });
+  return plan;
+}
+
+}  // namespace sluice::persistence

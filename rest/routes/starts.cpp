@@ -1,0 +1,88 @@
+// Starting an instance, and waiting for what comes of it.
+#include <algorithm>
+#include <array>
+
+#include "rest/api/shapes.hpp"
+#include "rest/routes/routes.hpp"
+
+namespace sluice::rest {
+namespace {
+
+using Awaited = ProcessInstance::Awaited;
+
+AwaitOptions await_options(const Call& call, const Body& asked) {
+  asked.allow_only({"timeout", "activityId"});
+  AwaitOptions options{.activity_id = asked.text("activityId")};
+  if (!asked["timeout"].is_null()) options.timeout = wait_of("timeout", asked["timeout"]);
+  options.stop = call.request.begin_long_poll();
+  return options;
+}
+
+Response instance_reply(const Call& call, const ProcessInstance& instance, int status) {
+  constexpr std::array words{"", "timedOut", "reached", "ended"};
+  Json body = show(call, instance, instance.variables);
+  if (instance.awaited == Awaited::not_asked) return json_reply(body, status);
+  body.set("awaited", words.at(static_cast<std::size_t>(instance.awaited)));
+  body.set("endActivityId", instance.end_activity_id.empty() ? Json() : instance.end_activity_id);
+  body.set("deleteReason", instance.delete_reason.empty() ? Json() : instance.delete_reason);
+  body.set("resultUrl", call.url(paths::instances, instance.id) + "/result");
+  return json_reply(body, instance.awaited == Awaited::timed_out ? 202 : status);
+}
+
+Response start(const Call& call) {
+  const Body body = call.read_body();
+  body.check_spelling({"processDefinitionId", "processDefinitionKey", "message", "businessKey", "name", "variables",
+                       "transientVariables", "returnVariables", "uniqueBusinessKey", "wait", "tenantId",
+                       "overrideDefinitionTenantId", "startFormVariables", "outcome"});
+  check_no_tenant(body.text("tenantId"));
+  check_no_tenant(body.text("overrideDefinitionTenantId"));
+  body.refuse({"startFormVariables", "outcome"});
+  const std::string message = body.text("message");
+  const std::string key = body.text("processDefinitionKey");
+  const std::string definition_id = body.text("processDefinitionId");
+  if (std::ranges::count(std::array{key, definition_id, message}, "") != 2) {
+    throw InvalidArgument("give exactly one of 'processDefinitionKey', 'processDefinitionId' and 'message'");
+  }
+  auto options = call.from_caller(StartOptions{.business_key = body.text("businessKey"),
+                                               .variables = body.variables("variables"),
+                                               .name = body.text("name"),
+                                               .transient_variables = body.variables("transientVariables"),
+                                               .return_variables = body.flag("returnVariables"),
+                                               .unique_business_key = body.flag("uniqueBusinessKey")});
+  if (const Json& wait = body["wait"]; !wait.is_null()) {
+    if (wait.kind() != Json::Kind::object)
+      throw InvalidArgument(R"('wait' must be an object, such as {"timeout": "PT30S"})");
+    options.wait = await_options(call, Body(wait));
+  }
+  Runtime& runtime = call.engine.runtime();
+  try {
+    const auto instance = !key.empty()       ? runtime.start(key, options)
+                          : !message.empty() ? runtime.start_by_message(message, options)
+                                             : runtime.start_definition(definition_id, options);
+    return instance_reply(call, instance, 201);
+  } catch (const NotFound& error) {
+    // What is missing was named in the body. The path exists, so Flowable answers 400.
+    throw InvalidArgument(error.what());
+  }
+}
+
+Response get_result(const Call& call) {
+  if (!call.may_read &&
+      find(call.engine.history().instances(), call.id(), "process instance").start_user != call.user) {
+    throw http::Refusal(403, "without the role 'read', an account gets the results only of instances that it started");
+  }
+  Json asked = Json::Object();
+  for (const auto& [name, value] : call.query) asked.set(name, value);
+  return instance_reply(call, call.engine.runtime().await(call.id(), await_options(call, Body(asked))), 200);
+}
+
+}  // namespace
+
+Routes start_routes() {
+  return {
+      {"POST", "runtime/process-instances", start, Access::call},
+      {"GET", "runtime/process-instances/{id}/result", get_result, Access::read_or_call},
+  };
+}
+
+}  // namespace sluice::rest

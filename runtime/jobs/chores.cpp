@@ -1,0 +1,69 @@
+#include "runtime/jobs/chores.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/jobs/recovery.hpp"
+#include "runtime/requests/postman.hpp"
+#include "runtime/services/suspension.hpp"
+
+namespace sluice::runtime {
+namespace {
+
+struct Chore {
+  const char* name;
+  std::optional<Time> (*due)(Core&);
+  void (*run)(Core&);
+};
+
+constexpr auto chores = std::to_array<Chore>({
+    {"deliver waiting messages", [](Core& core) { return core.mailbox.next_due(); }, attend_to_mail},
+    {"end workers' locks", [](Core& core) { return core.queue.next_lock_end(); }, expire_locks},
+    {"suspend or activate a definition", next_planned_suspension, do_planned_suspension},
+});
+
+}  // namespace
+
+Time Chores::start_due() {
+  static_assert(chores.size() == std::tuple_size_v<decltype(runs_)>);
+  Time next = Time::max();
+  for (std::size_t i = 0; i < chores.size(); ++i) {
+    const Chore& chore = chores.at(i);
+    Run& run = runs_.at(i);
+    if (run.is_busy) continue;
+    const Time due = chore.due(core_).value_or(Time::max());
+    if (due > core_.now()) {
+      next = std::min(next, due);
+      continue;
+    }
+    run.is_busy = true;
+    run.thread = std::async(std::launch::async, [&core = core_, &chore, &run, due] {
+      try {
+        chore.run(core);
+        // What it could not do must not be spun on.
+        if (chore.due(core) == due) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      } catch (const std::exception& error) {
+        core.log(LogLevel::error, fmt::format("cannot {}: {}", chore.name, error.what()));
+        std::this_thread::sleep_for(core.options.executor.poll_interval);
+      }
+      run.is_busy = false;
+      core.scheduler.wake();
+    });
+  }
+  return next;
+}
+
+void Chores::await_all() {
+  for (Run& run : runs_) run.thread = {};
+}
+
+bool Chores::run_due() {
+  bool was_due = false;
+  for (const Chore& chore : chores) {
+    if (chore.due(core_).value_or(Time::max()) > core_.now()) continue;
+    chore.run(core_);
+    was_due = true;
+  }
+  return was_due;
+}
+
+}  // namespace sluice::runtime

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <future>
+#include <sluice/time.hpp>
+
+namespace sluice::runtime {
+
+class Core;
+
+/// The executor's work that is no job: waiting messages, workers' locks that run out, and suspensions with a date.
+class Chores {
+ public:
+  explicit Chores(Core& core) : core_(core) {}
+
+  /// Starts those that are due, each on a thread of its own, and returns when the next is. For the scheduler's thread.
+  Time start_due();
+  void await_all();
+  /// On this thread. True if any was due.
+  bool run_due();
+
+ private:
+  struct Run {
+    std::future<void> thread;
+    std::atomic<bool> is_busy = false;
+  };
+
+  Core& core_;
+  std::array<Run, 3> runs_;
+};
+
+}  // namespace sluice::runtime

@@ -1,0 +1,40 @@
+#include "runtime/requests/once.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/requests/crypto.hpp"
+
+namespace sluice::runtime {
+
+void Once::begin(const std::string& user, const std::string& key, const std::string& arguments) {
+  constexpr std::size_t longest = 255;
+  if (key.size() > longest) throw InvalidArgument(fmt::format("an idempotency key has at most {} bytes", longest));
+  request_ = {.key = encoded(user, key), .digest = crypto::digest(arguments)};
+  lock_.emplace(core_.database.locks().acquire_named("request", request_.key));
+  auto first = core_.receipts.request(request_.key, core_.now());
+  if (!first) return;
+  if (first->digest != request_.digest) {
+    throw KeyReused(fmt::format("the idempotency key '{}' was used for a different request", printable(key, longest)));
+  }
+  request_ = std::move(*first);
+  is_repeat_ = true;
+}
+
+persistence::Work Once::keeping(std::string answer) {
+  request_.answer = std::move(answer);
+  return [this, now = core_.now()](persistence::Connection& connection) {
+    persistence::Receipts::keep_request(connection, request_, now, now + core_.options.idempotency_retention);
+  };
+}
+
+void Once::amend_encoded(std::string answer) {
+  if (answer == request_.answer) return;
+  try {
+    core_.database.write(keeping(std::move(answer)));
+  } catch (const StorageError& error) {
+    // The call has happened, and the stored answer was true when it did.
+    core_.log(LogLevel::warning, fmt::format("cannot update a request's stored answer: {}", error.what()));
+  }
+}
+
+}  // namespace sluice::runtime

@@ -1,0 +1,104 @@
+#include <sluice/messages.hpp>
+
+#include "engine/variables.hpp"
+#include "runtime/requests/once.hpp"
+#include "runtime/requests/postman.hpp"
+#include "runtime/requests/trace.hpp"
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+namespace {
+
+using persistence::Connection;
+using persistence::Letter;
+using persistence::Mailbox;
+using runtime::checked;
+
+Letter letter_of(const Message& message) {
+  if (message.name.empty()) throw InvalidArgument("a message needs a name");
+  if (message.start_if_absent && (message.to.business_key.empty() || !message.to.process_instance_id.empty())) {
+    throw InvalidArgument("a message that may start an instance needs a business key, and no instance id");
+  }
+  if (message.time_to_live) runtime::check_duration("a message's time to live", *message.time_to_live);
+  for (const Variables* values : {&message.variables, &message.to.correlation}) {
+    for (const auto& [name, value] : *values) engine::variables::check_name(name);
+  }
+  return {.name = checked("a message's name", message.name),
+          .to = {checked("a business key", message.to.business_key),
+                 checked("an instance's id", message.to.process_instance_id),
+                 checked("a process key", message.to.process_key), message.to.correlation},
+          .may_start = message.start_if_absent,
+          .user = checked("a user", message.user),
+          .trace = runtime::accepted(message.trace),
+          .variables = message.variables};
+}
+
+std::string describe(const Recipient& to) {
+  std::string text;
+  if (!to.process_instance_id.empty()) text += " in instance " + to.process_instance_id;
+  if (!to.process_key.empty()) text += fmt::format(" in the process '{}'", to.process_key);
+  if (!to.business_key.empty()) text += fmt::format(" with the business key '{}'", to.business_key);
+  if (!to.correlation.empty()) text += " with these values of " + engine::variables::names_of(to.correlation);
+  return text;
+}
+
+/// How long a message that has found no taker may wait for one. Throws if it may not.
+Duration time_to_wait(runtime::Core& core, const Message& message, const std::string& obstacle) {
+  if (message.start_if_absent) {
+    const auto event = runtime::message_start(core, message.name);
+    const std::string& wanted = message.to.process_key;
+    if (!event || (!wanted.empty() && core.catalog.by_id(event->definition_id).process->key != wanted)) {
+      throw NotFound(fmt::format("no deployed process{} starts on the message '{}'",
+                                 wanted.empty() ? "" : " '" + wanted + "'", message.name));
+    }
+  }
+  const Duration time = message.time_to_live.value_or(std::chrono::days(message.start_if_absent ? 1 : 0));
+  if (time > Duration::zero()) return time;
+  const char* hint = "give it a time to live to let it wait";
+  if (!obstacle.empty()) throw Conflict(fmt::format("the message cannot be delivered now: {}; {}", obstacle, hint));
+  throw NotFound(fmt::format("nothing waits for the message '{}'{}; {}", message.name, describe(message.to), hint));
+}
+
+}  // namespace
+
+MessageResult Messages::send(const Message& message) {
+  const Recipient& to = message.to;
+  runtime::Once once(core_, message, "message", message.name, to.business_key, to.process_instance_id, to.process_key,
+                     to.correlation, message.variables, message.time_to_live.value_or(Duration(-1)).count(),
+                     message.start_if_absent);
+  if (auto answer = once.earlier<MessageResult>()) return *answer;
+  Letter letter = letter_of(message);
+  runtime::Postman postman(core_);
+  auto [result, obstacle] = postman.attempt(letter, &once);
+  if (!result) {
+    const Time now = core_.now();
+    letter.expires = now + time_to_wait(core_, message, obstacle);
+    letter.due = std::min(now + Mailbox::second_look, letter.expires);
+    letter.key = core_.keys.next();
+    result = {.outcome = MessageResult::Outcome::buffered, .message_id = std::to_string(letter.key)};
+    runtime::UnitOfWork unit(core_, letter.key, {.is_new = true});
+    unit.also([&](Connection& connection) { Mailbox::add(connection, letter, now); });
+    once.keep(unit, *result);
+    std::ignore = unit.commit();
+    core_.scheduler.wake_at(letter.due);
+    postman.follow_up(letter);
+  }
+  postman.serve({});
+  return *result;
+}
+
+Query<BufferedMessage> Messages::buffered() {
+  return Query<BufferedMessage>(
+      [&core = core_](const Criteria& criteria) { return core.mailbox.list(criteria, core.now()); });
+}
+
+void Messages::discard(const Id& message_id) {
+  constexpr runtime::Noun a_message{"waiting or expired message"};
+  const engine::Key key = engine::parse_key(message_id).value_or(0);
+  if (key == 0 || !core_.mailbox.has(key)) a_message.not_found(message_id);
+  const auto lock = core_.database.locks().acquire(key);
+  if (!core_.mailbox.has(key)) a_message.not_found(message_id);
+  core_.database.write([&](Connection& connection) { Mailbox::remove(connection, key); });
+}
+
+}  // namespace sluice

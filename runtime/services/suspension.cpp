@@ -1,0 +1,135 @@
+// Suspending instances and definitions, and editing an instance's header.
+#include "runtime/services/suspension.hpp"
+
+#include <sluice/repository.hpp>
+#include <sluice/runtime.hpp>
+
+#include "runtime/services/common.hpp"
+
+namespace sluice {
+namespace {
+
+using engine::Key;
+using engine::Token;
+using persistence::Connection;
+using persistence::Suspensions;
+using runtime::Core;
+using runtime::UnitOfWork;
+
+const char* state_name(bool is_suspended) { return is_suspended ? "suspended" : "active"; }
+
+/// Each of its tokens then sees whether its job may run, and whether a message waits for it.
+engine::Header& edit(engine::Instance& tree, Token& instance) {
+  for (Token* token : tree.subtree(instance)) {
+    if (token->instance == instance.key && (token == &instance || token->job || token->subscription))
+      tree.touch(*token);
+  }
+  instance.header->is_edited = true;
+  return *instance.header;
+}
+
+void set_state(engine::Step& step, Token& instance, bool suspends) {
+  if (instance.header->is_suspended == suspends) return;
+  edit(step.instance, instance).is_suspended = suspends;
+  step.record(suspends ? engine::Event::Kind::suspended : engine::Event::Kind::activated, instance).element.clear();
+}
+
+void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, Token&)>& change) {
+  const auto ref = runtime::a_running_instance.parse(id);
+  UnitOfWork unit(core, ref.root);
+  Token& instance = runtime::a_running_instance.token(unit.instance(), ref.key, id);
+  if (!instance.is_instance()) runtime::a_running_instance.not_found(id);
+  change(unit.step(), instance);
+  runtime::finish(core, unit);
+}
+
+void set_instance_state(Core& core, const Id& id, bool suspends) {
+  change_instance(core, id, [&](engine::Step& step, Token& instance) {
+    if (instance.header->is_suspended == suspends) {
+      throw Conflict(fmt::format("process instance {} is already {}", id, state_name(suspends)));
+    }
+    set_state(step, instance, suspends);
+  });
+}
+
+/// It is safe to do again.
+void carry_out(Core& core, const Suspensions::Plan& plan) {
+  const auto set_all = [&](const std::vector<engine::Ref>& refs) {
+    std::multimap<Key, Key> by_root;
+    std::vector<Key> roots;
+    for (const engine::Ref ref : refs) {
+      by_root.emplace(ref.root, ref.key);
+      roots.push_back(ref.root);
+    }
+    UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
+      for (auto [at, end] = by_root.equal_range(unit.instance().root_key()); at != end; ++at) {
+        if (Token* instance = unit.instance().find(at->second)) set_state(unit.step(), *instance, plan.suspends);
+      }
+    });
+  };
+  const auto set_row = [&] {
+    auto lock = core.database.locks().acquire(persistence::Locks::catalog);
+    lock.restamp();
+    core.database.write([&](Connection& connection) { Suspensions::set(connection, plan.definition, plan.suspends); });
+  };
+  std::vector<engine::Ref> starters;
+  for (const definitions::Node* start : core.catalog.get(plan.definition).process->starters) {
+    for (const Key root : core.reader.starters(plan.definition, start->id)) starters.push_back({root, root});
+  }
+  // No start event may fire while its definition is suspended.
+  if (plan.suspends) set_all(starters);
+  set_row();
+  if (!plan.suspends) set_all(starters);
+  if (plan.with_instances) set_all(core.suspensions.running_instances(plan.definition));
+}
+
+void set_definition_state(Core& core, const Id& id, bool suspends, const SuspendOptions& options) {
+  const Suspensions::Plan plan{core.keys.next(), core.catalog.by_id(id).key, options.at.value_or(core.now()), suspends,
+                               options.with_instances};
+  const bool is_due = plan.due <= core.now();
+  if (is_due && core.suspensions.is_suspended(plan.definition) == suspends) {
+    throw Conflict(fmt::format("the process definition {} is already {}", id, state_name(suspends)));
+  }
+  // It takes many commits, so it is stored first, and an executor finishes it if this process dies.
+  core.database.write([&](Connection& connection) { Suspensions::add(connection, plan); });
+  if (!is_due) return core.scheduler.wake_at(plan.due);
+  while (runtime::next_planned_suspension(core).value_or(Time::max()) <= plan.due) runtime::do_planned_suspension(core);
+}
+
+}  // namespace
+
+std::optional<Time> runtime::next_planned_suspension(Core& core) {
+  const auto plan = core.suspensions.next_plan();
+  return plan ? std::optional(plan->due) : std::nullopt;
+}
+
+void runtime::do_planned_suspension(Core& core) {
+  const auto lock = core.database.locks().acquire_named("suspension", {});
+  const auto plan = core.suspensions.next_plan();
+  if (!plan || plan->due > core.now()) return;
+  carry_out(core, *plan);
+  core.database.write([&](Connection& connection) { Suspensions::remove(connection, *plan); });
+}
+
+void Runtime::suspend(const Id& process_instance_id) { set_instance_state(core_, process_instance_id, true); }
+
+void Runtime::activate(const Id& process_instance_id) { set_instance_state(core_, process_instance_id, false); }
+
+void Runtime::update_instance(const Id& process_instance_id, const InstanceUpdate& update) {
+  change_instance(core_, process_instance_id, [&](engine::Step& step, Token& instance) {
+    engine::Header& header = edit(step.instance, instance);
+    if (update.name) header.name = runtime::checked("an instance's name", *update.name);
+    if (update.business_key) header.business_key = runtime::checked("a business key", *update.business_key);
+    if (update.business_status) header.business_status = runtime::checked("a business status", *update.business_status);
+  });
+}
+
+void Repository::suspend(const Id& definition_id, const SuspendOptions& options) {
+  set_definition_state(core_, definition_id, true, options);
+}
+
+void Repository::activate(const Id& definition_id, const SuspendOptions& options) {
+  set_definition_state(core_, definition_id, false, options);
+}
+
+}  // namespace sluice
