@@ -26,11 +26,18 @@ std::string_view query_of(const http::Request& request) {
   return request.target().substr(std::min(path_of(request).size() + 1, request.target().size()));
 }
 
+/// A path as errors and logs may show it: without the ticket of a callback, whatever else is wrong with it.
+std::string shown(std::string_view path) {
+  constexpr std::string_view mark = "/callbacks/";
+  const auto at = path.find(mark);
+  return at == std::string_view::npos ? std::string(path) : fmt::format("{}{}...", path.substr(0, at), mark);
+}
+
 std::string_view base_of(std::string_view path) {
   for (const std::string_view base : bases) {
     if (path.starts_with(base)) return base;
   }
-  throw NotFound(fmt::format("there is nothing at {}; the API is under {}", path, fmt::join(bases, ", ")));
+  throw NotFound(fmt::format("there is nothing at {}; the API is under {}", shown(path), fmt::join(bases, ", ")));
 }
 
 /// A browser sends the credentials that it remembers along with a form that any other site submits.
@@ -57,7 +64,7 @@ class Api {
       const int status = status_of(error);
       if (status >= 500 && log_) {
         log_(status == 500 ? LogLevel::error : LogLevel::warning,
-             fmt::format("{} {}: {}", request.method(), path_of(request), error.what()));
+             fmt::format("{} {}: {}", request.method(), shown(path_of(request)), error.what()));
       }
       const bool ours = dynamic_cast<const Error*>(&error) != nullptr;
       return http::error_response(status,
@@ -70,16 +77,17 @@ class Api {
     const std::string_view host = request.header("Host");
     if (!http::is_authority(host)) throw InvalidArgument("the Host header must be a host name with an optional port");
     refuse_cross_site_write(request, host);
-    std::string user = authenticator_.user_of(request.header("Authorization"));
 
     const std::string_view path = path_of(request);
     const std::string_view base = base_of(path);
     auto match = (base.ends_with("/external-job-api/") ? worker_router_ : router_)
                      .match(request.method(), http::parse_path(path.substr(base.size())));
+    const bool is_open = match.route != nullptr && match.route->access == Access::anyone;
+    std::string user = is_open ? "" : authenticator_.user_of(request.header("Authorization"));
     if (match.route == nullptr) {
-      if (match.other_methods.empty()) throw NotFound(fmt::format("the API has no path {}", path));
-      Response refusal =
-          http::error_response(405, fmt::format("{} takes {}, not {}", path, match.other_methods, request.method()));
+      if (match.other_methods.empty()) throw NotFound(fmt::format("the API has no path {}", shown(path)));
+      Response refusal = http::error_response(
+          405, fmt::format("{} takes {}, not {}", shown(path), match.other_methods, request.method()));
       refusal.headers.emplace_back("Allow", match.other_methods);
       return refusal;
     }

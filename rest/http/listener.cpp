@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <memory>
 #include <sluice/error.hpp>
@@ -43,7 +44,29 @@ int bound_port(int socket) {
   return ntohs(address.sin6_port);
 }
 
+Reach reach_of(in_addr address) {
+  if (address.s_addr == htonl(INADDR_ANY)) return Reach::everywhere;
+  return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET ? Reach::loopback : Reach::network;
+}
+
+Reach reach_of(const addrinfo& found) {
+  if (found.ai_family == AF_INET) return reach_of(reinterpret_cast<const sockaddr_in*>(found.ai_addr)->sin_addr);
+  const in6_addr& address = reinterpret_cast<const sockaddr_in6*>(found.ai_addr)->sin6_addr;
+  if (IN6_IS_ADDR_V4MAPPED(&address)) return reach_of(in_addr{address.s6_addr32[3]});
+  if (IN6_IS_ADDR_UNSPECIFIED(&address)) return Reach::everywhere;
+  return IN6_IS_ADDR_LOOPBACK(&address) ? Reach::loopback : Reach::network;
+}
+
 }  // namespace
+
+Reach reach_of(const std::string& host) {
+  const Addresses addresses = resolve(host, 0);
+  Reach widest = Reach::loopback;
+  for (const addrinfo* each = addresses.get(); each != nullptr; each = each->ai_next) {
+    widest = std::max(widest, reach_of(*each));
+  }
+  return widest;
+}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);

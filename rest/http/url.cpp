@@ -21,7 +21,10 @@ bool is_unreserved(char c) {
 
 bool is_plain(char c) { return is_unreserved(c) || c == ':'; }
 
-std::string decode(std::string_view text, char plus) {
+/// A path is not quoted in errors, since it may hold a callback's ticket.
+std::string decode(std::string_view text, bool in_query) {
+  const char plus = in_query ? ' ' : '+';
+  const auto place = [&] { return in_query ? fmt::format("'{}' in the URL", text) : "the URL's path"; };
   std::string decoded;
   decoded.reserve(text.size());
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -32,12 +35,12 @@ std::string decode(std::string_view text, char plus) {
     const std::string_view digits = text.substr(at + 1, 2);
     unsigned char byte = 0;
     if (digits.size() < 2 || std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end()) {
-      throw InvalidArgument(fmt::format("'{}' in the URL has a bad escape; write a percent sign as %25", text));
+      throw InvalidArgument(fmt::format("{} has a bad escape; write a percent sign as %25", place()));
     }
     decoded += static_cast<char>(byte);
     at += 2;
   }
-  if (!is_utf8(decoded)) throw InvalidArgument(fmt::format("'{}' in the URL is not UTF-8", text));
+  if (!is_utf8(decoded)) throw InvalidArgument(place() + " is not UTF-8");
   return decoded;
 }
 
@@ -58,7 +61,7 @@ std::vector<std::string> parse_path(std::string_view path) {
   const auto pieces = split(path, '/');
   std::vector<std::string> segments;
   segments.reserve(pieces.size());
-  for (const std::string_view piece : pieces) segments.push_back(decode(piece, '+'));
+  for (const std::string_view piece : pieces) segments.push_back(decode(piece, false));
   return segments;
 }
 
@@ -67,7 +70,7 @@ Parameters parse_query(std::string_view query) {
   if (query.empty()) return parameters;
   for (const std::string_view piece : split(query, '&')) {
     const std::string_view name = piece.substr(0, piece.find('='));
-    parameters.emplace_back(decode(name, ' '), decode(piece.substr(std::min(name.size() + 1, piece.size())), ' '));
+    parameters.emplace_back(decode(name, true), decode(piece.substr(std::min(name.size() + 1, piece.size())), true));
   }
   return parameters;
 }

@@ -69,6 +69,21 @@ TEST_F(Access, TellsAWrongPathFromAWrongMethod) {
   EXPECT_THAT(client.get("runtime/tasks?name=%ff"), IsError(400, "UTF-8"));
 }
 
+TEST_F(Access, ACallbackNeedsNoLoginAndItsTicketIsInNoError) {
+  engine.deploy(two_waits());
+  const Id instance = start();
+  const std::string path = relative(engine.callbacks().url(execution_at(instance, "a")));
+  const std::string signature = path.substr(path.rfind('.'));
+  HttpClient anonymous(base);
+  for (const HttpReply& reply : {client.get(path), client.post(path + "/other", "{}"), anonymous.post(path + "%", "{}"),
+                                 anonymous.post(path + "0", "{}"), HttpClient(origin + "/").post(path, "{}")}) {
+    EXPECT_GE(reply.status, 400);
+    EXPECT_THAT(reply.body, testing::Not(HasSubstr(signature)));
+  }
+  EXPECT_EQ(anonymous.post(path, "{}").status, 200);
+  EXPECT_THAT(engine.waiting_at(instance), testing::ElementsAre("b"));
+}
+
 TEST(Statuses, FollowTheErrorsClass) {
   EXPECT_EQ(rest::status_of(InvalidModel({})), 400);
   EXPECT_EQ(rest::status_of(StepFailed("")), 400);

@@ -55,11 +55,11 @@ class ApiTest : public testing::Test {
     return column(get("runtime/executions?processInstanceId=" + instance + "&activityId=" + activity), "id").at(0);
   }
 
-  TestEngine engine;
   rest::Listener listener{"127.0.0.1", 0};
   int port = listener.port();
   std::string origin = listener.origin();
   std::string base = origin + "/flowable-rest/service/";
+  TestEngine engine{{.callback_base = base + "callbacks/"}};
   rest::Server server{engine, std::move(listener), {.password = password}};
   HttpClient client{base, "admin", password};
 };

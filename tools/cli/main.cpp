@@ -123,6 +123,9 @@ void add_serve(CLI::App& app, tools::ServeOptions& options, int& exit_code) {
   serve.add_option("--deploy", options.deploy, "A model, an archive or a folder of them, deployed unless unchanged")
       ->type_name("PATH");
   serve.add_option("--config", options.config, "A TOML file of handlers and settings")->type_name("FILE");
+  serve.add_option("--public-url", options.public_url, "Where others reach this server, for callback URLs")
+      ->type_name("URL")
+      ->check(Grammar::not_empty());
   serve.add_flag_callback("--no-executor", [&options] { options.executor = false; }, "Run no jobs");
   serve.callback([&] { exit_code = tools::serve(options); });
 }

@@ -29,6 +29,16 @@ void read_executor(const toml::node& node, ExecutorOptions& executor) {
 
 }  // namespace
 
+std::string checked_public_url(std::string url) {
+  while (url.ends_with('/')) url.pop_back();
+  const bool has_scheme = url.starts_with("http://") || url.starts_with("https://");
+  const auto is_misplaced = [](unsigned char c) { return c <= ' ' || c >= 0x7F || c == '?' || c == '#' || c == '@'; };
+  if (!has_scheme || url.find(":///") != std::string::npos || std::ranges::any_of(url, is_misplaced)) {
+    throw InvalidArgument("the public URL must be like https://flow.example or http://10.0.0.5:8080/sluice");
+  }
+  return url;
+}
+
 Configuration read_configuration(const std::filesystem::path& file) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(file, ignored)) {
@@ -36,6 +46,10 @@ Configuration read_configuration(const std::filesystem::path& file) {
   }
   Configuration configuration;
   std::vector<Key> keys = configuration.outbound.keys();
+  keys.push_back({"public_url", [&](const auto& node) {
+                    text(configuration.public_url)(node);
+                    configuration.public_url = checked_public_url(configuration.public_url);
+                  }});
   keys.push_back({"retry", [&](const auto& node) { read_retry(node, configuration.retry); }});
   keys.push_back({"executor", [&](const auto& node) { read_executor(node, configuration.executor); }});
   try {

@@ -118,10 +118,15 @@ int serve(const ServeOptions& options) {
   const Configuration configuration = options.config.empty() ? Configuration() : read_configuration(options.config);
   const auto files = files_to_deploy(options.deploy);
 
+  std::string public_url =
+      options.public_url.empty() ? configuration.public_url : checked_public_url(options.public_url);
+  if (public_url.empty() && rest::reach_of(options.host) != rest::Reach::everywhere) public_url = listener.origin();
+
   const Log log = stderr_log();
   Engine engine({.database = options.db,
                  .retry = configuration.retry,
                  .executor = configuration.executor,
+                 .callback_base = public_url.empty() ? "" : fmt::format("{}{}callbacks/", public_url, rest::main_base),
                  .log = [&](const LogEntry& entry) { log(entry.level, entry.message); }});
   const std::string password_file = options.db + "-password";
   const std::string password = given_password ? *given_password : rest::stored_password(password_file);

@@ -15,6 +15,8 @@ struct ServeOptions {
   std::vector<std::filesystem::path> deploy;
   /// A TOML file, or empty for none.
   std::filesystem::path config;
+  /// Where others reach this server, such as "https://flow.example". It overrides the configuration's.
+  std::string public_url;
   bool executor = true;
 };
 

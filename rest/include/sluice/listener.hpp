@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <sluice/time.hpp>
 #include <string>
 #include <utility>
@@ -36,6 +37,12 @@ class Descriptor {
  private:
   int number_;
 };
+
+/// Who can connect to an address.
+enum class Reach : std::uint8_t { loopback, network, everywhere };
+
+/// The widest reach among the addresses of `host`. Throws InvalidArgument if it has none.
+Reach reach_of(const std::string& host);
 
 /// A bound port. Clients that connect before a server takes it over wait in its backlog.
 class Listener {
