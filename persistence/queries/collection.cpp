@@ -45,8 +45,9 @@ std::vector<int> as_job_states(const Value& value) {
   for (const std::string& name : as_list(value)) {
     int state = 0;
     while (to_string(static_cast<JobState>(state)) != name) {
-      if (static_cast<JobState>(state++) == JobState::dead) {
-        throw InvalidArgument(fmt::format("'{}' is not ready, scheduled, running or dead", printable(name, 60)));
+      if (static_cast<JobState>(state++) == JobState::suspended) {
+        throw InvalidArgument(
+            fmt::format("'{}' is not ready, scheduled, running, dead or suspended", printable(name, 60)));
       }
     }
     states.push_back(state);

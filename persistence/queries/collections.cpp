@@ -62,14 +62,16 @@ Collection instances_where(std::string_view condition) {
           {"activeActivityIds", Filter::texts, "activity", of_execution},
           {"superProcessInstanceId", Filter::ref, "t.root = {0} AND t.parent = {1}"},
           {"excludeSubprocesses", Filter::only_if, "t.parent IS NULL"},
-          {"suspended", Filter::flag, "FALSE"},
+          {"businessStatus processBusinessStatus", Filter::text, "t.business_status"},
+          {"suspended", Filter::flag, "t.suspended = 1"},
           {"idAfter", Filter::ref, "t.id > {1}"},
       },
       .sorts = {{"id", ""}, {"processInstanceId", ""}, {"processDefinitionId", "t.definition"},
                 {"processDefinitionKey", "d.key"}, {"businessKey", "t.business_key"}, {"startTime", "t.start_time"},
                 {"endTime", "t.end_time"}, {"duration", "t.end_time - t.start_time"}},
       .columns = "t.root, t.id, t.name, t.business_key, d.key, d.version, d.id, d.name, d.description, t.parent,"
-                 " t.start_time, t.start_user, t.start_activity, t.end_time, t.end_activity, t.delete_reason",
+                 " t.start_time, t.start_user, t.start_activity, t.end_time, t.end_activity, t.delete_reason,"
+                 " t.business_status, t.suspended",
       .joins = "LEFT JOIN definition d ON d.id = t.definition",
   };
 }
@@ -101,12 +103,12 @@ const Collection definitions = {
         {"deploymentId parentDeploymentId", Filter::key, "t.deployment = {0}"},
         {"latest", Filter::only_if,
          "NOT EXISTS (SELECT 1 FROM definition WHERE key = t.key AND version > t.version AND deleted = 0)"},
-        {"suspended", Filter::flag, "FALSE"},
+        {"suspended", Filter::flag, "t.suspended = 1"},
     },
     .sorts = {{"name", "t.name"}, {"id", ""}, {"key", "t.key"}, {"category", "t.category"}, {"version", "t.version"},
               {"deploymentId", "t.deployment"}},
     .columns = "t.key, t.version, t.id, t.name, t.description, t.category, t.deployment, t.resource, t.has_diagram,"
-               " t.has_start_form",
+               " t.has_start_form, t.suspended",
 };
 
 const Collection instances = instances_where("TRUE");
@@ -127,7 +129,8 @@ const Collection executions = {
     },
     .sorts = {{"processInstanceId", ""}, {"id", ""}, {"processDefinitionId", "t.definition"},
               {"processDefinitionKey", "d.key"}, {"since", "t.since"}},
-    .columns = "t.root, t.id, t.parent, t.instance, d.key, d.version, d.id, i.business_key, t.activity, t.awaits, t.since",
+    .columns = "t.root, t.id, t.parent, t.instance, d.key, d.version, d.id, i.business_key, t.activity, t.awaits,"
+               " t.since, i.suspended",
     .joins = join_owners,
 };
 
@@ -199,6 +202,8 @@ const Collection jobs = {
     .filters = at_an_activity + Filters{
         {"state", Filter::job_states, "t.state"},
         {"handler", Filter::text, "t.lane"},
+        {"external", Filter::flag, "t.topic IS NOT NULL"},
+        {"topic", Filter::text, "t.topic"},
         {"handlerType", Filter::text, "t.type"},
         {"handlerTypes", Filter::texts, "t.type"},
         {"elementName", Filter::text, "t.activity_name"},
@@ -217,9 +222,8 @@ const Collection jobs = {
               {"processInstanceId", "t.instance"}, {"retries", "t.retries"}},
     .columns = "t.root, t.id, t.state, t.type, t.lane, t.instance, t.execution * sign(t.instance),"
                " d.key, d.version, d.id, i.business_key,"
-               " t.activity, t.activity_name, t.retries, t.error, t.created, t.due, n.name, n.expires,"
-               " (SELECT max(expires) FROM node JOIN node_handler h ON h.node = id"
-               "  WHERE h.handler = t.lane OR h.handler || '.' = rtrim(t.lane, replace(t.lane, '.', '')))",
+               " t.activity, t.activity_name, t.retries, t.error, t.created, t.due, coalesce(t.worker, n.name),"
+               " CASE WHEN t.worker IS NULL THEN n.expires ELSE t.due END, t.topic",
     .joins = "LEFT JOIN definition d ON d.id = t.definition LEFT JOIN instance i ON i.id = t.instance"
              " LEFT JOIN node n ON n.id = t.owner",
 };

@@ -1,4 +1,6 @@
 // Reads each collection's rows, in the order of its columns.
+#include <algorithm>
+
 #include "persistence/codec/state.hpp"
 #include "persistence/queries/collections.hpp"
 #include "persistence/queries/queries.hpp"
@@ -41,8 +43,20 @@ class TreeRow {
 
 ProcessInstance read_instance(Row& row) {
   TreeRow tree(row);
-  return {tree.id(), row.text(), row.text(), tree.definition_id(), tree.process_key, row.text(), row.text(),
-          tree.id(), row.time(), row.text(), row.text(),           row.maybe_time(), row.text(), row.text()};
+  return {tree.id(),  row.text(), row.text(), tree.definition_id(), tree.process_key, row.text(), row.text(),
+          tree.id(),  row.time(), row.text(), row.text(),           row.maybe_time(), row.text(), row.text(),
+          row.text(), row.flag()};
+}
+
+/// A handler also serves the names that add a dot and a method to its own.
+void mark_unserved(Database& database, std::vector<Job>& jobs) {
+  const auto waits = [](const Job& job) { return !job.handler.empty() && job.state != JobState::running; };
+  if (std::ranges::none_of(jobs, waits)) return;
+  const std::vector<std::string> served = Queue(database).handlers();
+  const auto is_served = [&](const std::string& name) { return std::ranges::find(served, name) != served.end(); };
+  for (Job& job : jobs) {
+    job.unserved = waits(job) && !is_served(job.handler) && !is_served(job.handler.substr(0, job.handler.rfind('.')));
+  }
 }
 
 }  // namespace
@@ -65,6 +79,7 @@ Page<ProcessDefinition> Queries::definitions(const Criteria& criteria) {
                              std::to_string(row.integer()),
                              row.text(),
                              row.flag(),
+                             row.flag(),
                              row.flag()};
   });
 }
@@ -81,7 +96,8 @@ Page<Execution> Queries::executions(const Criteria& criteria) {
   return fetch(database_, collections::executions, criteria, [](Row& row) {
     TreeRow tree(row);
     Execution execution{tree.id(),        tree.id(),  {},         tree.id(),  tree.definition_id(),
-                        tree.process_key, row.text(), row.text(), row.text(), row.time()};
+                        tree.process_key, row.text(), row.text(), row.text(), row.time(),
+                        row.flag()};
     if (execution.activity_id.empty()) std::swap(execution.parent_id, execution.super_execution_id);
     return execution;
   });
@@ -105,9 +121,7 @@ Page<UserTask> Queries::tasks(const Criteria& criteria) {
 }
 
 Page<Job> Queries::jobs(const Criteria& criteria) {
-  Time now;
-  database_.read([&](Connection& connection) { now = connection.now(); });
-  return fetch(database_, collections::jobs, criteria, [&](Row& row) {
+  auto page = fetch(database_, collections::jobs, criteria, [&](Row& row) {
     TreeRow tree(row);
     Job job{tree.id(),
             static_cast<JobState>(row.integer()),
@@ -126,12 +140,13 @@ Page<Job> Queries::jobs(const Criteria& criteria) {
             row.time(),
             row.time(),
             row.text(),
-            row.maybe_time()};
+            row.maybe_time(),
+            row.text()};
     if (!needs_handler(job.handler)) job.handler.clear();
-    const Time served_until = row.time();
-    job.unserved = !job.handler.empty() && job.state != JobState::running && served_until < now;
     return job;
   });
+  mark_unserved(database_, page.records);
+  return page;
 }
 
 std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {

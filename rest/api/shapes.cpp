@@ -5,11 +5,6 @@
 namespace sluice::rest {
 namespace {
 
-std::string_view collection_of(JobState state) {
-  if (state == JobState::dead) return paths::dead_letters;
-  return state == JobState::scheduled ? paths::timer_jobs : paths::jobs;
-}
-
 Json milliseconds_between(Time start, std::optional<Time> end) { return end ? Json((*end - start).count()) : Json(); }
 
 /// Binary values are fetched from history, where they outlive the instance.
@@ -32,8 +27,8 @@ Shape instance_shape(const Call& call, std::string_view collection, const Proces
       .time("startTime", instance.start_time)
       .text("superProcessInstanceId", instance.parent_instance_id)
       .add("variables", instance_variables(call, instance.id, variables, WireScope::local))
-      .nulls(
-          {"businessStatus", "callbackId", "callbackType", "referenceId", "referenceType", "propagatedStageInstanceId"})
+      .text("businessStatus", instance.business_status)
+      .nulls({"callbackId", "callbackType", "referenceId", "referenceType", "propagatedStageInstanceId"})
       .add("tenantId", "");
   return shape;
 }
@@ -72,6 +67,12 @@ std::string resource_url(const Call& call, const Id& deployment_id, std::string_
   return url;
 }
 
+std::string_view collection_of(JobState state) {
+  if (state == JobState::dead) return paths::dead_letters;
+  if (state == JobState::suspended) return paths::suspended_jobs;
+  return state == JobState::scheduled ? paths::timer_jobs : paths::jobs;
+}
+
 Json show(const Call& call, const Deployment& deployment) {
   return Shape()
       .self(call, paths::deployments, deployment.id)
@@ -95,7 +96,7 @@ Json show(const Call& call, const ProcessDefinition& definition) {
       .nulls({"diagramResource"})
       .text("category", definition.category)
       .add("graphicalNotationDefined", definition.has_diagram)
-      .add("suspended", false)
+      .add("suspended", definition.suspended)
       .add("startFormDefined", definition.has_start_form)
       .add("tenantId", "")
       .done();
@@ -104,7 +105,7 @@ Json show(const Call& call, const ProcessDefinition& definition) {
 Json show(const Call& call, const ProcessInstance& instance, const Variables& variables) {
   return instance_shape(call, paths::instances, instance, variables)
       .nulls({"activityId"})
-      .add("suspended", false)
+      .add("suspended", instance.suspended)
       .add("ended", instance.ended())
       .add("completed", instance.ended())
       .done();
@@ -126,7 +127,7 @@ Json show(const Call& call, const Execution& execution) {
       .link(call, "parent", paths::executions, execution.parent_id)
       .link(call, "superExecution", paths::executions, execution.super_execution_id)
       .link(call, "processInstance", paths::instances, execution.process_instance_id)
-      .add("suspended", false)
+      .add("suspended", execution.suspended)
       .text("activityId", execution.activity_id)
       .add("tenantId", "")
       .text("businessKey", execution.business_key)
@@ -196,6 +197,7 @@ Json show(const Call& call, const Job& job) {
       .add("state", to_string(job.state))
       .text("handler", job.handler)
       .add("unserved", job.unserved)
+      .text("topic", job.topic)
       .text("processDefinitionKey", job.process_key)
       .text("businessKey", job.business_key)
       .done();

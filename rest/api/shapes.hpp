@@ -20,6 +20,7 @@ inline constexpr const char* subscriptions = "runtime/event-subscriptions";
 inline constexpr const char* tasks = "runtime/tasks";
 inline constexpr const char* jobs = "management/jobs";
 inline constexpr const char* timer_jobs = "management/timer-jobs";
+inline constexpr const char* suspended_jobs = "management/suspended-jobs";
 inline constexpr const char* dead_letters = "management/deadletter-jobs";
 inline constexpr const char* historic_instances = "history/historic-process-instances";
 inline constexpr const char* historic_variables = "history/historic-variable-instances";
@@ -60,6 +61,9 @@ Json show(const Call& call, const ActivityInstance& activity);
 Json show(const Call& call, const VariableInstance& variable);
 Json show(const HistoryEvent& event);
 Json show(const Problem& problem);
+
+/// The path of the collection that shows the jobs in a state.
+std::string_view collection_of(JobState state);
 
 /// Where a file of a deployment is described ("resources") or served ("resourcedata").
 std::string resource_url(const Call& call, const Id& deployment_id, std::string_view view, std::string_view name);

@@ -1,7 +1,6 @@
 // The job collections, and the rest of management/.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 #include "rest/api/listing.hpp"
@@ -28,31 +27,43 @@ void act_on_dead(const Call& call, const Body& body) {
   call.engine.management().retry(call.id());
 }
 
+void act_on_suspended(const Call& call, const Body& /*body*/) {
+  throw Conflict("job '" + call.id() + "' is suspended; activate its process instance or definition");
+}
+
 /// One of Flowable's views of the jobs.
 struct Collection {
   const char* path;
   /// The JobState names that it shows.
   std::string_view states;
+  /// The external worker API shows its own jobs, for as long as a worker can get them.
+  bool has_external;
   void (*act)(const Call&, const Body&);
-
-  bool holds(JobState state) const { return states.find(to_string(state)) != std::string_view::npos; }
 };
 
 constexpr auto collections = std::to_array<Collection>({
-    {paths::jobs, "ready,running", act_on_ready},
-    {paths::timer_jobs, "scheduled", act_on_scheduled},
-    {paths::dead_letters, "dead", act_on_dead},
+    {paths::jobs, "ready,running", false, act_on_ready},
+    {paths::timer_jobs, "scheduled", false, act_on_scheduled},
+    {paths::suspended_jobs, "suspended", true, act_on_suspended},
+    {paths::dead_letters, "dead", true, act_on_dead},
 });
 
 Job job_of(const Call& call, const Collection& collection) {
   Job job = find(call.engine.management().jobs(), call.id(), "job");
-  if (collection.holds(job.state)) return job;
-  const auto* other = std::ranges::find_if(collections, [&](const Collection& one) { return one.holds(job.state); });
-  throw NotFound(fmt::format("job '{}' is {}, so it is in {}", job.id, to_string(job.state), other->path));
+  if (const std::string_view path = collection_of(job.state); path != collection.path) {
+    throw NotFound(
+        fmt::format("job '{}' is {}, so it is not in {}; see {}", job.id, to_string(job.state), collection.path, path));
+  }
+  if (!job.topic.empty() && !collection.has_external) {
+    throw NotFound(fmt::format("job '{}' is for external workers, so it is in external-job-api/jobs", job.id));
+  }
+  return job;
 }
 
 Response list_jobs(const Call& call, const Collection& collection) {
-  return list(call, call.engine.management().jobs().where("state", collection.states));
+  auto jobs = call.engine.management().jobs().where("state", collection.states);
+  if (!collection.has_external) jobs.where("external", false);
+  return list(call, std::move(jobs));
 }
 
 Response get_job(const Call& call, const Collection& collection) {
@@ -105,9 +116,6 @@ Response requeue_all(const Call& call) {
   return empty_reply();
 }
 
-/// Nothing can be suspended, and a monitor that polls all four collections should learn just that.
-Response list_suspended(const Call& call) { return Listing(call).envelope({}, 0, "id"); }
-
 Response list_stray_triggers(const Call& call) { return list(call, call.engine.management().stray_triggers()); }
 
 Response get_engine(const Call& /*call*/) {
@@ -119,7 +127,6 @@ Response get_engine(const Call& /*call*/) {
 Routes job_routes() {
   Routes routes{
       {"POST", "management/deadletter-jobs", requeue_all, Access::admin},
-      {"GET", "management/suspended-jobs", list_suspended, Access::read},
       {"GET", "management/stray-triggers", list_stray_triggers, Access::read},
       {"GET", "management/engine", get_engine, Access::read},
   };

@@ -81,6 +81,42 @@ TEST_F(JobsApi, ReschedulesAndDeletes) {
   EXPECT_THAT(ids_in("suspended-jobs"), IsEmpty());
 }
 
+TEST_F(JobsApi, ASuspendedInstancesJobsHaveTheirOwnCollection) {
+  const Id instance = start();
+  const Id job = ids_in("jobs").at(0);
+  engine.runtime().suspend(instance);
+  EXPECT_THAT(ids_in("jobs"), IsEmpty());
+  EXPECT_THAT(ids_in("suspended-jobs"), ElementsAre(job));
+  EXPECT_EQ(relative(get("management/suspended-jobs/" + job)["url"]), "management/suspended-jobs/" + job);
+  EXPECT_THAT(act("jobs", job, "execute"), IsError(404, "management/suspended-jobs"));
+  EXPECT_THAT(act("suspended-jobs", job, "move"), IsError(409, "activate"));
+  engine.runtime().activate(instance);
+  EXPECT_THAT(ids_in("jobs"), ElementsAre(job));
+}
+
+TEST_F(JobsApi, AnExternalJobIsShownOnlyOnceNoWorkerCanGetIt) {
+  engine.deploy(model(line(R"(<serviceTask id="w" flowable:type="external-worker" flowable:topic="scans"/>)", {"w"})));
+  start();
+  const Id id = engine.external_jobs()
+                    .acquire({.topic = "scans", .worker = "ada", .lock_duration = std::chrono::minutes(1)})
+                    .at(0)
+                    .job.id;
+  const Job job = engine.management().jobs().where("external", true).where("topic", "scans").single();
+  EXPECT_EQ(job.topic, "scans");
+  EXPECT_EQ(job.owner, "ada");
+  EXPECT_EQ(job.lease_end, engine.now() + std::chrono::minutes(1));
+  EXPECT_THAT(ids_in("jobs"), IsEmpty());
+  EXPECT_THAT(client.get("management/jobs/" + id), IsError(404, "external-job-api"));
+
+  WorkerFailure failure{"jammed", "at feed()\nat scan()"};
+  failure.retries = 0;
+  engine.external_jobs().fail(id, "ada", failure);
+  EXPECT_EQ(get("management/deadletter-jobs/" + id)["exceptionMessage"], Json("jammed"));
+  EXPECT_THAT(ids_in("deadletter-jobs?topic=scans"), ElementsAre(id));
+  EXPECT_THAT(client.get("management/deadletter-jobs/" + id + "/exception-stacktrace").body,
+              HasSubstr("jammed\nat feed()\nat scan()"));
+}
+
 TEST_F(JobsApi, MovesManyDeadLettersOrNone) {
   const Id one = dead_letter();
   const Id two = dead_letter();

@@ -11,7 +11,7 @@ Json text(const std::string& value) { return value.empty() ? Json() : Json(value
 Json date(const std::optional<Time>& value) { return value ? Json(format_time(*value)) : Json(); }
 
 std::string_view state_of(const ProcessInstance& instance) {
-  if (!instance.ended()) return "running";
+  if (!instance.ended()) return instance.suspended ? "suspended" : "running";
   return instance.delete_reason.empty() ? "completed" : "deleted";
 }
 
@@ -25,6 +25,7 @@ Fields fields(const ProcessDefinition& definition) {
       {"name", text(definition.name), "NAME"},
       {"resourceName", definition.resource_name, "RESOURCE"},
       {"deploymentId", definition.deployment_id},
+      {"suspended", definition.suspended},
   };
 }
 
@@ -37,6 +38,7 @@ Fields fields(const ProcessInstance& instance) {
       {"started", date(instance.start_time), "STARTED"},
       {"ended", date(instance.end_time), "ENDED"},
       {"name", text(instance.name)},
+      {"businessStatus", text(instance.business_status)},
       {"definitionId", instance.definition_id},
       {"parentInstanceId", text(instance.parent_instance_id)},
       {"startUser", text(instance.start_user)},
@@ -81,6 +83,7 @@ Fields fields(const Job& job) {
       {"warning", job.unserved ? Json("no running executor has the handler '" + job.handler + "'") : Json(), "WARNING"},
       {"handler", text(job.handler)},
       {"unserved", job.unserved},
+      {"topic", text(job.topic)},
       {"attemptsLeft", job.retries},
       {"type", job.type},
       {"executionId", text(job.execution_id)},
