@@ -27,6 +27,26 @@ Version latest_version(Connection& connection, const std::string& process_key) {
   return version;
 }
 
+/// For order.bpmn, that is order.KEY.png or order.png, or the same in another format.
+std::string diagram_of(const std::string& process_key, std::string_view model,
+                       const std::vector<Catalog::File>& files) {
+  const std::string_view stem = model.substr(0, model.rfind(".bpmn"));
+  for (const std::string_view format : {"png", "jpg", "gif", "svg"}) {
+    for (const auto& name : {fmt::format("{}.{}.{}", stem, process_key, format), fmt::format("{}.{}", stem, format)}) {
+      if (std::ranges::any_of(files, [&](const Catalog::File& file) { return file.name == name; })) return name;
+    }
+  }
+  return {};
+}
+
+void write_candidate_starters(Connection& connection, Key definition, const definitions::Process& process) {
+  for (const bool is_group : {false, true}) {
+    for (const std::string& name : is_group ? process.candidate_starter_groups : process.candidate_starter_users) {
+      connection.execute("INSERT INTO candidate_starter VALUES (?1, ?2, ?3)", {definition, is_group, name});
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<Key> Catalog::find_unchanged(const std::vector<File>& files) {
@@ -74,9 +94,11 @@ Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::
       connection.execute("INSERT INTO resource VALUES (?1, ?2, ?3)", {deployment, file.name, Blob{file.content}});
     }
     for (const auto& [key, version, file, process] : added) {
-      connection.execute("INSERT INTO definition VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0)",
+      const std::string diagram = diagram_of(process.key, file.name, files);
+      connection.execute("INSERT INTO definition VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0, ?11)",
                          {key, process.key, version, deployment, file.name, process.name, process.category,
-                          process.has_diagram, process.has_start_form, process.description});
+                          process.has_diagram, process.has_start_form, process.description, null_if_empty(diagram)});
+      write_candidate_starters(connection, key, process);
     }
   });
   return {deployment, false};
@@ -123,16 +145,25 @@ void Catalog::purge(Key deployment) {
   database_.read([&](Connection& connection) {
     is_needed = connection
                     .integer(
-                        "SELECT 1 FROM (SELECT definition FROM instance UNION ALL SELECT definition FROM job)"
+                        "SELECT 1 FROM (SELECT definition FROM instance UNION ALL SELECT definition FROM job) used"
                         " WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
                         {deployment})
                     .has_value();
   });
   if (is_needed) return;
   database_.write([&](Connection& connection) {
+    connection.execute(
+        "DELETE FROM candidate_starter WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1)",
+        {deployment});
     connection.execute("DELETE FROM definition WHERE deployment = ?1", {deployment});
     connection.execute("DELETE FROM resource WHERE deployment = ?1", {deployment});
     connection.execute("DELETE FROM deployment WHERE id = ?1", {deployment});
+  });
+}
+
+void Catalog::set_category(Key definition, const std::string& category) {
+  database_.write([&](Connection& connection) {
+    connection.execute("UPDATE definition SET category = ?2 WHERE id = ?1", {definition, category});
   });
 }
 

@@ -41,6 +41,8 @@ class Catalog {
   bool retire(engine::Key deployment, const Commit& commit);
   /// Removes a retired deployment, unless history still needs it.
   void purge(engine::Key deployment);
+  /// Changes what queries show. The compiled process keeps that of its file.
+  void set_category(engine::Key definition, const std::string& category);
 
   /// It lives as long as the catalog. Throws NotFound.
   const engine::Definition& get(engine::Key definition);

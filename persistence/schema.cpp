@@ -134,6 +134,12 @@ CREATE TABLE account (
 CREATE TABLE access_token (
   id INTEGER PRIMARY KEY, account TEXT NOT NULL, label TEXT NOT NULL, digest BLOB NOT NULL UNIQUE,
   created INTEGER NOT NULL, expires INTEGER) STRICT;
+
+-- The resource that is a picture of the process, and who is meant to start it.
+ALTER TABLE definition ADD COLUMN diagram TEXT;
+CREATE TABLE candidate_starter (
+  definition INTEGER NOT NULL, is_group INTEGER NOT NULL, name TEXT NOT NULL,
+  PRIMARY KEY (definition, is_group, name)) STRICT, WITHOUT ROWID;
 )"};
 
 constexpr auto known_version = static_cast<std::int64_t>(migrations.size());

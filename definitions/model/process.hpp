@@ -100,6 +100,8 @@ struct Process {
   std::string name;
   std::string description;
   std::string category;
+  /// Who is meant to start it. Queries use these; they keep nobody out.
+  std::vector<std::string> candidate_starter_users, candidate_starter_groups;
   bool has_diagram = false;
   bool has_start_form = false;
   /// True if a step may run a handler before it commits.

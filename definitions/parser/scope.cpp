@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "definitions/load.hpp"
 #include "definitions/parser/parser.hpp"
+#include "definitions/values/text.hpp"
 
 namespace sluice::definitions::parser {
 namespace {
@@ -19,6 +21,13 @@ void claim_id(const Reader& reader) {
   } else if (const auto [first, is_new] = reader.file.ids.emplace(reader.id, reader.xml.line); !is_new) {
     reader.error(fmt::format("this id is already used on line {}", first->second));
   }
+}
+
+std::vector<std::string> names_in(std::string_view list) {
+  std::set<std::string> names;
+  for (const std::string_view name : text::split(list, ',')) names.emplace(text::trim(name));
+  names.erase("");
+  return {names.begin(), names.end()};
 }
 
 class ScopeReader {
@@ -187,6 +196,8 @@ void read_process(File& file, const xml::Element& element, Process& process) {
   Node& root = process.nodes.emplace_back(
       Node{.id = process.key, .name = process.name, .type = "process", .line = element.line, .process = &process});
   root.listeners = read_listeners(reader, "executionListener", {"start", "end"});
+  process.candidate_starter_users = names_in(element.extension("candidateStarterUsers"));
+  process.candidate_starter_groups = names_in(element.extension("candidateStarterGroups"));
   for (const auto& [id, declaration] : file.declared) {
     const std::string& code = declaration->attribute(declaration->name + "Code");
     if (!code.empty()) process.fault_codes.emplace(id, code);

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "persistence/queries/dialect.hpp"
+#include "persistence/queries/like.hpp"
+
 namespace sluice::persistence {
 namespace {
 
@@ -40,6 +43,14 @@ std::string as_json_pairs(const std::vector<std::string>& ids) {
   return Json(std::move(pairs)).dump();
 }
 
+std::string as_json_keys(const std::vector<std::string>& ids, std::optional<engine::Key> (*parse)(std::string_view)) {
+  Json::Array keys;
+  for (const std::string& id : ids) {
+    if (const auto key = parse(id)) keys.emplace_back(*key);
+  }
+  return Json(std::move(keys)).dump();
+}
+
 std::vector<int> as_job_states(const Value& value) {
   std::vector<int> states;
   for (const std::string& name : as_list(value)) {
@@ -52,6 +63,7 @@ std::vector<int> as_job_states(const Value& value) {
     }
     states.push_back(state);
   }
+  if (states.empty()) throw InvalidArgument("give at least one state");
   return states;
 }
 
@@ -68,18 +80,33 @@ bool has_name(std::string_view names, std::string_view name) {
   return false;
 }
 
-void check_page(const Criteria& criteria) {
-  if (criteria.start < 0 || criteria.size.value_or(0) < 0) throw InvalidArgument("start and size must not be negative");
+bool has_flag(const Criteria& criteria, std::string_view name) {
+  return std::ranges::any_of(criteria.filters,
+                             [&](auto& given) { return given.first == name && as_flag(given.second); });
 }
 
-Selection::Selection(const Collection& collection, const Criteria& criteria)
-    : collection_(collection), criteria_(criteria), sort_(collection.sorts.data()), where_(collection.condition) {
+void check_criteria(const Criteria& criteria) {
   constexpr std::size_t most_filters = 100;
-  check_page(criteria);
-  if (criteria.filters.size() > most_filters) {
+  if (criteria.start < 0 || criteria.size.value_or(0) < 0) throw InvalidArgument("start and size must not be negative");
+  if (criteria.filters.size() + criteria.variables.size() > most_filters) {
     throw InvalidArgument(fmt::format("a query may have at most {} filters", most_filters));
   }
-  for (const auto& [name, value] : criteria.filters) add(name, value);
+}
+
+Selection::Selection(const Collection& collection, const Criteria& criteria, Catalog* catalog)
+    : collection_(collection),
+      criteria_(criteria),
+      catalog_(catalog),
+      sort_(collection.sorts.data()),
+      where_(collection.condition) {
+  check_criteria(criteria);
+  inspection_.conditions = VariableCondition::of(criteria);
+  if (inspects() && !collection.has_variables) {
+    throw InvalidArgument(fmt::format("{} cannot be filtered by variables", collection.noun));
+  }
+  for (const auto& [name, value] : criteria.filters) {
+    if (name != VariableCondition::filter_name) add(name, value);
+  }
   if (criteria.sort.empty()) return;
   const auto found = std::ranges::find(collection.sorts, criteria.sort, &Sort::name);
   if (found == collection.sorts.end()) {
@@ -92,6 +119,8 @@ Selection::Selection(const Collection& collection, const Criteria& criteria)
   sort_ = &*found;
 }
 
+bool Selection::applies(const Filter& filter) const { return filter.when.empty() || has_flag(criteria_, filter.when); }
+
 void Selection::add(const std::string& name, const Value& value) {
   const auto use = [&](const Filter& filter, std::string_view suffix) {
     try {
@@ -101,29 +130,34 @@ void Selection::add(const std::string& name, const Value& value) {
     }
   };
   for (const Filter& filter : collection_.filters) {
-    if (has_name(filter.names, name)) return use(filter, "");
+    if (has_name(filter.names, name) && applies(filter)) return use(filter, "");
   }
   std::vector<std::string_view> known;
   for (const Filter& filter : collection_.filters) {
-    known.push_back(filter.names);
+    if (filter.when.empty()) known.push_back(filter.names);
     for (const std::string_view suffix : text_suffixes) {
       if (filter.kind != Filter::text || !name.ends_with(suffix)) continue;
       if (has_name(filter.names, std::string_view(name).substr(0, name.size() - suffix.size())))
         return use(filter, suffix);
     }
   }
+  if (collection_.has_variables) known.push_back(VariableCondition::filter_name);
   throw InvalidArgument(fmt::format("{} cannot be filtered by '{}'; use one of: {}", collection_.noun,
                                     printable(name, 60), fmt::join(known, " ")));
 }
 
 std::string Selection::compare_text(std::string_view column, std::string_view suffix, const Value& value) {
   if (suffix.ends_with("In")) {
-    return fmt::format("{} {} (SELECT value FROM json_each({}))", column, suffix == "In" ? "IN" : "NOT IN",
-                       bind(as_json(as_list(value))));
+    return fmt::format("{} {} {}", column, suffix == "In" ? "IN" : "NOT IN",
+                       dialect::texts_in(bind(as_json(as_list(value)))));
   }
   const std::string text = bind(value.to_string());
-  if (suffix == "LikeIgnoreCase") return fmt::format("lower({}) LIKE lower({})", column, text);
-  return fmt::format("{} {} {}", column, suffix.empty() ? "=" : (suffix == "Like" ? "LIKE" : "<>"), text);
+  if (suffix.empty()) return fmt::format("{} = {}", column, text);
+  if (suffix == "NotEquals") return fmt::format("{0} <> {1} OR {0} IS NULL", column, text);
+  check_pattern(texts_.back());
+  // Databases differ in their default escape. SQLite's connections are set to respect case, as the standard does.
+  if (suffix == "Like") return fmt::format(R"({} LIKE {} ESCAPE '\')", column, text);
+  return fmt::format(R"(lower({}) LIKE lower({}) ESCAPE '\')", column, text);
 }
 
 std::string Selection::condition(const Filter& filter, std::string_view suffix, const Value& value) {
@@ -140,9 +174,13 @@ std::string Selection::condition(const Filter& filter, std::string_view suffix, 
     case Filter::time:
       return with(bind(parse_time(value.to_string()).time_since_epoch().count()));
     case Filter::list:
-      return with(bind(as_json(as_list(value))));
+      return with(dialect::texts_in(bind(as_json(as_list(value)))));
     case Filter::key:
       return with(bind(engine::parse_key(value.to_string()).value_or(-1)));
+    case Filter::keys:
+      return with(dialect::integers_in(bind(as_json_keys(as_list(value), engine::parse_key))));
+    case Filter::definitions:
+      return with(dialect::integers_in(bind(as_json_keys(as_list(value), engine::parse_definition_id))));
     case Filter::definition:
       return with(bind(engine::parse_definition_id(value.to_string()).value_or(-1)));
     case Filter::ref: {
@@ -151,14 +189,16 @@ std::string Selection::condition(const Filter& filter, std::string_view suffix, 
       return with(root, bind(ref.key));
     }
     case Filter::refs:
-      return fmt::format("({}) IN (SELECT value ->> 0, value ->> 1 FROM json_each({}))", filter.sql,
-                         bind(as_json_pairs(as_list(value))));
+      return fmt::format("({}) IN {}", filter.sql, dialect::pairs_in(bind(as_json_pairs(as_list(value)))));
     case Filter::flag:
       return fmt::format("{}({})", as_flag(value) ? "" : "NOT ", filter.sql);
     case Filter::only_if:
       return std::string(as_flag(value) ? filter.sql : "TRUE");
     case Filter::job_states:
       return fmt::format("{} IN ({})", filter.sql, fmt::join(as_job_states(value), ", "));
+    case Filter::participant:
+      inspection_.participants.push_back(value.to_string());
+      return "TRUE";
   }
   return {};
 }
@@ -175,20 +215,45 @@ std::string Selection::bind(std::string text) {
 
 void Selection::select(Connection& connection, std::string_view columns, std::string_view tail,
                        const Connection::Visitor& visit) {
-  connection.run(
-      fmt::format("SELECT {} FROM {} t {} WHERE {} {}", columns, collection_.table, collection_.joins, where_, tail),
-      params_, visit);
+  const std::string sql =
+      fmt::format("SELECT {}{} FROM {} t {} WHERE {} {}", inspects() ? "t.root, t.instance, t.id, " : "", columns,
+                  collection_.table, collection_.joins, where_, tail);
+  connection.run(sql, params_, [&](Row& row) {
+    if (is_done_) return;
+    if (inspects()) {
+      const engine::Ref instance{row.integer(), row.integer()};
+      if (!inspection_.admits(connection, *catalog_, instance, row.integer())) return;
+    }
+    visit(row);
+  });
+}
+
+std::string Selection::order_by() const {
+  const std::string_view direction = criteria_.order == Order::descending ? " DESC" : "";
+  std::string clause = "ORDER BY ";
+  if (!sort_->column.empty()) clause += fmt::format("{}{} NULLS LAST, ", sort_->column, direction);
+  for (const std::string_view column : collection_.identity) clause += fmt::format("{}{}, ", column, direction);
+  clause.resize(clause.size() - 2);
+  return clause;
+}
+
+std::int64_t Selection::fetch_inspected(Connection& connection, std::int64_t size, const Connection::Visitor& visit) {
+  std::int64_t matches = 0;
+  select(connection, collection_.columns, order_by(), [&](Row& row) {
+    const std::int64_t place = matches++ - criteria_.start;
+    if (place >= 0 && place < size) visit(row);
+    is_done_ = !criteria_.count && place + 1 >= size;
+  });
+  is_done_ = false;
+  return matches;
 }
 
 std::int64_t Selection::fetch(Connection& connection, const Connection::Visitor& visit) {
   const std::int64_t size = criteria_.size.value_or(std::numeric_limits<std::int64_t>::max());
+  if (inspects()) return fetch_inspected(connection, size, visit);
   std::int64_t rows = 0;
   if (size > 0) {
-    const std::string_view direction = criteria_.order == Order::descending ? " DESC" : "";
-    std::string tail = "ORDER BY ";
-    if (!sort_->column.empty()) tail += fmt::format("{}{} NULLS LAST, ", sort_->column, direction);
-    for (const std::string_view column : collection_.identity) tail += fmt::format("{}{}, ", column, direction);
-    tail.resize(tail.size() - 2);
+    std::string tail = order_by();
     tail += " LIMIT " + bind(size);
     tail += " OFFSET " + bind(criteria_.start);
     select(connection, collection_.columns, tail, [&](Row& row) {

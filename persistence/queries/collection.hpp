@@ -10,6 +10,7 @@
 
 #include "engine/state/key.hpp"
 #include "persistence/database/connection.hpp"
+#include "persistence/queries/inspection.hpp"
 
 namespace sluice::persistence {
 
@@ -23,12 +24,14 @@ struct Filter {
     plain,
     number,
     time,
-    /// A JSON array of texts.
+    /// A list of texts, to stand after IN.
     list,
-    /// The key of a deployment.
+    /// The key of a deployment, and a list of them.
     key,
-    /// The key of a definition.
+    keys,
+    /// The key of a definition, and a list of them.
     definition,
+    definitions,
     /// {0} is the root and {1} the key. An id that is not ours matches nothing.
     ref,
     /// `sql` is a pair of columns, root and key, and the value is a list of ids.
@@ -39,6 +42,8 @@ struct Filter {
     only_if,
     /// `sql` is a column, and the value a list of JobState names.
     job_states,
+    /// No SQL. The value is a user who has taken part in the instance.
+    participant,
   };
 
   /// With spaces between them.
@@ -47,6 +52,8 @@ struct Filter {
   std::string_view sql;
   /// Puts the condition, as {}, into a subquery.
   std::string_view within = "{}";
+  /// The name of a flag that must be true for this row to count. It then comes before a later row of the same name.
+  std::string_view when;
 };
 
 struct Sort {
@@ -66,12 +73,15 @@ struct Collection {
   std::vector<Sort> sorts;
   std::string_view columns;
   std::string_view joins;
+  /// It can be filtered by variables, and has the columns root, instance and id.
+  bool has_variables = false;
 };
 
 /// The rows of a collection that some criteria select.
 class Selection {
  public:
-  Selection(const Collection& collection, const Criteria& criteria);
+  /// A collection that has variables needs the catalog to read them.
+  Selection(const Collection& collection, const Criteria& criteria, Catalog* catalog = nullptr);
 
   /// Visits the page's rows, and returns how many match in all if the criteria ask for that.
   std::int64_t fetch(Connection& connection, const Connection::Visitor& visit);
@@ -80,8 +90,13 @@ class Selection {
               const Connection::Visitor& visit);
 
   std::string_view sort_name() const { return sort_->name; }
+  /// True if it reads more about each row than SQL gives, so that it should run in a snapshot.
+  bool inspects() const { return inspection_.is_needed(); }
 
  private:
+  std::string order_by() const;
+  std::int64_t fetch_inspected(Connection& connection, std::int64_t size, const Connection::Visitor& visit);
+  bool applies(const Filter& filter) const;
   void add(const std::string& name, const Value& value);
   std::string condition(const Filter& filter, std::string_view suffix, const Value& value);
   std::string compare_text(std::string_view column, std::string_view suffix, const Value& value);
@@ -90,7 +105,11 @@ class Selection {
 
   const Collection& collection_;
   const Criteria& criteria_;
+  Catalog* catalog_;
   const Sort* sort_;
+  Inspection inspection_;
+  /// The page is full, so the rows that are left need no inspection.
+  bool is_done_ = false;
   std::string where_;
   std::vector<Param> params_;
   std::deque<std::string> texts_;
@@ -100,6 +119,9 @@ class Selection {
 
 bool as_flag(const Value& value);
 bool has_name(std::string_view names, std::string_view name);
-void check_page(const Criteria& criteria);
+/// True if the criteria have this filter with the value true.
+bool has_flag(const Criteria& criteria, std::string_view name);
+/// Refuses a negative page, and more filters than a query may have.
+void check_criteria(const Criteria& criteria);
 
 }  // namespace sluice::persistence

@@ -4,6 +4,7 @@
 
 #include "persistence/codec/state.hpp"
 #include "persistence/queries/collections.hpp"
+#include "persistence/queries/like.hpp"
 #include "persistence/queries/queries.hpp"
 #include "persistence/queries/sieve.hpp"
 #include "persistence/state_reader.hpp"
@@ -19,28 +20,6 @@ using engine::Token;
 template <class Record, std::string Record::* Member>
 typename Field<Record>::Content text_of(const Record& record) {
   return std::string_view(record.*Member);
-}
-
-/// SQL's LIKE, by bytes.
-bool is_like(std::string_view text, std::string_view pattern) {
-  std::size_t star = std::string_view::npos;
-  std::size_t resume = 0;
-  std::size_t at = 0;
-  for (std::size_t next = 0; next < text.size();) {
-    if (at < pattern.size() && pattern[at] == '%') {
-      star = at++;
-      resume = next;
-    } else if (at < pattern.size() && (pattern[at] == '_' || pattern[at] == text[next])) {
-      ++at;
-      ++next;
-    } else if (star == std::string_view::npos) {
-      return false;
-    } else {
-      at = star + 1;
-      next = ++resume;
-    }
-  }
-  return pattern.find_first_not_of('%', at) == std::string_view::npos;
 }
 
 using Activity = ActivityInstance;
@@ -78,13 +57,6 @@ const std::vector<Field<Variable>> variable_fields = {
      [](const Variable& v, const Value& flag) { return !as_flag(flag) || v.execution_id == v.process_instance_id; }},
 };
 
-void each_event(Connection& connection, Key root, const std::function<void(Event&)>& visit) {
-  connection.query("SELECT time, events FROM history WHERE root = ?1 ORDER BY revision", {root}, [&](Row& row) {
-    const Time time = row.time();
-    for (Event& event : codec::decode_events(root, time, row.bytes())) visit(event);
-  });
-}
-
 /// The chosen instances of one root, each with its definition.
 struct Tree {
   Key root = 0;
@@ -94,12 +66,13 @@ struct Tree {
 };
 
 /// Visits the instances that the criteria allow. Those filters that name a place in a tree narrow the search as well.
-void each_tree(Connection& connection, const Criteria& all, Criteria others, const std::function<void(Tree&)>& visit) {
+void each_tree(Connection& connection, Catalog& catalog, const Criteria& all, Criteria others,
+               const std::function<void(Tree&)>& visit) {
   for (const auto& filter : all.filters) {
     if (has_name("processInstanceId processDefinitionId", filter.first)) others.filters.push_back(filter);
   }
   Tree tree;
-  Selection(collections::instances, others)
+  Selection(collections::instances, others, &catalog)
       .select(connection, "t.root, t.id, t.definition", "ORDER BY t.root", [&](Row& row) {
         const Key root = row.integer();
         if (root != tree.root && tree.root != 0) visit(tree);
@@ -108,6 +81,20 @@ void each_tree(Connection& connection, const Criteria& all, Criteria others, con
         tree.instances.emplace(instance, row.integer());
       });
   if (tree.root != 0) visit(tree);
+}
+
+/// In a list of variables, a condition is on each variable itself, and not on its instance.
+std::vector<VariableCondition> take_conditions(Criteria& criteria) {
+  auto conditions = VariableCondition::of(criteria);
+  criteria.variables.clear();
+  std::erase_if(criteria.filters, [](const auto& filter) { return filter.first == VariableCondition::filter_name; });
+  return conditions;
+}
+
+bool meets(const std::vector<VariableCondition>& conditions, const std::string& name, const Value& value) {
+  return std::ranges::all_of(conditions, [&](const VariableCondition& condition) {
+    return (condition.name().empty() || condition.name() == name) && condition.accepts(value);
+  });
 }
 
 Activity to_activity(const Tree& tree, const engine::Definition& definition, const Event& event, bool has_ended) {
@@ -156,7 +143,7 @@ std::string_view describe(const Event& event) {
 Page<Activity> Queries::activities(const Criteria& criteria) {
   Sieve<Activity> sieve("activities", activity_fields, criteria);
   database_.snapshot([&](Connection& connection) {
-    each_tree(connection, criteria, sieve.others, [&](const Tree& tree) {
+    each_tree(connection, catalog_, criteria, sieve.others, [&](const Tree& tree) {
       const auto offer = [&](const Event& event, bool has_ended) {
         const auto instance = tree.instances.find(event.instance);
         if (instance == tree.instances.end()) return;
@@ -175,11 +162,15 @@ Page<Activity> Queries::activities(const Criteria& criteria) {
 
 Page<Variable> Queries::variables(const Criteria& criteria) {
   Sieve<Variable> sieve("variables", variable_fields, criteria);
+  const auto conditions = take_conditions(sieve.others);
+  for (const auto& [name, value] : criteria.filters) {
+    if (name == "variableNameLike") check_pattern(value.to_string());
+  }
   database_.snapshot([&](Connection& connection) {
-    each_tree(connection, criteria, sieve.others, [&](const Tree& tree) {
+    each_tree(connection, catalog_, criteria, sieve.others, [&](const Tree& tree) {
       std::map<Key, Key> token_of_scope;
       const auto offer = [&](Key instance, Key scope, Key task, const std::string& name, Value value) {
-        if (!tree.instances.contains(instance)) return;
+        if (!tree.instances.contains(instance) || !meets(conditions, name, value)) return;
         const Key token = token_of_scope.try_emplace(scope, scope).first->second;
         sieve.offer(
             {tree.id(scope) + ':' + name, name, std::move(value), tree.id(instance), tree.id(token), tree.id(task)},

@@ -7,6 +7,9 @@
 
 namespace sluice::persistence {
 
+struct Collection;
+class Selection;
+
 /// Every search. None takes a lock or holds up a writer.
 class Queries {
  public:
@@ -33,6 +36,8 @@ class Queries {
   std::vector<FailedAttempt> attempts(engine::Ref job);
 
  private:
+  Selection select(const Collection& collection, const Criteria& criteria);
+
   Database& database_;
   Catalog& catalog_;
 };

@@ -12,10 +12,9 @@ namespace {
 using engine::Key;
 
 template <class Read>
-auto fetch(Database& database, const Collection& collection, const Criteria& criteria, Read read) {
-  Selection selection(collection, criteria);
+auto fetch(Database& database, Selection selection, Read read) {
   Page<decltype(read(std::declval<Row&>()))> page{.sort = std::string(selection.sort_name())};
-  database.read([&](Connection& connection) {
+  (database.*(selection.inspects() ? &Database::snapshot : &Database::read))([&](Connection& connection) {
     page.total = selection.fetch(connection, [&](Row& row) { page.records.push_back(read(row)); });
   });
   return page;
@@ -48,6 +47,18 @@ ProcessInstance read_instance(Row& row) {
           row.text(), row.flag()};
 }
 
+/// Turns `executable`, which depends on the time, into `dueBy`.
+Criteria job_criteria(Database& database, Criteria criteria) {
+  if (has_flag(criteria, "timersOnly") && has_flag(criteria, "messagesOnly")) {
+    throw InvalidArgument("give only one of 'timersOnly' and 'messagesOnly'");
+  }
+  const bool wants_due = has_flag(criteria, "executable");
+  std::erase_if(criteria.filters, [](const auto& filter) { return filter.first == "executable"; });
+  if (wants_due)
+    database.read([&](Connection& connection) { criteria.filters.emplace_back("dueBy", connection.now()); });
+  return criteria;
+}
+
 /// A handler also serves the names that add a dot and a method to its own.
 void mark_unserved(Database& database, std::vector<Job>& jobs) {
   const auto waits = [](const Job& job) { return !job.handler.empty() && job.state != JobState::running; };
@@ -61,13 +72,17 @@ void mark_unserved(Database& database, std::vector<Job>& jobs) {
 
 }  // namespace
 
+Selection Queries::select(const Collection& collection, const Criteria& criteria) {
+  return {collection, criteria, &catalog_};
+}
+
 Page<Deployment> Queries::deployments(const Criteria& criteria) {
-  return fetch(database_, collections::deployments, criteria,
+  return fetch(database_, select(collections::deployments, criteria),
                [](Row& row) { return Deployment{std::to_string(row.integer()), row.text(), row.time()}; });
 }
 
 Page<ProcessDefinition> Queries::definitions(const Criteria& criteria) {
-  return fetch(database_, collections::definitions, criteria, [](Row& row) {
+  return fetch(database_, select(collections::definitions, criteria), [](Row& row) {
     const std::string key = row.text();
     const int version = row.small();
     return ProcessDefinition{engine::definition_id(key, version, row.integer()),
@@ -80,20 +95,21 @@ Page<ProcessDefinition> Queries::definitions(const Criteria& criteria) {
                              row.text(),
                              row.flag(),
                              row.flag(),
-                             row.flag()};
+                             row.flag(),
+                             row.text()};
   });
 }
 
 Page<ProcessInstance> Queries::instances(const Criteria& criteria) {
-  return fetch(database_, collections::instances, criteria, read_instance);
+  return fetch(database_, select(collections::instances, criteria), read_instance);
 }
 
 Page<ProcessInstance> Queries::running_instances(const Criteria& criteria) {
-  return fetch(database_, collections::running_instances, criteria, read_instance);
+  return fetch(database_, select(collections::running_instances, criteria), read_instance);
 }
 
 Page<Execution> Queries::executions(const Criteria& criteria) {
-  return fetch(database_, collections::executions, criteria, [](Row& row) {
+  return fetch(database_, select(collections::executions, criteria), [](Row& row) {
     TreeRow tree(row);
     Execution execution{tree.id(),        tree.id(),  {},         tree.id(),  tree.definition_id(),
                         tree.process_key, row.text(), row.text(), row.text(), row.time(),
@@ -104,7 +120,7 @@ Page<Execution> Queries::executions(const Criteria& criteria) {
 }
 
 Page<EventSubscription> Queries::subscriptions(const Criteria& criteria) {
-  return fetch(database_, collections::subscriptions, criteria, [](Row& row) {
+  return fetch(database_, select(collections::subscriptions, criteria), [](Row& row) {
     TreeRow tree(row);
     return EventSubscription{tree.id(), row.text(), row.text(),           row.text(),
                              tree.id(), tree.id(),  tree.definition_id(), row.time()};
@@ -112,16 +128,23 @@ Page<EventSubscription> Queries::subscriptions(const Criteria& criteria) {
 }
 
 Page<UserTask> Queries::tasks(const Criteria& criteria) {
-  return fetch(database_, collections::tasks, criteria, [](Row& row) {
+  for (const auto& [name, value] : criteria.filters) {
+    if (name != "delegationState" || has_name("pending resolved", value.text())) continue;
+    throw InvalidArgument("filter delegationState: give 'pending' or 'resolved'");
+  }
+  return fetch(database_, select(collections::tasks, criteria), [](Row& row) {
     TreeRow tree(row);
-    return UserTask{tree.id(),  row.text(),           row.text(), row.text(),       tree.id(),
-                    tree.id(),  tree.definition_id(), row.text(), row.text(),       row.text(),
-                    row.text(), row.small(),          row.time(), row.maybe_time(), row.maybe_time()};
+    return UserTask{tree.id(),  row.text(),       row.text(),           row.text(),
+                    tree.id(),  tree.id(),        tree.definition_id(), row.text(),
+                    row.text(), row.text(),       row.text(),           row.small(),
+                    row.time(), row.maybe_time(), row.maybe_time(),     static_cast<Delegation>(row.integer()),
+                    row.flag()};
   });
 }
 
 Page<Job> Queries::jobs(const Criteria& criteria) {
-  auto page = fetch(database_, collections::jobs, criteria, [&](Row& row) {
+  const Criteria resolved = job_criteria(database_, criteria);
+  auto page = fetch(database_, select(collections::jobs, resolved), [&](Row& row) {
     TreeRow tree(row);
     Job job{tree.id(),
             static_cast<JobState>(row.integer()),
@@ -150,7 +173,8 @@ Page<Job> Queries::jobs(const Criteria& criteria) {
 }
 
 std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {
-  Selection selection(collections::jobs, criteria);
+  const Criteria resolved = job_criteria(database_, criteria);
+  Selection selection(collections::jobs, resolved);
   std::vector<JobGroup> groups;
   database_.read([&](Connection& connection) {
     selection.select(connection, "d.key, t.activity, t.error, count(*)", "GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3",
@@ -160,7 +184,7 @@ std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {
 }
 
 Page<StrayTrigger> Queries::stray_triggers(const Criteria& criteria) {
-  return fetch(database_, collections::stray_triggers, criteria, [](Row& row) {
+  return fetch(database_, select(collections::stray_triggers, criteria), [](Row& row) {
     TreeRow tree(row);
     return StrayTrigger{
         tree.id(), tree.id(), tree.id(), row.text(), row.time(), row.text(), codec::decode_variables(row.bytes())};

@@ -32,7 +32,7 @@ class Sieve {
   /// The first field is the default order.
   Sieve(std::string_view noun, const std::vector<Field<Record>>& fields, const Criteria& criteria)
       : criteria_(criteria), sort_name_(criteria.sort.empty() ? fields[0].names : criteria.sort) {
-    check_page(criteria);
+    check_criteria(criteria);
     const auto find = [&](std::string_view name) {
       return std::ranges::find_if(fields, [&](const auto& field) { return has_name(field.names, name); });
     };
@@ -43,9 +43,13 @@ class Sieve {
         others.filters.push_back(filter);
       }
     }
+    others.variables = criteria.variables;
     const auto sort = find(sort_name_);
     if (sort == fields.end() || sort->get == nullptr) {
-      throw InvalidArgument(fmt::format("{} cannot be sorted by '{}'", noun, printable(sort_name_, 60)));
+      std::string names;
+      for (const auto& field : fields) names += field.get != nullptr ? fmt::format(" {}", field.names) : "";
+      throw InvalidArgument(
+          fmt::format("{} cannot be sorted by '{}'; use one of:{}", noun, printable(sort_name_, 60), names));
     }
     sort_ = &*sort;
   }

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sluice/error.hpp>
 
+#include "rest/api/left_out.hpp"
 #include "rest/api/spelling.hpp"
 #include "rest/api/wire_variables.hpp"
 #include "rest/http/message.hpp"
@@ -122,11 +123,7 @@ std::string Body::action(std::initializer_list<std::string_view> known) const {
 }
 
 void Body::refuse(std::initializer_list<std::string_view> unsupported) const {
-  for (const std::string_view name : unsupported) {
-    const Json& value = object_[name];
-    if (value.is_null() || value == Json("") || value == Json(Json::Array())) continue;
-    throw InvalidArgument(fmt::format("Sluice does not support '{}'; leave it out", name));
-  }
+  for (const std::string_view name : unsupported) refuse_unless_empty(name, object_[name]);
 }
 
 void Body::check_spelling(std::initializer_list<std::string_view> known) const { rest::check_spelling(object_, known); }

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "rest/api/left_out.hpp"
+#include "rest/api/wire_variables.hpp"
+
 namespace sluice::rest {
 namespace {
 
@@ -28,6 +31,17 @@ bool is_unset(const std::string& name, const Json& value) {
   return value.is_null() || (value == Json(Json::Array()) && (name == "variables" || name.ends_with("Variables")));
 }
 
+/// True for a filter on a part of Flowable that is left out. Throws unless it asks for the records without that part.
+bool selects_all(const std::string& name, const Json& value) {
+  if (is_always_true(name)) {
+    flag_of(name, value);
+    return true;
+  }
+  if (feature_left_out(name).empty()) return false;
+  refuse_unless_empty(name, value);
+  return true;
+}
+
 }  // namespace
 
 Listing::Listing(const Call& call) {
@@ -45,9 +59,14 @@ Listing::Listing(const Call& call) {
   size_ = paging_number("size", take("size"), default_size, max_size);
   order_ = read_order(take("order"));
   if (const Json sort = take("sort"); !sort.is_null()) sort_ = text_of("sort", sort);
-  if (const Json tenant = take("tenantId"); !tenant.is_null()) check_no_tenant(text_of("tenantId", tenant));
-  // Every record is without a tenant, and false filters nothing.
-  take_flag("withoutTenantId");
+  std::erase_if(filters_, [](const Json::Member& filter) { return selects_all(filter.first, filter.second); });
+}
+
+std::vector<VariableFilter> Listing::variable_filters(const std::string& name, const Json& value) {
+  if (name != "variables" && name != "taskVariables" && name != "processInstanceVariables") return {};
+  std::vector<VariableFilter> filters = read_variable_filters(name, value);
+  for (VariableFilter& filter : filters) filter.is_local = name != "processInstanceVariables";
+  return filters;
 }
 
 Json Listing::take(std::string_view name) {
@@ -70,7 +89,7 @@ Response Listing::envelope(Json::Array rows, std::int64_t total, const std::stri
                         .add("data", std::move(rows))
                         .add("total", total)
                         .add("start", start_)
-                        .add("sort", sort)
+                        .add("sort", sort_.empty() ? sort : sort_)
                         .add("order", order_ == Order::ascending ? "asc" : "desc")
                         .add("size", size)
                         .done());

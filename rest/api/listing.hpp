@@ -27,8 +27,13 @@ class Listing {
   /// Runs the query with all other parameters as its filters. `show` turns a record into JSON.
   template <class Record, class Show>
   Response answer(Query<Record> query, Show show) const {
-    for (const auto& [name, value] : filters_) query.where(name, value);
-    const Page<Record> page = query.order_by(sort_, order_).page(start_, size_);
+    for (const auto& [name, value] : filters_) {
+      std::vector<VariableFilter> on_variables = variable_filters(name, value);
+      if (on_variables.empty()) query.where(name, value);
+      for (VariableFilter& filter : on_variables) query.where(std::move(filter));
+    }
+    // All records have the same tenant, which is none.
+    const Page<Record> page = query.order_by(sort_ == "tenantId" ? "" : sort_, order_).page(start_, size_);
     Json::Array rows;
     rows.reserve(page.records.size());
     for (const Record& record : page.records) rows.push_back(show(record));
@@ -38,6 +43,9 @@ class Listing {
   Response envelope(Json::Array rows, std::int64_t total, const std::string& sort) const;
 
  private:
+  /// None if this parameter is another kind of filter.
+  static std::vector<VariableFilter> variable_filters(const std::string& name, const Json& value);
+
   Json::Object filters_;
   std::string sort_;
   Order order_ = Order::ascending;

@@ -85,6 +85,9 @@ Json show(const Call& call, const Deployment& deployment) {
 }
 
 Json show(const Call& call, const ProcessDefinition& definition) {
+  const auto resource = [&](const std::string& name) {
+    return name.empty() ? "" : resource_url(call, definition.deployment_id, "resources", name);
+  };
   return Shape()
       .self(call, paths::definitions, definition.id)
       .add("key", definition.key)
@@ -92,8 +95,8 @@ Json show(const Call& call, const ProcessDefinition& definition) {
       .text("name", definition.name)
       .text("description", definition.description)
       .link(call, "deployment", paths::deployments, definition.deployment_id)
-      .add("resource", resource_url(call, definition.deployment_id, "resources", definition.resource_name))
-      .nulls({"diagramResource"})
+      .add("resource", resource(definition.resource_name))
+      .text("diagramResource", resource(definition.diagram_name))
       .text("category", definition.category)
       .add("graphicalNotationDefined", definition.has_diagram)
       .add("suspended", definition.suspended)
@@ -162,7 +165,8 @@ Json show(const Call& call, const UserTask& task, const Variables& process_varia
       .time("createTime", task.created)
       .time("dueDate", task.due)
       .add("priority", task.priority)
-      .add("suspended", false)
+      .add("suspended", task.suspended)
+      .text("delegationState", delegation_states.at(static_cast<std::size_t>(task.delegation)))
       .time("claimTime", task.claimed)
       .text("taskDefinitionKey", task.activity_id)
       .text("category", task.category)
@@ -170,8 +174,8 @@ Json show(const Call& call, const UserTask& task, const Variables& process_varia
       .link(call, "execution", paths::executions, task.execution_id)
       .link(call, "processInstance", paths::instances, task.process_instance_id)
       .link(call, "processDefinition", paths::definitions, task.definition_id)
-      .nulls({"delegationState", "parentTaskId", "parentTaskUrl", "scopeDefinitionId", "scopeId", "subScopeId",
-              "scopeType", "propagatedStageInstanceId"})
+      .nulls({"parentTaskId", "parentTaskUrl", "scopeDefinitionId", "scopeId", "subScopeId", "scopeType",
+              "propagatedStageInstanceId"})
       .add("variables", instance_variables(call, task.process_instance_id, process_variables, WireScope::global))
       .add("tenantId", "")
       .done();

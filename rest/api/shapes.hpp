@@ -1,6 +1,7 @@
 // Each record as Flowable shows it, with Sluice's own fields last.
 #pragma once
 
+#include <array>
 #include <initializer_list>
 #include <optional>
 #include <sluice/records.hpp>
@@ -25,6 +26,9 @@ inline constexpr const char* dead_letters = "management/deadletter-jobs";
 inline constexpr const char* historic_instances = "history/historic-process-instances";
 inline constexpr const char* historic_variables = "history/historic-variable-instances";
 }  // namespace paths
+
+/// Flowable's name for each Delegation.
+inline constexpr std::array delegation_states{"", "pending", "resolved"};
 
 /// Builds a JSON object without copying its members.
 class Shape {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "rest/api/body.hpp"
 #include "rest/api/spelling.hpp"
@@ -13,7 +14,34 @@ namespace {
 
 using Kind = Json::Kind;
 
+constexpr auto operations = std::to_array<std::pair<std::string_view, Is>>({
+    {"equals", Is::equal},
+    {"notEquals", Is::not_equal},
+    {"equalsIgnoreCase", Is::equal_ignoring_case},
+    {"notEqualsIgnoreCase", Is::not_equal_ignoring_case},
+    {"like", Is::like},
+    {"likeIgnoreCase", Is::like_ignoring_case},
+    {"greaterThan", Is::greater},
+    {"greaterThanOrEquals", Is::at_least},
+    {"lessThan", Is::less},
+    {"lessThanOrEquals", Is::at_most},
+});
+
+Is read_operation(const std::string& given) {
+  std::string known;
+  for (const auto& [name, operation] : operations) {
+    if (name == given) return operation;
+    known.append(" ").append(name);
+  }
+  throw InvalidArgument("'operation' must be one of:" + known);
+}
+
+void check_not_serializable(std::string_view type) {
+  if (type == "serializable") unsupported("Java serialisation; use the type json or binary");
+}
+
 Type read_type(const std::string& name) {
+  check_not_serializable(name);
   if (const auto type = type_named(name)) return *type;
   throw InvalidArgument(
       fmt::format("there is no type '{}'; use string, boolean, short, integer, long, double, bigInteger, bigDecimal, "
@@ -62,6 +90,14 @@ Value read_value(const Json& type_member, const Json& value) {
   }
   const bool whole = type == Type::int16 || type == Type::int32 || type == Type::int64 || type == Type::big_integer;
   return Value::parse(type, whole ? without_zero_fraction(value.text()) : value.text());
+}
+
+VariableFilter read_variable_filter(const Json& object) {
+  if (object.kind() != Kind::object) throw InvalidArgument("each must be an object with name, operation and value");
+  const Body filter(object);
+  filter.check_spelling({"name", "operation", "value", "type"});
+  if (filter["value"].is_null()) throw InvalidArgument("each needs a 'value' that is not null");
+  return {filter.text("name"), read_operation(filter.text("operation")), read_value(filter["type"], filter["value"])};
 }
 
 Json write_value(const Value& value) {
@@ -135,6 +171,7 @@ WireVariable read_variable(std::vector<http::FormPart> form, std::string default
     } else if (part.name == "scope") {
       variable.scope = read_scope(part.content);
     } else if (part.name == "type" && part.content != "binary") {
+      check_not_serializable(part.content);
       throw InvalidArgument(fmt::format("an uploaded variable has the type 'binary', not '{}'", part.content));
     }
   }
@@ -142,6 +179,19 @@ WireVariable read_variable(std::vector<http::FormPart> form, std::string default
     throw InvalidArgument("the form needs a file and a field 'name', as in `curl -F name=scan -F file=@scan.pdf`");
   }
   return variable;
+}
+
+std::vector<VariableFilter> read_variable_filters(std::string_view what, const Json& list) {
+  if (list.kind() != Kind::array) {
+    throw InvalidArgument(fmt::format("'{}' must be an array of {{name, operation, value}} in a POST to query/", what));
+  }
+  std::vector<VariableFilter> filters;
+  try {
+    for (const Json& item : list.items()) filters.push_back(read_variable_filter(item));
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("the filters in '{}': {}", what, error.what()));
+  }
+  return filters;
 }
 
 Json write_variable(const std::string& name, const Value& value, WireScope scope, std::string_view owner_url) {

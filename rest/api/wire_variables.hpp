@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <sluice/query.hpp>
 #include <sluice/value.hpp>
 #include <string>
 #include <string_view>
@@ -27,6 +28,9 @@ WireVariable read_variable(const Json& object);
 std::vector<WireVariable> read_variables(std::string_view what, const Json& list);
 /// A binary variable: a file, and the fields `name`, `scope` and `type`. Without the field, it has `default_name`.
 WireVariable read_variable(std::vector<http::FormPart> form, std::string default_name);
+
+/// An array of {name, operation, value, type}. `what` names it in errors.
+std::vector<VariableFilter> read_variable_filters(std::string_view what, const Json& list);
 
 /// `owner_url` is that of the instance or execution under which a binary value can be fetched.
 Json write_variable(const std::string& name, const Value& value, WireScope scope, std::string_view owner_url);

@@ -15,6 +15,27 @@ Response list_instances(const Call& call) {
 
 Response get_instance(const Call& call) { return json_reply(show(call, running_instance(call, call.id()), {})); }
 
+Response change_instance(const Call& call) {
+  const Body body = call.read_body();
+  body.check_spelling({"action", "name", "businessKey", "businessStatus"});
+  const auto given = [&](std::string_view name) {
+    return body[name].is_null() ? std::nullopt : std::optional(body.text(name));
+  };
+  const InstanceUpdate update{given("name"), given("businessKey"), given("businessStatus")};
+  Runtime& runtime = call.engine.runtime();
+  if (body.text("action").empty()) {
+    runtime.update_instance(call.id(), update);
+  } else if (update.name || update.business_key || update.business_status) {
+    throw InvalidArgument("give either an action or the fields to change");
+  } else if (body.action({"suspend", "activate"}) == "suspend") {
+    runtime.suspend(call.id());
+  } else {
+    runtime.activate(call.id());
+  }
+  // What was kept for it while it was suspended may have ended it.
+  return json_reply(show(call, find(call.engine.history().instances(), call.id(), "process instance"), {}));
+}
+
 std::string reason_or_default(const std::string& given) { return given.empty() ? "process instance deleted" : given; }
 
 Response delete_instance(const Call& call) {
@@ -58,8 +79,7 @@ Routes instance_routes() {
       {"POST", "runtime/process-instances/delete", delete_instances, Access::admin},
       {"GET", "runtime/process-instances/{id}", get_instance, Access::read},
       {"DELETE", "runtime/process-instances/{id}", delete_instance, Access::admin},
-      {"PUT", "runtime/process-instances/{id}", refusing("suspending an instance or changing its name or key"),
-       Access::admin},
+      {"PUT", "runtime/process-instances/{id}", change_instance, Access::admin},
       {"POST", "runtime/process-instances/{id}/change-state", refusing("moving tokens by hand"), Access::admin},
       {"POST", "runtime/process-instances/{id}/migrate", refusing("migration"), Access::admin},
       {"POST", "runtime/process-instances/{id}/evaluate-conditions", evaluate_conditions, Access::call},

@@ -113,6 +113,25 @@ ProcessDefinition definition_of(const Call& call) {
 
 Response get_definition(const Call& call) { return json_reply(show(call, definition_of(call))); }
 
+Response change_definition(const Call& call) {
+  const Body body = call.read_body();
+  body.check_spelling({"action", "includeProcessInstances", "date", "category"});
+  Repository& repository = call.engine.repository();
+  // As in Flowable, a category makes the action count for nothing.
+  if (!body["category"].is_null()) {
+    repository.set_category(call.id(), body.text("category"));
+    return get_definition(call);
+  }
+  const bool suspends = body.action({"suspend", "activate"}) == "suspend";
+  SuspendOptions options{.with_instances = body.flag("includeProcessInstances")};
+  if (!body["date"].is_null()) options.at = time_of("date", body["date"]);
+  (repository.*(suspends ? &Repository::suspend : &Repository::activate))(call.id(), options);
+  // Flowable shows the state that was asked for, even if its date is yet to come.
+  ProcessDefinition definition = definition_of(call);
+  definition.suspended = suspends;
+  return json_reply(show(call, definition));
+}
+
 Response get_model(const Call& call) {
   const ProcessDefinition definition = definition_of(call);
   return file_reply(call.engine.repository().resource(definition.deployment_id, definition.resource_name), "text/xml");
@@ -132,8 +151,8 @@ Routes repository_routes() {
       {"GET", "repository/process-definitions", list_definitions, Access::read},
       {"GET", "repository/process-definitions/{id}", get_definition, Access::read},
       {"GET", "repository/process-definitions/{id}/resourcedata", get_model, Access::read},
-      {"PUT", "repository/process-definitions/{id}", refusing("suspending a definition or changing its category"),
-       Access::admin},
+      {"GET", "repository/process-definitions/{id}/start-form", refusing("forms"), Access::read},
+      {"PUT", "repository/process-definitions/{id}", change_definition, Access::admin},
       {"POST", "repository/process-definitions/{id}/migrate", refusing("migration"), Access::admin},
       {"POST", "repository/process-definitions/{id}/batch-migrate", refusing("migration"), Access::admin},
   };

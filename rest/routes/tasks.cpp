@@ -1,4 +1,5 @@
 // User tasks.
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -23,6 +24,7 @@ Response list_tasks(const Call& call) {
   const IncludedVariables included(listing);
   // A task gets variables of its own only as it completes, so an open one has none to include.
   listing.take_flag("includeTaskLocalVariables");
+  if (!listing.take("variables").is_null()) throw InvalidArgument("give 'processInstanceVariables' or 'taskVariables'");
   return listing.answer(call.engine.tasks().query(), [&](const UserTask& task) {
     return show(call, task, included.of(call.engine, task.process_instance_id));
   });
@@ -32,35 +34,45 @@ UserTask task_of(const Call& call) { return find(call.engine.tasks().query(), ca
 
 Response get_task(const Call& call) { return json_reply(show(call, task_of(call))); }
 
-void complete(const Call& call, const Body& body) {
+/// `end` completes or resolves it.
+void end_work(const Call& call, const Body& body, decltype(&Tasks::complete) end) {
   body.refuse({"outcome", "formDefinitionId"});
   Variables variables;
   auto options = call.from_caller(CompleteOptions{.transient_variables = body.variables("transientVariables")});
   for (auto& [name, value, scope] : read_variables("variables", body["variables"])) {
     (scope == WireScope::local ? options.local_variables : variables).insert_or_assign(name, std::move(value));
   }
-  call.engine.tasks().complete(call.id(), variables, options);
+  (call.engine.tasks().*end)(call.id(), variables, options);
 }
 
 Response act_on_task(const Call& call) {
   const Body body = call.read_body();
   body.check_spelling({"action", "assignee", "variables", "transientVariables", "outcome", "formDefinitionId"});
-  if (body.text("action") == "delegate" || body.text("action") == "resolve") unsupported("delegating a task");
-  if (body.action({"complete", "claim"}) == "complete") {
-    complete(call, body);
-  } else {
+  const std::string action = body.action({"complete", "claim", "delegate", "resolve"});
+  if (action == "claim") {
     call.engine.tasks().claim(call.id(), body.text("assignee"));
+  } else if (action == "delegate") {
+    call.engine.tasks().delegate(call.id(), body.text("assignee"));
+  } else {
+    end_work(call, body, action == "complete" ? &Tasks::complete : &Tasks::resolve);
   }
   return empty_reply(200);
+}
+
+Delegation read_delegation(const std::string& state) {
+  const auto* found = std::ranges::find(delegation_states, state);
+  if (found == delegation_states.end())
+    throw InvalidArgument("'delegationState' must be 'pending', 'resolved' or null");
+  return static_cast<Delegation>(found - delegation_states.begin());
 }
 
 Response update_task(const Call& call) {
   const Body body = call.read_body();
   body.check_spelling({"name", "description", "assignee", "owner", "dueDate", "priority", "category", "formKey",
                        "delegationState", "parentTaskId", "tenantId"});
-  check_no_tenant(body.text("tenantId"));
-  body.refuse({"delegationState", "parentTaskId"});
+  body.refuse({"tenantId", "parentTaskId"});
   TaskUpdate update;
+  if (body.mentions("delegationState")) update.delegation = read_delegation(body.text("delegationState"));
   for (const auto& [name, field] : text_fields) {
     if (body.mentions(name)) update.*field = body.text(name);
   }
@@ -90,6 +102,9 @@ Routes task_routes() {
       {"POST", "runtime/tasks/{id}", act_on_task, Access::call},
       {"PUT", "runtime/tasks/{id}", update_task, Access::call},
       {"DELETE", "runtime/tasks/{id}", delete_task, Access::admin},
+      {"GET", "runtime/tasks/{id}/form", refusing("forms"), Access::read},
+      {"GET", "form/form-data", refusing("forms"), Access::read},
+      {"POST", "form/form-data", refusing("forms"), Access::call},
   };
 }
 

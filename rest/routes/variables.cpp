@@ -142,8 +142,11 @@ Response delete_variables(const Call& call, const Owner& owner) {
   return empty_reply();
 }
 
-Response refuse_async(const Call& /*call*/, const Owner& /*owner*/) {
-  unsupported("variables-async; send the same request to variables");
+/// Flowable leaves these writes to a job. Here they are done at once, which a caller cannot tell from a quick job.
+template <Response (*Write)(const Call&, const Owner&), int Status>
+Response without_body(const Call& call, const Owner& owner) {
+  Write(call, owner);
+  return empty_reply(Status);
 }
 
 struct OwnerRoute {
@@ -162,9 +165,9 @@ constexpr auto owner_routes = std::to_array<OwnerRoute>({
     {"PUT", "variables/{name}", update_variable, Access::call},
     {"DELETE", "variables/{name}", delete_variable, Access::call},
     {"GET", "variables/{name}/data", get_data, Access::read},
-    {"POST", "variables-async", refuse_async, Access::call},
-    {"PUT", "variables-async", refuse_async, Access::call},
-    {"PUT", "variables-async/{name}", refuse_async, Access::call},
+    {"POST", "variables-async", without_body<set_variables<WriteMode::create>, 201>, Access::call},
+    {"PUT", "variables-async", without_body<set_variables<WriteMode::create_or_update>, 201>, Access::call},
+    {"PUT", "variables-async/{name}", without_body<update_variable, 204>, Access::call},
 });
 
 }  // namespace

@@ -130,6 +130,10 @@ void Repository::delete_deployment(const Id& id, bool cascade) {
   core_.catalog.purge(key);
 }
 
+void Repository::set_category(const Id& definition_id, const std::string& category) {
+  core_.catalog.set_category(core_.catalog.by_id(definition_id).key, runtime::checked("a category", category));
+}
+
 Query<Deployment> Repository::deployments() { return make_query(core_, &Queries::deployments); }
 
 Query<ProcessDefinition> Repository::definitions() { return make_query(core_, &Queries::definitions); }

@@ -37,6 +37,9 @@ void Tasks::complete(const Id& task_id, const Variables& variables, const Comple
                      options.transient_variables);
   if (once.earlier<bool>()) return;
   const auto finish = [&](Step& step, Token& token) {
+    if (token.task->delegation == Delegation::pending) {
+      throw Conflict(fmt::format("task {} is delegated; resolve it before it is completed", task_id));
+    }
     engine::variables::set_all(step.instance, token, options.transient_variables, definitions::Reach::transient);
     engine::elements::complete_task(step, token, variables, options.local_variables);
   };
@@ -52,6 +55,31 @@ void Tasks::claim(const Id& task_id, const std::string& assignee) {
     task.assignee = runtime::checked("an assignee", assignee);
     task.claimed = assignee.empty() ? std::nullopt : std::optional(step.now);
   });
+}
+
+void Tasks::delegate(const Id& task_id, const std::string& assignee) {
+  if (assignee.empty()) throw InvalidArgument("delegating a task needs an assignee");
+  change(core_, task_id, [&](Step& /*step*/, Token& token) {
+    engine::WorkItem& task = *token.task;
+    if (task.owner.empty()) task.owner = task.assignee;
+    task.assignee = runtime::checked("an assignee", assignee);
+    task.delegation = Delegation::pending;
+  });
+}
+
+void Tasks::resolve(const Id& task_id, const Variables& variables, const CompleteOptions& options) {
+  if (!options.local_variables.empty()) throw InvalidArgument("a task gets local variables only as it is completed");
+  runtime::Once once(core_, options, "resolve", task_id, variables, options.transient_variables);
+  if (once.earlier<bool>()) return;
+  const auto give_back = [&](Step& step, Token& token) {
+    engine::WorkItem& task = *token.task;
+    if (task.delegation == Delegation::none) throw Conflict(fmt::format("task {} has not been delegated", task_id));
+    task.assignee = task.owner;
+    task.delegation = Delegation::resolved;
+    engine::variables::set_all(step.instance, token, options.transient_variables, definitions::Reach::transient);
+    engine::variables::set_all(step.instance, token, variables);
+  };
+  change(core_, task_id, give_back, options, &once);
 }
 
 void Tasks::update(const Id& task_id, const TaskUpdate& update) {
@@ -74,7 +102,8 @@ UserTask runtime::to_record(const engine::Instance& instance, const Token& token
           task.priority,
           token.since,
           task.due,
-          task.claimed};
+          task.claimed,
+          task.delegation};
 }
 
 void runtime::apply(const TaskUpdate& update, engine::WorkItem& task) {
@@ -89,6 +118,7 @@ void runtime::apply(const TaskUpdate& update, engine::WorkItem& task) {
   set(task.form_key, update.form_key);
   task.priority = update.priority.value_or(task.priority);
   task.due = update.due.value_or(task.due);
+  task.delegation = update.delegation.value_or(task.delegation);
 }
 
 }  // namespace sluice

@@ -52,6 +52,25 @@ TEST_F(Deployments, AnArchivesFilesBecomeResources) {
   EXPECT_THAT(client.get(deployment + "/resources/other"), IsError(404, "other"));
 }
 
+TEST_F(Deployments, ADefinitionLinksToItsPicture) {
+  const std::string zip = archive_of({{"a.bpmn20.xml", two_waits()}, {"a.p.png", "picture"}, {"a.png", "other"}});
+  expect(201, client.upload("repository/deployments", "a.zip", zip));
+  const Json definition = get("repository/process-definitions")["data"].items().at(0);
+  EXPECT_EQ(client.get(relative(get(relative(definition["diagramResource"]))["contentUrl"])).body, "picture");
+}
+
+TEST_F(Deployments, FindsWhatAUserIsMeantToStart) {
+  engine.deploy(two_waits());
+  engine.deploy(definitions_xml(R"(<process id="q" flowable:candidateStarterUsers="ada, bob,ada"
+      flowable:candidateStarterGroups="desk"><startEvent id="start"/></process>)"));
+  const auto keys = [&](const std::string& filter) {
+    return column(get("repository/process-definitions?" + filter), "key");
+  };
+  EXPECT_THAT(keys("startableByUser=bob"), ElementsAre("q"));
+  EXPECT_THAT(keys("startableByUser=desk"), ElementsAre());
+  EXPECT_THAT(keys("startableByGroups=x,desk"), ElementsAre("q"));
+}
+
 TEST_F(Deployments, ABadUploadSaysWhyAndChangesNothing) {
   const std::string path = "repository/deployments";
   EXPECT_THAT(client.upload(path, "p.bpmn", "<definitions"), IsError(400, "p.bpmn:1"));

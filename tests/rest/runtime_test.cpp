@@ -79,7 +79,7 @@ TEST_F(RuntimeApi, AMistakeGetsA4xxAndChangesNothing) {
   EXPECT_THAT(client.put(wait, "{}"), IsError(400, "'trigger'"));
   EXPECT_THAT(client.put(wait, R"({"action":"messageEventReceived"})"), IsError(400, "messageName"));
   EXPECT_THAT(client.post("runtime/signals", "{}"), IsError(400, "signalName"));
-  EXPECT_THAT(client.put(instances + "/" + id, R"({"action":"suspend"})"), IsError(400, "suspending"));
+  EXPECT_THAT(client.put(instances + "/" + id, R"({"action":"pause"})"), IsError(400, "'suspend'"));
   EXPECT_THAT(client.put("runtime/executions/" + id, R"({"action":"trigger"})"), IsError(400, execution_at(id, "a")));
   EXPECT_THAT(client.put("runtime/executions/wrong", R"({"action":"trigger"})"), IsError(404, "wrong"));
   EXPECT_EQ(engine.history().instances().count(), 1);

@@ -60,6 +60,57 @@ TEST_F(VariablesApi, EachTypeComesBackAsItWentIn) {
   EXPECT_EQ(get(of_instance).dump(), R"([{"name":"v","value":null,"scope":"local"}])");
 }
 
+TEST_F(VariablesApi, AwkwardValuesComeBackUnchangedFromRuntimeAndHistory) {
+  const auto repeated = [](std::string_view character, std::size_t count) {
+    std::string text = "\"";
+    while (count-- > 0) text += character;
+    return text + '"';
+  };
+  Json::Array sent;
+  for (const auto& [type, value] : Cases{
+           {"string", repeated("x", 3999)},
+           {"string", repeated("x", 4001)},
+           {"string", repeated("x", 1'000'000)},
+           {"string", repeated("語", 4001)},
+           {"string", R"("grüß 世界 🌊")"},
+           {"long", "9007199254740993"},
+           {"uuid", R"("123e4567-e89b-12d3-a456-426614174000")"},
+           {"date", R"("2025-03-01T09:30:00.250Z")"},
+           {"json", R"([9007199254740993,null,["🌊"],{}])"},
+           {"", "null"},
+       }) {
+    Json& variable = sent.emplace_back(Json::Object{{"name", fmt::format("v{}", sent.size())}});
+    if (!type.empty()) variable.set("type", type);
+    variable.set("value", Json::parse(value));
+  }
+  // A failure would otherwise print a million characters.
+  const auto is_as_sent = [&](Json::Array variables) {
+    for (Json& variable : variables) std::erase_if(variable.members(), [](auto& one) { return one.first == "scope"; });
+    return variables == sent;
+  };
+  const Id instance = start(R"(,"variables":)" + Json(sent).dump());
+  const auto check_history = [&] {
+    const Json found = get("history/historic-process-instances?includeProcessVariables=true&id=" + instance);
+    EXPECT_TRUE(is_as_sent(found["data"].items().at(0)["variables"].items()));
+    const Json rows = get("history/historic-variable-instances?processInstanceId=" + instance);
+    Json::Array variables;
+    for (const Json& row : rows["data"].items()) variables.push_back(row["variable"]);
+    EXPECT_TRUE(is_as_sent(variables));
+  };
+  EXPECT_TRUE(is_as_sent(get("runtime/process-instances/" + instance + "/variables").items()));
+  check_history();
+  for (const char* wait : {"a", "b"}) engine.runtime().trigger(execution_at(instance, wait));
+  check_history();
+}
+
+TEST_F(VariablesApi, AnAsyncWriteIsDoneAtOnceAndHasNoBody) {
+  EXPECT_EQ(expect(201, client.post(of_instance + "-async", R"({"a":1})")), Json());
+  EXPECT_EQ(client.post(of_instance + "-async", R"({"a":2})").status, 409);
+  EXPECT_EQ(expect(201, client.put(of_execution + "-async", R"({"b":3})")), Json());
+  expect(204, client.put(of_instance + "-async/a", R"({"name":"a","value":4})"));
+  EXPECT_THAT(column(get(of_execution), "value"), ElementsAre("3", "4"));
+}
+
 TEST_F(VariablesApi, AnUntypedValueTakesTheTypeThatHoldsIt) {
   for (const auto& [type, value] :
        Cases{{"integer", "1"}, {"long", "4000000000"}, {"double", "1.5"}, {"json", "[1]"}, {"json", R"({"a":1})"}}) {

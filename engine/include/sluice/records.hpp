@@ -37,13 +37,15 @@ struct ProcessDefinition {
   int version = 0;
   std::string name;
   std::string description;
-  /// The file's target namespace.
+  /// The file's target namespace, until it is changed.
   std::string category;
   Id deployment_id;
   std::string resource_name;
   bool has_diagram = false;
   bool has_start_form = false;
   bool suspended = false;
+  /// The picture of it that its deployment has, if any.
+  std::string diagram_name;
 };
 
 struct ProcessInstance {
@@ -124,6 +126,8 @@ struct UserTask {
   Time created;
   std::optional<Time> due;
   std::optional<Time> claimed;
+  Delegation delegation = Delegation::none;
+  bool suspended = false;
 };
 
 /// The fields of a user task to change. Empty text, or an empty inner `due`, clears one.
@@ -131,6 +135,7 @@ struct TaskUpdate {
   std::optional<std::string> name, description, assignee, owner, category, form_key;
   std::optional<int> priority;
   std::optional<std::optional<Time>> due;
+  std::optional<Delegation> delegation;
 };
 
 /// The numbers are stored in databases.
@@ -178,6 +183,7 @@ struct Job {
 
 struct FailedAttempt {
   Time time;
+  /// An external worker's details, such as a stack trace, follow after a line break.
   std::string error;
 };
 

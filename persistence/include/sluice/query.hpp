@@ -13,6 +13,32 @@ namespace sluice {
 
 enum class Order : std::uint8_t { ascending, descending };
 
+/// How a variable is compared with a value. Numbers compare by amount whatever their type, dates by time and strings by
+/// their bytes. A variable that does not exist matches nothing, not even `not_equal`.
+enum class Is : std::uint8_t {
+  equal,
+  not_equal,
+  less,
+  at_most,
+  greater,
+  at_least,
+  // These are for strings.
+  equal_ignoring_case,
+  not_equal_ignoring_case,
+  /// In the pattern, % is any text, _ is one character, and a backslash makes the next character plain.
+  like,
+  like_ignoring_case,
+};
+
+struct VariableFilter {
+  /// Empty for any variable, with `Is::equal` only.
+  std::string name;
+  Is operation = Is::equal;
+  Value value;
+  /// It is the record's own, not its process instance's.
+  bool is_local = false;
+};
+
 /// The filters, order and page of a query.
 struct Criteria {
   std::vector<std::pair<std::string, Value>> filters;
@@ -22,6 +48,7 @@ struct Criteria {
   std::int64_t start = 0;
   std::optional<std::int64_t> size;
   bool count = false;
+  std::vector<VariableFilter> variables;
 };
 
 template <class Record>
@@ -52,6 +79,24 @@ class Query {
   Query& process_key(const std::string& key) { return where("processDefinitionKey", key); }
   Query& business_key(const std::string& key) { return where("businessKey", key); }
   Query& activity_id(const std::string& id) { return where("activityId", id); }
+
+  // Instances, executions, tasks and history can be filtered by variables. These are read one record at a time from
+  // those that the other filters leave, so give one of those too if there are many.
+
+  Query& where(VariableFilter filter) {
+    criteria_.variables.push_back(std::move(filter));
+    return *this;
+  }
+  /// A variable of the process instance: `.variable("amount", Is::greater, 100)`. As text, that is
+  /// `.where("variable", "amount>100")`, with one of = != < <= > >= and ~ (like).
+  Query& variable(std::string name, Is operation, Value value) {
+    return where({std::move(name), operation, std::move(value)});
+  }
+  Query& variable(std::string name, Value value) { return variable(std::move(name), Is::equal, std::move(value)); }
+  /// A variable of the execution itself.
+  Query& local_variable(std::string name, Is operation, Value value) {
+    return where({std::move(name), operation, std::move(value), true});
+  }
 
   Query& order_by(std::string field, Order order = Order::ascending) {
     criteria_.sort = std::move(field);
@@ -92,6 +137,8 @@ class Query {
     std::string text;
     for (const auto& [name, value] : criteria_.filters)
       text += (text.empty() ? "" : ", ") + name + "=" + value.to_string();
+    for (const VariableFilter& filter : criteria_.variables)
+      text += (text.empty() ? "the variable " : ", the variable ") + filter.name;
     return text.empty() ? "a query with no filter" : text;
   }
 

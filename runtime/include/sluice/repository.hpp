@@ -73,6 +73,8 @@ class Repository {
   void suspend(const Id& definition_id, const SuspendOptions& options = {});
   void activate(const Id& definition_id, const SuspendOptions& options = {});
 
+  void set_category(const Id& definition_id, const std::string& category);
+
   Query<Deployment> deployments();
   Query<ProcessDefinition> definitions();
   std::vector<std::string> resource_names(const Id& deployment_id);

@@ -29,6 +29,11 @@ class Tasks {
   void complete(const Id& task_id, const Variables& variables = {}, const CompleteOptions& options = {});
   /// A Conflict if someone else holds it. An empty assignee releases it.
   void claim(const Id& task_id, const std::string& assignee);
+  /// Hands it to someone who is to resolve it, and until then it cannot be completed. If it has no owner, its present
+  /// assignee becomes that.
+  void delegate(const Id& task_id, const std::string& assignee);
+  /// Sets the variables and gives it back to its owner. A Conflict if it was never delegated.
+  void resolve(const Id& task_id, const Variables& variables = {}, const CompleteOptions& options = {});
   void update(const Id& task_id, const TaskUpdate& update);
 
  private:
