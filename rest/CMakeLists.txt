@@ -1,7 +1,10 @@
 # The flags must come from pkg-config: they change the layout of the library's classes.
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_package(OpenSSL 3 REQUIRED)
+find_package(prometheus-cpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 sluice_layer(rest ${sources})
 add_library(sluice::rest ALIAS sluice_rest)
-target_link_libraries(sluice_rest PUBLIC sluice::sluice PRIVATE PkgConfig::httplib PkgConfig::sodium Threads::Threads)
+target_link_libraries(sluice_rest PUBLIC sluice::sluice
+  PRIVATE OpenSSL::SSL prometheus-cpp::core PkgConfig::httplib PkgConfig::sodium Threads::Threads)

@@ -1,43 +1,124 @@
 #include "rest/api/authentication.hpp"
 
-#include <sodium.h>
-
-#include <sluice/server.hpp>
-
-#include "rest/http/message.hpp"
+#include <fmt/core.h>
 
 namespace sluice::rest {
+namespace {
 
-Authenticator::Authenticator(const std::string& admin_password) {
+using namespace std::chrono_literals;
+
+/// How long a proof stands before the database is asked again, which is how long a change takes to arrive.
+constexpr auto proof_lifetime = 500ms;
+constexpr std::size_t most_proofs = 10'000;
+constexpr std::size_t most_clients_of_a_proof = 1000;
+/// How long a failure holds up its line.
+constexpr auto guess_interval = 100ms;
+/// The least time that a refusal takes, which also hides whether a hash was computed for it.
+constexpr auto refusal_time = 500ms;
+
+}  // namespace
+
+Authenticator::Authenticator(Accounts& accounts, const std::string& admin_password, Log log, std::stop_token stop)
+    : accounts_(accounts),
+      admin_fingerprint_(Credentials{.user = std::string(admin_account), .secret = admin_password}.fingerprint()),
+      log_(std::move(log)),
+      stop_(std::move(stop)) {
   if (admin_password.empty()) throw InvalidArgument("the admin password must not be empty");
-  if (sodium_init() < 0) throw Error("libsodium cannot start");
-  admin_ = digest_of(std::string(admin_user) + ":" + admin_password);
 }
 
-Authenticator::Digest Authenticator::digest_of(std::string_view credentials) {
-  Digest digest{};
-  crypto_generichash(digest.data(), digest.size(), reinterpret_cast<const unsigned char*>(credentials.data()),
-                     credentials.size(), nullptr, 0);
-  return digest;
+Account Authenticator::account_of(http::Request& request, const std::string& client) {
+  const Attempt attempt{request, client, Credentials::parse(request.header("Authorization"))};
+  const bool is_token = attempt.credentials.is_token;
+  auto account = recall(attempt, is_token ? From::any_client : From::same_client);
+  if (!account && is_token) account = remember(attempt, accounts_.check_token(attempt.credentials.secret));
+  if (account) return std::move(*account);
+
+  const auto start = Clock::now();
+  account = check_in_turn(attempt);
+  if (account) return std::move(*account);
+  pause(start + refusal_time - Clock::now());
+  throw http::Refusal(
+      401, is_token ? "the token is wrong, has expired or was revoked" : "the user name or the password is wrong");
 }
 
-std::string Authenticator::user_of(std::string_view authorization) const {
-  constexpr std::string_view scheme = "Basic ";
-  if (!http::equal_ignoring_case(authorization.substr(0, scheme.size()), scheme)) {
-    throw http::Refusal(401, "log in with HTTP Basic authentication, as `curl -u USER:PASSWORD` does");
+std::optional<Account> Authenticator::recall(const Attempt& attempt, From from) {
+  std::string stamp;
+  {
+    const std::lock_guard lock(mutex_);
+    const auto found = proofs_.find(attempt.fingerprint);
+    if (found == proofs_.end()) return std::nullopt;
+    const Proof& proof = found->second;
+    const bool is_known_client = attempt.credentials.is_token || proof.clients.contains(attempt.client);
+    if (!is_known_client && from == From::same_client) return std::nullopt;
+    if (is_known_client && Clock::now() < proof.checked + proof_lifetime) return proof.account;
+    stamp = proof.account.password_stamp;
   }
-  const std::string_view encoded = authorization.substr(scheme.size());
-  std::string credentials(encoded.size(), '\0');
-  std::size_t size = 0;
-  const bool decoded =
-      sodium_base642bin(reinterpret_cast<unsigned char*>(credentials.data()), credentials.size(), encoded.data(),
-                        encoded.size(), " ", &size, nullptr, sodium_base64_VARIANT_ORIGINAL) == 0;
-  credentials.resize(size);
-  // Digests have one length, so the comparison does not show the password's.
-  if (!decoded || sodium_memcmp(digest_of(credentials).data(), admin_.data(), admin_.size()) != 0) {
-    throw http::Refusal(401, "the user name or the password is wrong");
+  const Credentials& given = attempt.credentials;
+  if (given.is_token) return remember(attempt, accounts_.check_token(given.secret));
+  auto account = accounts_.find(given.user);
+  if (account && account->password_stamp != stamp) account.reset();
+  return remember(attempt, std::move(account));
+}
+
+/// Without an account, it forgets the credentials.
+std::optional<Account> Authenticator::remember(const Attempt& attempt, std::optional<Account> account) {
+  const std::lock_guard lock(mutex_);
+  if (!account) {
+    proofs_.erase(attempt.fingerprint);
+    return account;
   }
-  return std::string(admin_user);
+  if (proofs_.size() >= most_proofs && !proofs_.contains(attempt.fingerprint)) proofs_.erase(proofs_.begin());
+  Proof& proof = proofs_[attempt.fingerprint];
+  proof.account = *account;
+  proof.checked = Clock::now();
+  if (proof.clients.size() >= most_clients_of_a_proof) proof.clients.erase(proof.clients.begin());
+  if (!attempt.credentials.is_token) proof.clients.insert(attempt.client);
+  return account;
+}
+
+std::optional<Account> Authenticator::check_in_turn(const Attempt& attempt) {
+  const Turns::Turn among_copies(copies_, attempt.fingerprint + attempt.client);
+  if (auto account = recall(attempt, From::same_client)) return account;
+  check_still_wanted(attempt, among_copies);
+
+  // Wrong tokens and names of no account share a line, so that making them up opens no new ones.
+  const auto claimed = accounts_.find(attempt.credentials.user);
+  const Turns::Turn among_guesses(guesses_, (claimed ? claimed->name : "") + ' ' + attempt.client);
+  check_still_wanted(attempt, among_guesses);
+  if (auto account = claimed ? check_password(attempt, *claimed) : std::nullopt) return account;
+
+  ++failures_;
+  // A name that is no account's may be a password in the wrong field.
+  const std::string whose = claimed ? fmt::format(" as '{}'", claimed->name) : "";
+  if (log_) log_({LogLevel::warning, fmt::format("a login{} from {} failed", whose, attempt.client)});
+  pause(guess_interval);
+  return std::nullopt;
+}
+
+std::optional<Account> Authenticator::check_password(const Attempt& attempt, const Account& claimed) {
+  if (attempt.fingerprint == admin_fingerprint_) return remember(attempt, claimed);
+  if (claimed.password_stamp.empty()) return std::nullopt;
+  if (auto account = recall(attempt, From::any_client)) return account;
+
+  const Turns::Turn turn(hashing_, "");
+  check_still_wanted(attempt, turn);
+  const auto start = Clock::now();
+  auto account = remember(attempt, accounts_.check_password(claimed.name, attempt.credentials.secret));
+  // Guesses get half of one core at most.
+  if (!account) pause(Clock::now() - start);
+  return account;
+}
+
+void Authenticator::check_still_wanted(const Attempt& attempt, const Turns::Turn& turn) const {
+  if (!turn.has_waited()) return;
+  if (stop_.stop_requested()) throw http::stopping();
+  if (!attempt.request.is_connected()) throw http::Refusal(408, "the connection closed before the login was checked");
+}
+
+void Authenticator::pause(Clock::duration time) const {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop_, time, [] { return false; });
 }
 
 }  // namespace sluice::rest

@@ -17,8 +17,10 @@ using http::Response;
 struct Call {
   Engine& engine;
   http::Request& request;
+  /// Empty on a route that is open to anyone.
   std::string user;
-  bool may_read = true;
+  /// False if the reply may hold only what the caller's own call made.
+  bool may_read = false;
   /// The absolute URL that the route's pattern is relative to, ending in a slash.
   std::string base_url;
   /// What stood at the pattern's placeholders.

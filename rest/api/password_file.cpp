@@ -1,10 +1,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sodium.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
@@ -19,17 +17,9 @@ namespace {
       fmt::format("cannot {} the password file {}: {}", verb, file.string(), std::generic_category().message(error)));
 }
 
-std::string random_password() {
-  if (sodium_init() < 0) throw Error("libsodium cannot start");
-  std::array<unsigned char, 16> bytes{};
-  randombytes_buf(bytes.data(), bytes.size());
-  std::array<char, (2 * bytes.size()) + 1> digits{};
-  return sodium_bin2hex(digits.data(), digits.size(), bytes.data(), bytes.size());
-}
-
 /// The file appears whole or not at all, and of two servers that start together the first one's password stands.
 void create(const std::filesystem::path& file) {
-  const std::string line = random_password() + "\n";
+  const std::string line = Accounts::random_password() + "\n";
   std::string draft = file.string() + ".XXXXXX";
   const Descriptor out(::mkostemp(draft.data(), O_CLOEXEC));  // with mode 0600
   if (out.get() < 0) fail("create", file, errno);

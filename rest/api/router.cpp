@@ -1,5 +1,7 @@
 #include "rest/api/router.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace sluice::rest {
@@ -28,6 +30,34 @@ Segments arguments_of(const Segments& pattern, const Segments& path) {
 }
 
 }  // namespace
+
+bool allows(Access access, Roles roles) {
+  switch (access) {
+    case Access::anyone:
+      return true;
+    case Access::read:
+      return roles.admin || roles.read;
+    case Access::call:
+      return roles.admin || roles.call;
+    case Access::read_or_call:
+      return roles.admin || roles.read || roles.call;
+    case Access::admin:
+      return roles.admin;
+    case Access::undeclared:
+      break;
+  }
+  return false;
+}
+
+void require_access(Access access, const Account& account) {
+  if (allows(access, account.roles)) return;
+  if (access == Access::undeclared) throw http::Refusal(403, "this call is open to no role");
+  const char* role = "admin";
+  if (allows(access, {.call = true})) role = "call";
+  if (allows(access, {.read = true})) role = "read";
+  throw http::Refusal(403,
+                      fmt::format("this call needs the role '{}', which the account '{}' lacks", role, account.name));
+}
 
 void Router::add(Routes routes) {
   for (Route& route : routes) {

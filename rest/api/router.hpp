@@ -12,6 +12,10 @@ namespace sluice::rest {
 /// Who may call a route. An administrator may call any that is declared.
 enum class Access : std::uint8_t { undeclared, anyone, read, call, read_or_call, admin };
 
+bool allows(Access access, Roles roles);
+/// Throws a Refusal with 403 that names the role that is missing.
+void require_access(Access access, const Account& account);
+
 struct Route {
   std::string_view method;
   /// Relative to a base. "{name}" stands for one segment, and a last "{name...}" for all that are left.

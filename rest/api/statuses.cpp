@@ -1,6 +1,7 @@
 #include "rest/api/statuses.hpp"
 
 #include <array>
+#include <new>
 #include <sluice/error.hpp>
 
 #include "rest/http/message.hpp"
@@ -30,6 +31,7 @@ constexpr auto mappings = std::to_array<Mapping>({
     {is<HandlerFailed>, 502},
     {is<StepFailed>, 400},
     {is<Busy>, 503},
+    {is<std::bad_alloc>, 503},
 });
 
 }  // namespace

@@ -1,12 +1,8 @@
 #include "rest/http/connection.hpp"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/socket.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <limits>
 
 namespace sluice::rest::http {
@@ -17,18 +13,18 @@ constexpr std::chrono::seconds linger_time(2);
 /// How long a reply may still take once the server stops.
 constexpr std::chrono::seconds farewell_time(2);
 
-bool would_block() { return errno == EAGAIN || errno == EINTR; }
-
 }  // namespace
 
-Connection::Connection(Descriptor socket, int stop_event, const Limits& limits)
-    : socket_(std::move(socket)), stop_event_(stop_event), limits_(limits) {
-  const int on = 1;
-  ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+Connection::Connection(Descriptor socket, const TlsContext* tls, int stop_event, const Limits& limits)
+    : transport_(std::move(socket), tls), stop_event_(stop_event), limits_(limits) {}
+
+bool Connection::has_hung_up() const {
+  pollfd watched{.fd = descriptor(), .events = POLLRDHUP};
+  return ::poll(&watched, 1, 0) > 0;
 }
 
 Connection::Fault Connection::wait(short events, Clock::time_point deadline, bool until_stop) const {
-  std::array<pollfd, 2> watched{{{.fd = socket_.get(), .events = events}, {.fd = stop_event_, .events = POLLIN}}};
+  std::array<pollfd, 2> watched{{{.fd = descriptor(), .events = events}, {.fd = stop_event_, .events = POLLIN}}};
   while (true) {
     const auto left = std::chrono::ceil<Duration>(deadline - Clock::now()).count();
     if (left <= 0) return Fault::timed_out;
@@ -40,16 +36,15 @@ Connection::Fault Connection::wait(short events, Clock::time_point deadline, boo
 }
 
 bool Connection::fill() {
-  while (true) {
-    fault_ = wait(POLLIN, deadline_, true);
+  Transport::Progress progress{.awaited = POLLIN};
+  if (transport_.has_buffered_input()) progress = transport_.receive(input_);
+  while (progress.awaited != 0) {
+    fault_ = wait(progress.awaited, deadline_, true);
     if (fault_ != Fault::none) return false;
-    const ssize_t count = ::recv(socket_.get(), input_.data(), input_.size(), 0);
-    if (count > 0) {
-      unread_ = {input_.data(), static_cast<std::size_t>(count)};
-      return true;
-    }
-    if (count == 0 || !would_block()) return false;
+    progress = transport_.receive(input_);
   }
+  unread_ = {input_.data(), progress.bytes};
+  return !unread_.empty();
 }
 
 bool Connection::await_request() {
@@ -98,11 +93,11 @@ bool Connection::send(std::string_view bytes) {
   auto deadline = Clock::now() + limits_.transfer_timeout;
   bool stopping = false;
   while (!bytes.empty() && !broken_) {
-    if (const ssize_t count = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL); count >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(count));
-    } else if (!would_block()) {
+    if (const auto [sent, awaited] = transport_.send(bytes); sent > 0) {
+      bytes.remove_prefix(sent);
+    } else if (awaited == 0) {
       broken_ = true;
-    } else if (const Fault fault = wait(POLLOUT, deadline, !stopping); fault == Fault::stopping) {
+    } else if (const Fault fault = wait(awaited, deadline, !stopping); fault == Fault::stopping) {
       stopping = true;
       deadline = std::min(deadline, Clock::now() + farewell_time);
     } else {
@@ -114,7 +109,7 @@ bool Connection::send(std::string_view bytes) {
 
 void Connection::linger() {
   if (!flush()) return;
-  ::shutdown(socket_.get(), SHUT_WR);
+  transport_.end_output();
   deadline_ = Clock::now() + linger_time;
   while (fill()) unread_ = {};
 }

@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "rest/http/transport.hpp"
+
 namespace sluice::rest::http {
 
 /// A client's socket, buffered both ways, on which every wait has a deadline and every read a budget.
@@ -19,7 +21,7 @@ class Connection {
   enum class Fault : std::uint8_t { none, over_budget, timed_out, stopping };
 
   /// `stop_event` becomes readable when the server stops.
-  Connection(Descriptor socket, int stop_event, const Limits& limits);
+  Connection(Descriptor socket, const TlsContext* tls, int stop_event, const Limits& limits);
 
   /// Waits for the first byte of the next request, and starts its deadline and the budget of its head. False if the
   /// client has left, it stayed idle too long, or the server is stopping.
@@ -41,7 +43,10 @@ class Connection {
   /// client could lose the reply.
   void linger();
 
-  int descriptor() const { return socket_.get(); }
+  int descriptor() const { return transport_.descriptor(); }
+  const std::string& peer() const { return peer_; }
+  /// True if the client has closed its side.
+  bool has_hung_up() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -50,7 +55,8 @@ class Connection {
   bool fill();
   bool send(std::string_view bytes);
 
-  Descriptor socket_;
+  Transport transport_;
+  std::string peer_ = transport_.peer();
   int stop_event_;
   const Limits& limits_;
 

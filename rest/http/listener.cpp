@@ -11,6 +11,8 @@
 #include <sluice/listener.hpp>
 #include <system_error>
 
+#include "rest/http/transport.hpp"
+
 namespace sluice::rest {
 namespace {
 
@@ -72,7 +74,8 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
-Listener::Listener(const std::string& host, int port) {
+Listener::Listener(const std::string& host, int port, const TlsFiles& tls)
+    : tls_(tls.empty() ? nullptr : std::make_shared<http::TlsContext>(tls)) {
   const std::string name = host.find(':') == std::string::npos ? host : "[" + host + "]";
   const Addresses addresses = resolve(host, port);
   int error = 0;
@@ -81,7 +84,7 @@ Listener::Listener(const std::string& host, int port) {
     if (listen_on(socket.get(), *address)) {
       socket_ = std::move(socket);
       port_ = bound_port(socket_.get());
-      origin_ = fmt::format("http://{}:{}", name, port_);
+      origin_ = fmt::format("{}://{}:{}", tls_ ? "https" : "http", name, port_);
       return;
     }
     error = errno;

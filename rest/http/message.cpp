@@ -1,6 +1,7 @@
 #include "rest/http/message.hpp"
 
 #include <fmt/core.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
@@ -20,10 +21,13 @@ constexpr auto labels = std::to_array<std::pair<int, std::string_view>>({
     {405, "Method not allowed"},
     {408, "Request timeout"},
     {409, "Conflict"},
+    {410, "Gone"},
     {413, "Content too large"},
     {414, "URL too long"},
     {415, "Content is not supported"},
     {416, "Range not satisfiable"},
+    {422, "Unprocessable content"},
+    {429, "Too many requests"},
     {431, "Headers too large"},
     {502, "Handler failed"},
     {503, "Service unavailable"},
@@ -41,8 +45,11 @@ std::string_view label_of(int status) {
 Response error_response(int status, std::string_view cause) {
   const Json body = Json::Object{{"message", label_of(status)}, {"exception", printable(cause, max_cause_size)}};
   Response response{.status = status, .body = body.dump(), .media_type = json_media_type};
-  if (status == 401) response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Sluice", charset="UTF-8")");
-  if (status == 503) response.headers.emplace_back("Retry-After", "1");
+  if (status == 401) {
+    response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Sluice", charset="UTF-8")");
+    response.headers.emplace_back("WWW-Authenticate", R"(Bearer realm="Sluice")");
+  }
+  if (status == 503 || status == 429) response.headers.emplace_back("Retry-After", "1");
   return response;
 }
 
@@ -52,6 +59,15 @@ std::string last_words(const Refusal& refusal) {
                                  response.status, label_of(response.status), response.media_type, response.body.size());
   for (const auto& [name, value] : response.headers) text += fmt::format("{}: {}\r\n", name, value);
   return text + "\r\n" + response.body;
+}
+
+void turn_away(int socket, const Refusal& refusal) {
+  const std::string reply = last_words(refusal);
+  ::send(socket, reply.data(), reply.size(), MSG_NOSIGNAL);
+  ::shutdown(socket, SHUT_WR);
+  // Input that is unread at the close would reset the connection.
+  std::array<char, 8192> dropped{};
+  ::recv(socket, dropped.data(), dropped.size(), 0);
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {

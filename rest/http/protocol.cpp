@@ -34,21 +34,25 @@ class Stream final : public httplib::Stream {
 /// One request and its reply.
 class Exchange final : public Request {
  public:
-  Exchange(Connection& connection, const Limits& limits) : connection_(connection), limits_(limits) {}
+  Exchange(Connection& connection, Capacity& capacity) : connection_(connection), capacity_(capacity) {}
 
   std::string_view method() const override { return head_->method; }
   std::string_view target() const override { return head_->target; }
   std::string_view header(const std::string& name) const override {
-    const auto found = head_->headers.find(name);
-    return found == head_->headers.end() ? std::string_view() : found->second;
+    const auto [first, end] = head_->headers.equal_range(name);
+    return first == end ? std::string_view() : std::prev(end)->second;
   }
+  std::string_view peer() const override { return connection_.peer(); }
+  void begin_work(Caller caller) override { admission_.begin_work(caller); }
+  std::stop_token begin_long_poll() override { return admission_.begin_long_poll(connection_.descriptor()); }
+  bool is_connected() override { return !connection_.has_hung_up(); }
   bool is_form() const override { return head_->is_multipart_form_data(); }
 
   std::string read_body() override {
     if (is_form()) throw Refusal(415, "this call takes JSON, not a multipart form");
     std::string body;
     if (!begin_body()) return body;
-    end_body((*reader_)([&](const char* bytes, std::size_t size) { return take(body, {bytes, size}); }));
+    end_body((*reader_)([&](const char* bytes, std::size_t size) { return take(body, {bytes, size}, true); }));
     return body;
   }
 
@@ -61,7 +65,7 @@ class Exchange final : public Request {
           parts.push_back({.name = part.name, .file_name = part.filename});
           return parts.size() <= max_form_parts;
         },
-        [&](const char* bytes, std::size_t size) { return take(parts.back().content, {bytes, size}); });
+        [&](const char* bytes, std::size_t size) { return take(parts.back().content, {bytes, size}, false); });
     if (parts.size() > max_form_parts) throw Refusal(413, fmt::format("a form may have {} parts", max_form_parts));
     end_body(complete);
     return parts;
@@ -86,12 +90,15 @@ class Exchange final : public Request {
   void answer(const Application& application, httplib::Response& out, const httplib::ContentReader* reader) {
     reader_ = reader;
     Response response = respond(application);
+    // A client that is slow to read its reply is no work either.
+    admission_.pause_work();
     out.status = response.status;
     out.body = std::move(response.body);
     if (!response.media_type.empty()) out.headers.emplace("Content-Type", response.media_type);
     for (auto& line : response.headers) out.headers.insert(std::move(line));
     // An unread body would be taken for the next request.
-    keep_alive_ = !body_unread_ && head_->version == "HTTP/1.1" && !equal_ignoring_case(header("Connection"), "close");
+    keep_alive_ = !body_unread_ && head_->version == "HTTP/1.1" &&
+                  !equal_ignoring_case(header("Connection"), "close") && !capacity_.long_polls.is_closed();
     head_->headers.erase("Connection");
     if (!keep_alive_) head_->headers.emplace("Connection", "close");
   }
@@ -113,10 +120,13 @@ class Exchange final : public Request {
 
  private:
   Response respond(const Application& application) {
+    bool is_framed = false;
     try {
       check_framing();
+      is_framed = true;
       return application(*this);
     } catch (const Refusal& refusal) {
+      if (!is_framed) ++capacity_.turned_away;
       return error_response(refusal.status, refusal.what());
     } catch (...) {
       // The library would put the exception's text in a header.
@@ -148,14 +158,18 @@ class Exchange final : public Request {
   /// False if there is nothing to read.
   bool begin_body() {
     if (reader_ == nullptr || !body_unread_) return false;
+    if (length_ > admission_.body_limit()) throw too_large();
+    admission_.pause_work();
     if (expects_continue_ && connection_.write("HTTP/1.1 100 Continue\r\n\r\n")) connection_.flush();
     connection_.allow(limits_.head_bytes);
     return true;
   }
 
-  bool take(std::string& into, std::string_view bytes) {
+  bool take(std::string& into, std::string_view bytes, bool is_json) {
     received_ += bytes.size();
-    if (received_ > limits_.body_bytes) return false;
+    if (received_ > admission_.body_limit()) return false;
+    has_room_ = admission_.take_body(bytes, is_json);
+    if (!has_room_) return false;
     into += bytes;
     // Only content renews the budget, which bounds the chunk lines and part headers that the library gathers.
     connection_.allow(limits_.head_bytes);
@@ -163,29 +177,33 @@ class Exchange final : public Request {
   }
 
   void end_body(bool complete) {
-    if (received_ > limits_.body_bytes) throw too_large();
+    if (received_ > admission_.body_limit()) throw too_large();
+    if (!has_room_) throw Refusal(503, "the server has too many large bodies in hand; try again later");
     // The library reports success for a chunk that lacks its line end, and reads no further.
     if (!complete || (chunked_ && !connection_.after_empty_line())) {
       throw cut_short("the body is cut short, or its chunks or form parts are malformed");
     }
     body_unread_ = false;
+    admission_.resume_work();
   }
 
-  Refusal too_large() const { return {413, fmt::format("the body is larger than {} bytes", limits_.body_bytes)}; }
+  Refusal too_large() const { return {413, fmt::format("the body is larger than {} bytes", admission_.body_limit())}; }
 
   Refusal cut_short(const std::string& otherwise) const {
     switch (connection_.fault()) {
       case Connection::Fault::timed_out:
         return {408, fmt::format("the request did not arrive within {} ms", limits_.transfer_timeout.count())};
       case Connection::Fault::stopping:
-        return {503, "the server is stopping; send the request again later"};
+        return stopping();
       default:
         return {400, otherwise};
     }
   }
 
   Connection& connection_;
-  const Limits& limits_;
+  Capacity& capacity_;
+  const Limits& limits_ = capacity_.limits;
+  Admission admission_{capacity_};
   httplib::Request* head_ = nullptr;
   const httplib::ContentReader* reader_ = nullptr;
   std::size_t length_ = 0;
@@ -193,6 +211,7 @@ class Exchange final : public Request {
   int library_status_ = 0;
   bool expects_continue_ = false;
   bool chunked_ = false;
+  bool has_room_ = true;
   bool body_unread_ = false;
   bool keep_alive_ = false;
 };
@@ -204,9 +223,9 @@ thread_local Exchange* current = nullptr;
 
 class Protocol::Library : public httplib::Server {
  public:
-  Library(Application application, const Limits& limits) : application_(std::move(application)), limits_(limits) {
+  Library(Application application, Capacity& capacity) : application_(std::move(application)), capacity_(capacity) {
     // These two only fill the Keep-Alive header.
-    set_keep_alive_timeout(std::chrono::floor<std::chrono::seconds>(limits.idle_timeout).count());
+    set_keep_alive_timeout(std::chrono::floor<std::chrono::seconds>(capacity.limits.idle_timeout).count());
     set_keep_alive_max_count(std::numeric_limits<int>::max());
 
     set_pre_routing_handler([this](const httplib::Request&, httplib::Response& out) {
@@ -228,7 +247,7 @@ class Protocol::Library : public httplib::Server {
   /// False if it was the connection's last.
   bool answer_request(Connection& connection) {
     Stream stream(connection);
-    Exchange exchange(connection, limits_);
+    Exchange exchange(connection, capacity_);
     bool closed = false;
     current = &exchange;
     const bool written =
@@ -236,6 +255,7 @@ class Protocol::Library : public httplib::Server {
     current = nullptr;
     if (!exchange.has_head()) {
       // The library's own refusal gives no cause, and offers to keep the connection.
+      ++capacity_.turned_away;
       connection.discard_output();
       connection.write(last_words(exchange.bad_head()));
     }
@@ -244,11 +264,11 @@ class Protocol::Library : public httplib::Server {
 
  private:
   Application application_;
-  Limits limits_;
+  Capacity& capacity_;
 };
 
-Protocol::Protocol(Application application, const Limits& limits)
-    : library_(std::make_unique<Library>(std::move(application), limits)) {}
+Protocol::Protocol(Application application, Capacity& capacity)
+    : library_(std::make_unique<Library>(std::move(application), capacity)) {}
 
 Protocol::~Protocol() = default;
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <sluice/listener.hpp>
 
+#include "rest/http/admission.hpp"
 #include "rest/http/connection.hpp"
 #include "rest/http/message.hpp"
 
@@ -15,7 +16,7 @@ class Protocol {
   /// std::regex, which recurses for each character.
   static constexpr std::size_t stack_size = std::size_t{16} << 20U;
 
-  Protocol(Application application, const Limits& limits);
+  Protocol(Application application, Capacity& capacity);
   ~Protocol();
 
   /// Answers requests until the connection must be closed.

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <memory>
 #include <system_error>
 
@@ -16,14 +17,17 @@ namespace {
 /// How long to leave clients in the backlog when the process has run out of descriptors or memory.
 constexpr std::chrono::milliseconds shortage_pause(20);
 
-/// Refuses a client without waiting for it.
-void turn_away(int socket, const std::string& cause) {
-  const std::string reply = last_words({503, cause});
-  ::send(socket, reply.data(), reply.size(), MSG_NOSIGNAL);
-  ::shutdown(socket, SHUT_WR);
-  // Input that is unread at the close would reset the connection.
-  std::array<char, 8192> dropped{};
-  ::recv(socket, dropped.data(), dropped.size(), 0);
+/// A TLS client past the limit can be told so only after a handshake, which takes a thread. This many more get one,
+/// for this long.
+constexpr std::size_t surplus_connections = 64;
+constexpr std::chrono::seconds surplus_time(2);
+
+/// OpenSSL writes without MSG_NOSIGNAL.
+void block_sigpipe() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 }  // namespace
@@ -31,15 +35,20 @@ void turn_away(int socket, const std::string& cause) {
 struct Server::Client {
   Server& server;
   Descriptor socket;
+  bool is_surplus;
 };
 
 Server::Server(Listener listener, const Limits& limits, Application application)
-    : limits_(limits), protocol_(std::move(application), limits), stop_event_(::eventfd(0, EFD_CLOEXEC)) {
+    : capacity_(limits),
+      tls_(listener.tls()),
+      protocol_(std::move(application), capacity_),
+      stop_event_(::eventfd(0, EFD_CLOEXEC)) {
   if (stop_event_.get() < 0) throw Error("cannot start the server: " + std::generic_category().message(errno));
   acceptor_ = std::thread([this, port = std::move(listener)] { accept_all(port); });
 }
 
 Server::~Server() {
+  begin_stop();
   ::eventfd_write(stop_event_.get(), 1);
   acceptor_.join();
   std::unique_lock lock(mutex_);
@@ -47,12 +56,20 @@ Server::~Server() {
   if (last_ended_) ::pthread_join(*last_ended_, nullptr);
 }
 
+Load Server::load() const {
+  const std::lock_guard lock(mutex_);
+  return {connections_, capacity_.requests.used(), capacity_.long_polls.size(), capacity_.turned_away};
+}
+
 void Server::accept_all(const Listener& listener) {
-  std::array<pollfd, 2> watched{
-      {{.fd = listener.descriptor(), .events = POLLIN}, {.fd = stop_event_.get(), .events = POLLIN}}};
+  std::array<pollfd, 3> watched{{{.fd = listener.descriptor(), .events = POLLIN},
+                                 {.fd = stop_event_.get(), .events = POLLIN},
+                                 {.fd = capacity_.long_polls.hang_up_event(), .events = POLLIN}}};
   while (true) {
     if (::poll(watched.data(), watched.size(), -1) <= 0) continue;
     if (watched[1].revents != 0) return;
+    if (watched[2].revents != 0) capacity_.long_polls.end_abandoned();
+    if (watched[0].revents == 0) continue;
     Descriptor socket(::accept4(listener.descriptor(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (socket.get() >= 0) {
       admit(std::move(socket));
@@ -62,17 +79,21 @@ void Server::accept_all(const Listener& listener) {
   }
 }
 
+Refusal Server::full() const {
+  return {503, fmt::format("all {} connections are in use; try again later", capacity_.limits.connections)};
+}
+
 void Server::admit(Descriptor socket) {
   const std::lock_guard lock(mutex_);
-  if (connections_ >= limits_.connections) {
-    turn_away(socket.get(), fmt::format("all {} connections are in use; try again later", limits_.connections));
-    return;
-  }
+  const bool is_surplus = connections_ >= capacity_.limits.connections;
+  if (is_surplus) ++capacity_.turned_away;
+  if (is_surplus && !tls_) return turn_away(socket.get(), full());
+  if (connections_ >= capacity_.limits.connections + surplus_connections) return;
   // std::thread cannot be given a stack size.
   pthread_attr_t attributes;
   ::pthread_attr_init(&attributes);
   ::pthread_attr_setstacksize(&attributes, Protocol::stack_size);
-  auto* client = new Client{*this, std::move(socket)};
+  auto* client = new Client{*this, std::move(socket), is_surplus};
   pthread_t thread{};
   const int error = ::pthread_create(&thread, &attributes, &Server::run, client);
   ::pthread_attr_destroy(&attributes);
@@ -80,7 +101,7 @@ void Server::admit(Descriptor socket) {
     ++connections_;
   } else {
     const std::unique_ptr<Client> refused(client);
-    turn_away(refused->socket.get(), "the server cannot start another thread; try again later");
+    if (!tls_) turn_away(refused->socket.get(), {503, "the server cannot start another thread; try again later"});
   }
 }
 
@@ -88,12 +109,20 @@ void* Server::run(void* client) noexcept {
   const std::unique_ptr<Client> own(static_cast<Client*>(client));
   Server& server = own->server;
   try {
-    Connection connection(std::move(own->socket), server.stop_event_.get(), server.limits_);
-    server.protocol_.serve(connection);
+    server.serve(std::move(own->socket), own->is_surplus);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): with no memory for a reply, the close is the reply
   }
   server.leave();
   return nullptr;
+}
+
+void Server::serve(Descriptor socket, bool is_surplus) {
+  if (tls_) block_sigpipe();
+  const Limits limits =
+      is_surplus ? Limits{.transfer_timeout = surplus_time, .idle_timeout = surplus_time} : capacity_.limits;
+  Connection connection(std::move(socket), tls_.get(), stop_event_.get(), limits);
+  if (!is_surplus) return protocol_.serve(connection);
+  if (connection.await_request() && connection.write(last_words(full()))) connection.linger();
 }
 
 void Server::leave() {

@@ -57,6 +57,11 @@ TEST_F(Access, RefusesWritesFromOtherSites) {
   EXPECT_EQ(start_from("http://elsewhere.example").status, 403);
   EXPECT_EQ(start_from("http://127.0.0.1:1").status, 403);
   EXPECT_EQ(start_from("null").status, 403);
+  for (const char* header :
+       {"Sec-Fetch-Site: cross-site", "Sec-Fetch-Site: same-site", "Referer: http://other.example/"}) {
+    EXPECT_THAT(client.send("POST", "runtime/process-instances", R"({"processDefinitionKey":"p"})", {header}),
+                IsError(403, "another site"));
+  }
   EXPECT_EQ(engine.runtime().instances().count(), 0);
   EXPECT_EQ(start_from(origin).status, 201);
 }

@@ -65,6 +65,58 @@ TEST_F(ServeTest, ReadsEveryTable) {
   EXPECT_EQ(std::tuple(executor.lease, executor.poll_interval, executor.shutdown_grace), std::tuple(7s, 1ms, 0s));
 }
 
+TEST_F(ServeTest, ReadsTheServersOwnSettings) {
+  const auto configuration = read(R"(
+    public_url = "https://flow.example/engine/"
+    behind_proxy = true
+    stop_delay = 3
+    tls = {certificate = "a.crt", key = "/keys/a.key"}
+    limits = {body_bytes = 1000, long_polls = 7, idle_timeout = "PT2S"}
+    log = {format = "text", level = "error", requests = true}
+    retention = {idempotency_keys = "PT1H", expired_messages = 60}
+  )");
+  EXPECT_EQ(std::tuple(configuration.public_url, configuration.behind_proxy, configuration.stop_delay),
+            std::tuple("https://flow.example/engine", true, 3s));
+  EXPECT_EQ(std::tuple(configuration.tls.certificate, configuration.tls.key),
+            std::tuple(folder.path() / "a.crt", "/keys/a.key"));
+  const rest::Limits& limits = configuration.limits;
+  EXPECT_EQ(std::tuple(limits.body_bytes, limits.long_polls, limits.idle_timeout), std::tuple(1000U, 7U, 2s));
+  const tools::LogSettings& log = configuration.log;
+  EXPECT_EQ(std::tuple(log.format, log.level, log.requests), std::tuple(tools::LogFormat::text, LogLevel::error, true));
+  EXPECT_EQ(std::tuple(configuration.idempotency_retention, configuration.expired_message_retention),
+            std::tuple(1h, 60s));
+}
+
+// These two only decide. Nothing listens.
+TEST_F(ServeTest, PlainHttpBeyondLoopbackNeedsAFlag) {
+  for (const char* host : {"127.0.0.1", "127.9.9.9", "::1", "::ffff:127.0.0.1"}) {
+    EXPECT_NO_THROW(tools::configuration_of({.host = host})) << host;
+  }
+  for (const char* host : {"0.0.0.0", "0", "::", "192.0.2.1", "::ffff:192.0.2.1", "2001:db8::1"}) {
+    EXPECT_THAT([&] { tools::configuration_of({.host = host}); },
+                ThrowsMessage<InvalidArgument>(HasSubstr("--behind-proxy")));
+    EXPECT_NO_THROW(tools::configuration_of({.host = host, .behind_proxy = true}));
+    EXPECT_NO_THROW(tools::configuration_of({.host = host, .tls_certificate = "c", .tls_key = "k"}));
+  }
+}
+
+TEST_F(ServeTest, CallbacksGoToThePublicUrlOrElseToAnAddressThatIsNoWildcard) {
+  const std::string path = "/flowable-rest/service/callbacks/";
+  EXPECT_EQ(tools::callback_base({}, "192.0.2.1", "https://192.0.2.1:1"), "https://192.0.2.1:1" + path);
+  EXPECT_EQ(tools::callback_base({}, "0.0.0.0", "http://0.0.0.0:1"), "");
+  EXPECT_EQ(tools::callback_base({}, "::", "http://[::]:1"), "");
+  EXPECT_EQ(tools::callback_base({.public_url = "https://a.example"}, "::", ""), "https://a.example" + path);
+}
+
+TEST(LogLine, IsOneLineWithItsIds) {
+  const LogEntry entry{.level = LogLevel::error, .message = "a\nb", .process_instance_id = "7", .job_id = "7-8"};
+  EXPECT_EQ(tools::log_line(entry, Time(), tools::LogFormat::text),
+            "1970-01-01T00:00:00.000Z error: a b processInstanceId=7 jobId=7-8");
+  EXPECT_EQ(
+      tools::log_line(entry, Time(), tools::LogFormat::json),
+      R"({"time":"1970-01-01T00:00:00.000Z","level":"error","message":"a\nb","processInstanceId":"7","jobId":"7-8"})");
+}
+
 TEST_F(ServeTest, ABadConfigurationNamesItsLine) {
   for (const auto& one : std::initializer_list<std::pair<std::string, std::string>>{
            {"\n[retries]", "s.toml:2: unknown key 'retries'"},
@@ -73,6 +125,12 @@ TEST_F(ServeTest, ABadConfigurationNamesItsLine) {
            {"[retry]\njitter = nan", "s.toml:2: 'jitter'"},
            {"[retry]\nfirst_delay = true", "s.toml:2: 'first_delay'"},
            {"[executor]\nlease = 'soon'", "s.toml:2: 'lease'"},
+           {"public_url = 'flow.example'", "s.toml:1: 'public_url': the public URL must be"},
+           {"public_url = 'https://a/?b'", "s.toml:1: 'public_url'"},
+           {"behind_proxy = 1", "must be true or false"},
+           {"[log]\nformat = 'xml'", R"(s.toml:2: 'format': must be "text" or "json")"},
+           {"[limits]\nbody = 1", "s.toml:2: unknown key 'body'"},
+           {"[tls]\nkey = 'k'", "needs a 'certificate'"},
            {"retry = 3", "s.toml:1: 'retry': must be a table"},
            {"\n[handlers.a]\ntimeout = 1", "s.toml:2: 'a': a handler needs"},
            {"[handlers.a]\nurl = 'file:///nothing'", "s.toml:1: 'a': the URL must start with http"},

@@ -32,6 +32,17 @@ class HttpClient {
   explicit HttpClient(std::string base, std::string user = {}, std::string password = {})
       : base_(std::move(base)), user_(std::move(user)), password_(std::move(password)) {}
 
+  /// Trusts this PEM certificate for https.
+  HttpClient& trust(std::string certificate_file) {
+    certificate_ = std::move(certificate_file);
+    return *this;
+  }
+  /// Connects from another loopback address, such as 127.0.0.2.
+  HttpClient& from(std::string address) {
+    source_ = "host!" + std::move(address);
+    return *this;
+  }
+
   HttpReply get(const std::string& path) { return send("GET", path); }
   HttpReply del(const std::string& path) { return send("DELETE", path); }
   HttpReply post(const std::string& path, const std::string& json) { return send("POST", path, json); }
@@ -92,7 +103,9 @@ class HttpClient {
     set(CURLOPT_URL, (base_ + path).c_str());
     set(CURLOPT_CUSTOMREQUEST, method.c_str());
     set(CURLOPT_HTTPHEADER, lines);
-    set(CURLOPT_PROTOCOLS_STR, "http");
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    if (!certificate_.empty()) set(CURLOPT_CAINFO, certificate_.c_str());
+    if (!source_.empty()) set(CURLOPT_INTERFACE, source_.c_str());
     set(CURLOPT_PROXY, "");
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TIMEOUT, 60L);
@@ -114,6 +127,8 @@ class HttpClient {
   std::string base_;
   std::string user_;
   std::string password_;
+  std::string certificate_;
+  std::string source_;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl_{curl_easy_init(), curl_easy_cleanup};
 };
 

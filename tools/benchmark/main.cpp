@@ -17,7 +17,8 @@ namespace {
 constexpr const char* usage =
     R"(usage: tools/bench [--seconds 3] [--rounds 3] [--dir FOLDER] [--once] [WORKLOAD[/CLIENTS]...]
 
-  --seconds  the length of each run; fanout, loop and bystander have a fixed size, and idle takes five times it
+  --seconds  the length of each run; fanout, loop and bystander have a fixed size; idle takes five times it,
+             and crowded seven
   --rounds   how many runs each median is taken from
   --dir      where the databases go; by default the build folder
   --once     run once, in this process and without the floor, for a profiler
@@ -144,14 +145,17 @@ struct Line {
 constexpr auto lines = std::to_array<Line>({
     {figure::narrow_trigger, "us per trigger at width 100", 1},
     {figure::wide_trigger, "us per trigger at width 10,000", 1},
-    {figure::width_ratio, "times as long at width 10,000", 2, "1.5"},
+    {figure::width_ratio, "times as long at width 10,000", 2, "under 1.5"},
     {figure::first_rounds, "us per round in the first tenth of 100,000", 2},
     {figure::last_rounds, "us per round in the last tenth", 2},
     {figure::early_resident, "MB resident after the first tenth", 1},
-    {figure::worst_bystander, "ms at worst for a small instance beside a 50,000-wide fan-out", 1, "100"},
+    {figure::worst_bystander, "ms at worst for a small instance beside a 50,000-wide fan-out", 1, "under 100"},
     {figure::creation, "ms to create that fan-out", 0},
-    {figure::lateness, "ms late at p99, with 100,000 other timers pending", 2, "20"},
-    {figure::launch, "ms to the first reply", 1, "50"},
+    {figure::lateness, "ms late at p99, with 100,000 other timers pending", 2, "under 20"},
+    {figure::beside_idle, "% of the REST rate beside 1,000 idle connections", 0, "80"},
+    {figure::beside_slow, "% of the REST rate beside 1,000 slow connections", 0, "80"},
+    {figure::beside_polling, "% of the REST rate beside 1,000 long-polling connections", 0, "80"},
+    {figure::launch, "ms to the first reply", 1, "under 50"},
     {figure::idle_cpu, "% of a core", 3},
     {figure::resident, "MB resident at the end", 1},
 });
@@ -161,7 +165,7 @@ void print_lines(const Workload& workload, const Figures& figures) {
     const auto found = figures.find(line.figure);
     if (found == figures.end()) continue;
     fmt::print("{:<16}  {:>10.{}f}  {}{}{}\n", workload.label(), found->second, line.decimals, line.meaning,
-               *line.goal == '\0' ? "" : "; the goal is under ", line.goal);
+               *line.goal == '\0' ? "" : "; the goal is ", line.goal);
   }
 }
 

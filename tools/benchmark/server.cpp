@@ -1,7 +1,5 @@
 // The workloads that run `sluice serve`.
-#include <arpa/inet.h>
 #include <fmt/core.h>
-#include <sys/socket.h>
 
 #include <cmath>
 #include <ctime>
@@ -9,6 +7,7 @@
 #include <sluice/value.hpp>
 
 #include "../support/child_process.hpp"
+#include "crowd.hpp"
 #include "measure.hpp"
 
 namespace sluice::benchmark {
@@ -28,6 +27,7 @@ class Server {
   }
 
   pid_t pid() const { return process_.pid(); }
+  int port() const { return port_; }
   std::string url() const { return fmt::format("http://127.0.0.1:{}", port_); }
   const std::string& authorization() const { return authorization_; }
 
@@ -45,20 +45,11 @@ class Server {
   }
 
  private:
-  /// On a bare socket, because linking an HTTP client would add to the memory of the embedded runs.
   void list_definitions() const {
-    const std::string request =
-        fmt::format("GET /process-api/repository/process-definitions HTTP/1.1\r\nHost: 127.0.0.1:{}\r\n{}\r\n\r\n",
-                    port_, authorization_);
-    const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port_), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    const std::string expected = "HTTP/1.1 200";
-    std::string reply(expected.size(), ' ');
-    const int socket = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const bool answered = ::connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
-                          ::send(socket, request.data(), request.size(), MSG_NOSIGNAL) == std::ssize(request) &&
-                          ::recv(socket, reply.data(), reply.size(), MSG_WAITALL) > 0;
-    ::close(socket);
-    if (!answered || reply != expected) throw std::runtime_error("the first request got '" + reply + "'");
+    const Socket socket(port_);
+    socket.send(fmt::format("GET /process-api/repository/process-definitions HTTP/1.1\r\nHost: h\r\n{}\r\n\r\n",
+                            authorization_));
+    socket.expect("HTTP/1.1 200");
   }
 
   tools::ChildProcess process_;
@@ -66,18 +57,47 @@ class Server {
   std::string authorization_;
 };
 
+/// What receive.lua reports.
+Json drive(const Server& server, int clients, double seconds) {
+  tools::ChildProcess wrk({"wrk", "-t1", fmt::format("-c{}", clients), fmt::format("-d{}s", std::ceil(seconds)), "-H",
+                           server.authorization(), "-s", workload_file("receive.lua"), server.url()});
+  if (wrk.wait() != 0) throw std::runtime_error("wrk failed: " + wrk.err());
+  Json result = Json::parse(wrk.await_line("Result: "));
+  if (result["failed"] != 0) throw std::runtime_error("requests failed: " + wrk.out());
+  return result;
+}
+
+double rate_of(const Json& result) {
+  return Value(result["finished"]).get<double>() / Value(result["seconds"]).get<double>();
+}
+
 }  // namespace
+
+Figures crowded(const Run& run) {
+  const Server server(run);
+  const auto rate = [&] { return rate_of(drive(server, 16, run.seconds)); };
+  Figures figures;
+  // Each is compared with the runs on either side of it, since the database grows meanwhile.
+  double before = rate();
+  for (const auto& [name, habit] : {std::pair{figure::beside_idle, Crowd::Habit::idle},
+                                    {figure::beside_slow, Crowd::Habit::slow},
+                                    {figure::beside_polling, Crowd::Habit::long_polling}}) {
+    std::optional<Crowd> crowd(std::in_place, server.port(), server.authorization(), habit, 1000);
+    const double beside = rate();
+    crowd->check_still_waiting();
+    crowd.reset();
+    const double after = rate();
+    figures[name] = beside / ((before + after) / 2) * 100;
+    before = after;
+  }
+  return figures;
+}
 
 Figures receive_over_rest(const Run& run) {
   Server server(run);
-  tools::ChildProcess wrk({"wrk", "-t1", fmt::format("-c{}", run.clients), fmt::format("-d{}s", std::ceil(run.seconds)),
-                           "-H", server.authorization(), "-s", workload_file("receive.lua"), server.url()});
-  if (wrk.wait() != 0) throw std::runtime_error("wrk failed: " + wrk.err());
-  const Json result = Json::parse(wrk.await_line("Result: "));
+  const Json result = drive(server, run.clients, run.seconds);
   const auto finished = Value(result["finished"]).get<std::int64_t>();
-  if (result["failed"] != 0) throw std::runtime_error("requests failed: " + wrk.out());
-
-  Figures figures{{figure::rate, static_cast<double>(finished) / Value(result["seconds"]).get<double>()},
+  Figures figures{{figure::rate, rate_of(result)},
                   {figure::p99, Value(result["p99"]).get<double>()},
                   {figure::resident, resident_mb(server.pid())}};
   server.stop();

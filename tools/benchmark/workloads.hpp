@@ -27,6 +27,9 @@ inline constexpr const char* early_resident = "early_resident_mb";
 inline constexpr const char* worst_bystander = "worst_bystander_ms";
 inline constexpr const char* creation = "creation_ms";
 inline constexpr const char* lateness = "p99_lateness_ms";
+inline constexpr const char* beside_idle = "beside_idle_percent";
+inline constexpr const char* beside_slow = "beside_slow_percent";
+inline constexpr const char* beside_polling = "beside_polling_percent";
 }  // namespace figure
 
 struct Run {
@@ -46,6 +49,7 @@ Figures fanout(const Run& run);
 Figures loop(const Run& run);
 Figures bystander(const Run& run);
 Figures timers(const Run& run);
+Figures crowded(const Run& run);
 Figures launch(const Run& run);
 Figures idle(const Run& run);
 
@@ -77,6 +81,7 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"loop", loop},
     {"bystander", bystander},
     {"timers", timers},
+    {"crowded", crowded},
     {"launch", launch},
     {"idle", idle},
 });

@@ -42,11 +42,18 @@ struct Arguments {
   std::vector<std::string> handlers;
   std::string name;
   std::string reason;
+  std::vector<std::string> correlation;
+  /// An ISO 8601 duration.
+  std::string lifetime;
+  std::vector<std::string> roles;
+  std::string password_file;
   bool all = false;
   bool async = false;
   bool create = false;
   bool dry_run = false;
   bool force = false;
+  bool no_password = false;
+  bool start = false;
 };
 
 /// Narrows a query by the filters that were given.
@@ -74,6 +81,15 @@ inline bool names_execution_by_id(const Arguments& arguments) {
   return by_id;
 }
 
+inline std::optional<Duration> lifetime_of(const Arguments& arguments) {
+  if (arguments.lifetime.empty()) return std::nullopt;
+  try {
+    return parse_duration(arguments.lifetime);
+  } catch (const InvalidArgument& error) {
+    throw UsageError(std::string("--ttl: ") + error.what());
+  }
+}
+
 /// Opens `--db`. It must exist, unless `--create` was given.
 inline Engine open_engine(const Arguments& arguments) {
   return Engine({.database = arguments.database, .create = arguments.create});
@@ -99,8 +115,23 @@ void trigger_wait(const Arguments& arguments);
 void list_stray_triggers(const Arguments& arguments);
 
 // events.cpp
-void send_message(const Arguments& arguments);
+void deliver_message(const Arguments& arguments);
 void send_signal(const Arguments& arguments);
+
+// messages.cpp
+void send_message(const Arguments& arguments);
+void list_messages(const Arguments& arguments);
+void delete_messages(const Arguments& arguments);
+
+// accounts.cpp
+void create_account(const Arguments& arguments);
+void list_accounts(const Arguments& arguments);
+void set_account_roles(const Arguments& arguments);
+void set_account_password(const Arguments& arguments);
+void delete_account(const Arguments& arguments);
+void create_token(const Arguments& arguments);
+void list_tokens(const Arguments& arguments);
+void revoke_token(const Arguments& arguments);
 
 // jobs.cpp
 void list_jobs(const Arguments& arguments);

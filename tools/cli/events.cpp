@@ -31,7 +31,7 @@ Id find_receiver(Engine& engine, const Arguments& arguments) {
 
 }  // namespace
 
-void send_message(const Arguments& arguments) {
+void deliver_message(const Arguments& arguments) {
   const bool by_id = names_execution_by_id(arguments);
   const Variables variables = variables_of(arguments);
   Engine engine = open_engine(arguments);

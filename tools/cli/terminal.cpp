@@ -1,10 +1,15 @@
 #include "terminal.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
+#include <fstream>
+#include <iostream>
 #include <sluice/value.hpp>
+#include <system_error>
 
 namespace sluice::cli {
 namespace {
@@ -70,6 +75,21 @@ std::string aligned(std::vector<std::vector<std::string>> lines) {
     text += cells.back() + '\n';
   }
   return text;
+}
+
+std::string read_password(const std::string& file) {
+  std::string line;
+  if (file != "-") {
+    std::ifstream in(file);
+    if (!in) throw std::system_error(errno, std::generic_category(), "cannot read " + file);
+    std::getline(in, line);
+  } else if (::isatty(STDIN_FILENO) == 0) {
+    std::getline(std::cin, line);
+  } else if (const char* typed = ::getpass("Password: ")) {  // NOLINT(concurrency-mt-unsafe): only one thread asks
+    line = typed;
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
 }
 
 }  // namespace sluice::cli

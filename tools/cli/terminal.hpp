@@ -16,4 +16,7 @@ std::string counted(std::size_t count, std::string_view noun);
 /// Escapes the cells and lines them up. Each line ends in a newline.
 std::string aligned(std::vector<std::vector<std::string>> lines);
 
+/// The first line of a file, or for "-" of standard input. A terminal is asked for it, and does not show it.
+std::string read_password(const std::string& file);
+
 }  // namespace sluice::cli

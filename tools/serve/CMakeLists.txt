@@ -6,5 +6,5 @@ add_library(sluice_serve STATIC ${sources})
 sluice_defaults(sluice_serve)
 target_include_directories(sluice_serve PUBLIC .)
 target_link_libraries(sluice_serve
-  PUBLIC sluice::sluice
-  PRIVATE sluice::rest sluice::http spdlog::spdlog tomlplusplus::tomlplusplus fmt::fmt)
+  PUBLIC sluice::sluice sluice::rest
+  PRIVATE sluice::http spdlog::spdlog tomlplusplus::tomlplusplus fmt::fmt)

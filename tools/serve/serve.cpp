@@ -2,16 +2,14 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
 #include <sys/resource.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
 #include <sluice/server.hpp>
+#include <thread>
 
 #include "configuration.hpp"
 #include "model_files.hpp"
@@ -20,7 +18,6 @@ namespace sluice::tools {
 namespace {
 
 namespace fs = std::filesystem;
-using Log = std::function<void(LogLevel, const std::string&)>;
 
 constexpr const char* password_variable = "SLUICE_ADMIN_PASSWORD";
 
@@ -62,17 +59,6 @@ void tune_process() {
   }
 }
 
-Log stderr_log() {
-  const auto logger = std::make_shared<spdlog::logger>("sluice", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-  logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l: %v", spdlog::pattern_time_type::utc);
-  return [logger](LogLevel level, std::string line) {
-    // Messages quote callers and outside systems, whose text must not forge a line or steer the terminal.
-    std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-    const auto failure = level == LogLevel::error ? spdlog::level::err : spdlog::level::warn;
-    logger->log(level == LogLevel::info ? spdlog::level::info : failure, spdlog::string_view_t(line));
-  };
-}
-
 std::optional<std::string> password_from_environment(const std::string& db) {
   const char* password = std::getenv(password_variable);  // NOLINT(concurrency-mt-unsafe): no thread has started
   if (password == nullptr) {
@@ -99,52 +85,63 @@ std::vector<fs::path> files_to_deploy(const std::vector<fs::path>& paths) {
 
 void deploy(Engine& engine, const fs::path& file, const Log& log) {
   const DeployResult result = engine.repository().deploy_file(file);
-  for (const Problem& warning : result.warnings) log(LogLevel::warning, warning.to_string());
+  for (const Problem& warning : result.warnings) log({LogLevel::warning, warning.to_string()});
   for (const ProcessDefinition& definition : result.definitions) {
-    log(LogLevel::info, fmt::format("{}: '{}' {} version {}", file.string(), definition.key,
-                                    result.unchanged ? "is unchanged at" : "is deployed as", definition.version));
+    log({LogLevel::info, fmt::format("{}: '{}' {} version {}", file.string(), definition.key,
+                                     result.unchanged ? "is unchanged at" : "is deployed as", definition.version)});
   }
 }
 
 }  // namespace
 
-int serve(const ServeOptions& options) {
+void serve(const ServeOptions& options) {
   const StopSignals signals;
   tune_process();
 
   // Whatever can be checked without the database comes first, so that a mistake leaves no new file behind.
-  rest::Listener listener(options.host, options.port);
+  const Configuration configuration = configuration_of(options);
+  rest::Listener listener(options.host, options.port, configuration.tls);
   const auto given_password = password_from_environment(options.db);
-  const Configuration configuration = options.config.empty() ? Configuration() : read_configuration(options.config);
   const auto files = files_to_deploy(options.deploy);
 
-  std::string public_url =
-      options.public_url.empty() ? configuration.public_url : checked_public_url(options.public_url);
-  if (public_url.empty() && rest::reach_of(options.host) != rest::Reach::everywhere) public_url = listener.origin();
-
-  const Log log = stderr_log();
+  const Log log = stderr_log(configuration.log);
+  const std::string origin = listener.origin();
+  const std::string callbacks = callback_base(configuration, options.host, origin);
+  if (callbacks.empty())
+    log({LogLevel::warning, "there are no callback URLs, since this address has no one name; set public_url"});
+  const auto metrics = std::make_shared<rest::Metrics>();
   Engine engine({.database = options.db,
                  .retry = configuration.retry,
                  .executor = configuration.executor,
-                 .callback_base = public_url.empty() ? "" : fmt::format("{}{}callbacks/", public_url, rest::main_base),
-                 .log = [&](const LogEntry& entry) { log(entry.level, entry.message); }});
+                 .callback_base = callbacks,
+                 .idempotency_retention = configuration.idempotency_retention,
+                 .expired_message_retention = configuration.expired_message_retention,
+                 .log = log,
+                 .on_job = [metrics](const JobReport& job) { metrics->record(job); }});
   const std::string password_file = options.db + "-password";
   const std::string password = given_password ? *given_password : rest::stored_password(password_file);
   configuration.outbound.bind(engine.handlers());
   for (const fs::path& file : files) deploy(engine, file, log);
 
-  const std::string origin = listener.origin();
-  const rest::Server server(engine, std::move(listener), {.password = password, .log = log});
+  rest::Server server(engine, std::move(listener),
+                      {.password = password,
+                       .limits = configuration.limits,
+                       .public_url = configuration.public_url,
+                       .behind_proxy = configuration.behind_proxy,
+                       .log = log,
+                       .log_requests = configuration.log.requests,
+                       .metrics = metrics});
   if (options.executor) engine.executor().start();
   fmt::print("Sluice is listening on {}{}\nLog in as {} with the password in {}\n", origin, rest::main_base,
-             rest::admin_user, given_password ? password_variable : password_file);
+             admin_account, given_password ? password_variable : password_file);
   std::fflush(stdout);
 
   signals.wait();
-  log(LogLevel::info, "stopping once the running jobs and requests are done");
+  server.begin_stop();
+  log({LogLevel::info, "stopping once the running jobs and requests are done"});
+  std::this_thread::sleep_for(configuration.stop_delay);
   // The server outlasts the executor, because a handler may be waiting for its own callback to be answered.
   engine.executor().stop();
-  return 0;
 }
 
 }  // namespace sluice::tools

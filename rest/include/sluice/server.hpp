@@ -1,16 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <sluice/engine.hpp>
 #include <sluice/listener.hpp>
+#include <sluice/metrics.hpp>
 #include <string>
 #include <string_view>
 
 namespace sluice::rest {
 
-inline constexpr std::string_view admin_user = "admin";
 /// The first of the paths under which the API is served.
 inline constexpr std::string_view main_base = "/flowable-rest/service/";
 
@@ -18,8 +17,15 @@ struct ServerOptions {
   /// The password of `admin`. It must not be empty.
   std::string password;
   Limits limits;
-  /// Told of each request that failed through no fault of its caller.
-  std::function<void(LogLevel, const std::string&)> log;
+  /// Where others reach the server, without a trailing slash. Replies to requests for its host link under it.
+  std::string public_url;
+  /// Believes X-Forwarded-For and X-Forwarded-Proto, so only a proxy that sets them may be able to connect.
+  bool behind_proxy = false;
+  /// Told of each failed login, and each request that failed through no fault of its caller.
+  Log log;
+  /// Tells `log` of every other request too.
+  bool log_requests = false;
+  std::shared_ptr<Metrics> metrics = std::make_shared<Metrics>();
 };
 
 /// Answers the REST API on threads of its own, from construction on. The engine must outlive it.
@@ -30,6 +36,9 @@ class Server {
   ~Server();
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
+
+  /// Makes readiness fail, ends long polls and refuses new ones. Other requests are still answered.
+  void begin_stop();
 
  private:
   struct Parts;

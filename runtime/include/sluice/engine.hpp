@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <sluice/accounts.hpp>
 #include <sluice/callbacks.hpp>
 #include <sluice/external_jobs.hpp>
 #include <sluice/handlers.hpp>
@@ -36,6 +37,7 @@ class Engine {
   Tasks& tasks() { return tasks_; }
   Management& management() { return management_; }
   History& history() { return history_; }
+  Accounts& accounts() { return accounts_; }
   Executor& executor() { return executor_; }
 
  private:
@@ -49,6 +51,7 @@ class Engine {
   Tasks tasks_{*core_};
   Management management_{*core_};
   History history_{*core_};
+  Accounts accounts_{*core_};
   Executor executor_{*core_};
 };
 

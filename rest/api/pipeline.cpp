@@ -1,0 +1,146 @@
+#include "rest/api/pipeline.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "rest/api/statuses.hpp"
+
+namespace sluice::rest {
+namespace {
+
+constexpr std::string_view worker_base = "/external-job-api/";
+constexpr auto bases = std::to_array<std::string_view>(
+    {main_base, "/process-api/", "/app-rest/service/", "/flowable-rest/external-job-api/", worker_base});
+/// Where probes and Prometheus look by default. Each stands for the same name under management/.
+constexpr auto shortcuts = std::to_array<std::string_view>({"/health", "/ready", "/metrics"});
+
+std::string_view path_of(const http::Request& request) {
+  return request.target().substr(0, request.target().find('?'));
+}
+
+std::string_view query_of(const http::Request& request) {
+  return request.target().substr(std::min(path_of(request).size() + 1, request.target().size()));
+}
+
+/// A path as errors may show it: without the ticket of a callback, whatever else is wrong with it.
+std::string shown(std::string_view path) {
+  constexpr std::string_view mark = "/callbacks/";
+  const auto at = path.find(mark);
+  return at == std::string_view::npos ? std::string(path) : fmt::format("{}{}...", path.substr(0, at), mark);
+}
+
+struct Place {
+  std::string_view base;
+  std::vector<std::string> segments;
+};
+
+Place place_of(std::string_view path) {
+  for (const std::string_view base : bases) {
+    if (path.starts_with(base)) return {base, http::parse_path(path.substr(base.size()))};
+  }
+  if (std::ranges::count(shortcuts, path) != 0) return {main_base, {"management", std::string(path.substr(1))}};
+  throw NotFound(fmt::format("there is nothing at {}; the API is under {}", shown(path), fmt::join(bases, ", ")));
+}
+
+Response no_route(const http::Request& request, const std::string& other_methods) {
+  const std::string path = shown(path_of(request));
+  if (other_methods.empty()) return http::error_response(404, "the API has no path " + path);
+  Response refusal =
+      http::error_response(405, fmt::format("{} takes {}, not {}", path, other_methods, request.method()));
+  refusal.headers.emplace_back("Allow", other_methods);
+  return refusal;
+}
+
+/// The second field of a traceparent header, or empty.
+std::string trace_id_of(const http::Request& request) {
+  const auto fields = http::split(request.header("traceparent"), '-');
+  const bool is_id = fields.size() >= 4 && fields[1].size() == 32 &&
+                     fields[1].find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  return is_id ? std::string(fields[1]) : "";
+}
+
+}  // namespace
+
+Pipeline::Pipeline(Engine& engine, const ServerOptions& options, bool has_tls, std::stop_token stop, Routes process,
+                   Routes worker)
+    : engine_(engine),
+      options_(options),
+      front_{has_tls, options.behind_proxy, options.public_url},
+      authenticator_(engine.accounts(), options.password, options.log, std::move(stop)) {
+  process_router_.add(std::move(process));
+  worker_router_.add(std::move(worker));
+}
+
+Response Pipeline::answer(http::Request& request) {
+  const auto start = std::chrono::steady_clock::now();
+  Passage passage;
+  Response response;
+  try {
+    response = dispatch(request, passage);
+  } catch (const http::Refusal& refusal) {
+    response = http::error_response(refusal.status, refusal.what());
+  } catch (const std::exception& error) {
+    const int status = status_of(error);
+    if (status >= 500) passage.fault = error.what();
+    // What went wrong inside the server is not for strangers.
+    const bool may_tell = dynamic_cast<const Error*>(&error) != nullptr && (status < 500 || !passage.user.empty());
+    response = http::error_response(status, may_tell ? error.what() : "the request failed; see the server's log");
+  }
+  record(request, passage, response.status, std::chrono::steady_clock::now() - start);
+  return response;
+}
+
+Response Pipeline::dispatch(http::Request& request, Passage& passage) {
+  const std::string root_url = front_.root_url(request);
+  const Place place = place_of(path_of(request));
+  passage.is_for_workers = place.base.ends_with(worker_base);
+  auto match = (passage.is_for_workers ? worker_router_ : process_router_).match(request.method(), place.segments);
+  passage.route = match.route;
+
+  Account account;
+  if (match.route == nullptr || match.route->access != Access::anyone) {
+    front_.refuse_cross_site_write(request);
+    account = authenticator_.account_of(request, front_.client(request));
+    passage.user = account.name;
+    if (match.route == nullptr) return no_route(request, match.other_methods);
+    require_access(match.route->access, account);
+    request.begin_work(http::Caller::logged_in);
+  } else if (match.route->method != "GET") {
+    // Probes are left out, so that a server that is merely full is not taken for dead.
+    request.begin_work(http::Caller::anonymous);
+  }
+  return match.route->answer({.engine = engine_,
+                              .request = request,
+                              .user = std::move(account.name),
+                              .may_read = allows(Access::read, account.roles),
+                              .base_url = root_url + std::string(place.base),
+                              .arguments = std::move(match.arguments),
+                              .query = http::parse_query(query_of(request))});
+}
+
+void Pipeline::record(const http::Request& request, const Passage& passage, int status,
+                      std::chrono::nanoseconds took) const {
+  const Route* route = passage.route;
+  const std::string_view method = route != nullptr ? route->method : "other";
+  std::string pattern = route != nullptr ? route->pattern : "unmatched";
+  if (route != nullptr && passage.is_for_workers) pattern.insert(0, worker_base.substr(1));
+  options_.metrics->record(method, pattern, status, took);
+
+  if (!options_.log || (passage.fault.empty() && !options_.log_requests)) return;
+  // Any other path may hold a ticket.
+  const bool may_show_path = route != nullptr && route->access != Access::anyone;
+  LogEntry entry{.message = fmt::format("{} {} {} in {:.1f} ms for {} at {}", request.method(),
+                                        may_show_path ? path_of(request) : pattern, status,
+                                        std::chrono::duration<double, std::milli>(took).count(),
+                                        passage.user.empty() ? "-" : passage.user, front_.client(request)),
+                 .trace_id = trace_id_of(request)};
+  if (!passage.fault.empty()) {
+    entry.level = status == 500 ? LogLevel::error : LogLevel::warning;
+    entry.message += ": " + passage.fault;
+  }
+  options_.log(entry);
+}
+
+}  // namespace sluice::rest

@@ -1,0 +1,139 @@
+// Accounts and their tokens.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "report.hpp"
+#include "terminal.hpp"
+
+namespace sluice::cli {
+namespace {
+
+constexpr auto role_names = std::to_array<std::pair<std::string_view, bool Roles::*>>(
+    {{"read", &Roles::read}, {"call", &Roles::call}, {"admin", &Roles::admin}});
+
+Roles roles_of(const Arguments& arguments) {
+  Roles roles;
+  for (const auto& [name, member] : role_names) roles.*member = std::ranges::count(arguments.roles, name) != 0;
+  return roles;
+}
+
+std::string names_of(Roles roles) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, member] : role_names) {
+    if (roles.*member) names.push_back(name);
+  }
+  return fmt::format("{}", fmt::join(names, ","));
+}
+
+Json time_or_null(const std::optional<Time>& time) { return time ? Json(format_time(*time)) : Json(); }
+
+Fields fields_of(const Account& account) {
+  const char* stored = account.password_stamp.empty() ? "none" : "stored";
+  return {
+      {"name", account.name, "NAME"},
+      {"roles", names_of(account.roles), "ROLES"},
+      {"passwordSource", account.name == admin_account ? "server" : stored, "PASSWORD"},
+      {"created", time_or_null(account.created), "CREATED"},
+  };
+}
+
+Fields fields_of(const AccessToken& token) {
+  return {
+      {"id", token.id, "ID"},
+      {"account", token.account, "ACCOUNT"},
+      {"created", format_time(token.created), "CREATED"},
+      {"expires", time_or_null(token.expires), "EXPIRES"},
+      {"label", token.label.empty() ? Json() : Json(token.label), "LABEL"},
+  };
+}
+
+template <class Record>
+void print_list(const Arguments& arguments, std::string_view title, const std::vector<Record>& records) {
+  std::vector<Fields> table(records.size());
+  std::ranges::transform(records, table.begin(), [](const Record& record) { return fields_of(record); });
+  Report report(arguments);
+  report.set("total", records.size());
+  report.table("data", title, std::move(table));
+  report.print();
+}
+
+std::optional<std::string> password_of(const Arguments& arguments) {
+  if (arguments.no_password) return std::nullopt;
+  return arguments.password_file.empty() ? Accounts::random_password() : read_password(arguments.password_file);
+}
+
+/// Shows the password only if it was generated.
+void print_change(const Arguments& arguments, std::string_view done, const std::optional<std::string>& password = {}) {
+  Report report(arguments);
+  report.set("name", arguments.target);
+  report.say(fmt::format("{} the account '{}'.", done, arguments.target));
+  if (password && arguments.password_file.empty()) {
+    report.set("password", *password);
+    report.say("Its password, which cannot be shown again, is " + *password);
+  }
+  report.print();
+}
+
+}  // namespace
+
+void create_account(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  const auto password = password_of(arguments);
+  engine.accounts().create(arguments.target, roles_of(arguments), password);
+  print_change(arguments, "Created", password);
+}
+
+void list_accounts(const Arguments& arguments) {
+  print_list(arguments, "Accounts", open_engine(arguments).accounts().list());
+}
+
+void set_account_roles(const Arguments& arguments) {
+  open_engine(arguments).accounts().set_roles(arguments.target, roles_of(arguments));
+  print_change(arguments, "Set the roles of");
+}
+
+void set_account_password(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  const auto password = password_of(arguments);
+  engine.accounts().set_password(arguments.target, password);
+  print_change(arguments, password ? "Set the password of" : "Removed the password of", password);
+}
+
+void delete_account(const Arguments& arguments) {
+  open_engine(arguments).accounts().remove(arguments.target);
+  print_change(arguments, "Deleted");
+}
+
+void create_token(const Arguments& arguments) {
+  const auto lifetime = lifetime_of(arguments);
+  const auto [token, secret] =
+      open_engine(arguments).accounts().issue_token(arguments.target, arguments.name, lifetime);
+  Report report(arguments);
+  for (const Field& field : fields_of(token)) report.set(std::string(field.name), field.value);
+  report.set("token", secret);
+  // Nothing else, so that a shell can capture it.
+  report.say(secret);
+  report.print();
+}
+
+void list_tokens(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  auto tokens = engine.accounts().tokens();
+  if (const std::string& name = arguments.target; !name.empty()) {
+    if (!engine.accounts().find(name)) throw NotFound(fmt::format("there is no account '{}'", name));
+    std::erase_if(tokens, [&](const AccessToken& token) { return token.account != name; });
+  }
+  print_list(arguments, "Tokens", tokens);
+}
+
+void revoke_token(const Arguments& arguments) {
+  open_engine(arguments).accounts().revoke_token(arguments.target);
+  Report report(arguments);
+  report.set("id", arguments.target);
+  report.say(fmt::format("Revoked token {}.", arguments.target));
+  report.print();
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,193 @@
+#include "grammar.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "serve.hpp"
+
+namespace sluice::cli {
+namespace {
+
+/// An unset shell variable must not turn a filter into "everything".
+CLI::Validator not_empty() {
+  return {[](const std::string& value) { return value.empty() ? "the value is empty" : ""; }, ""};
+}
+
+void add_serve(CLI::App& app, tools::ServeOptions& options) {
+  CLI::App& serve = *app.add_subcommand("serve", "Serve the REST API and run jobs");
+  serve.add_option("--db", options.db, "The database, created if it does not exist")
+      ->type_name("FILE")
+      ->check(not_empty())
+      ->required();
+  serve.add_option("--host", options.host, "The address to listen on")->check(not_empty())->capture_default_str();
+  serve.add_option("--port", options.port, "0 picks a free one")->check(CLI::Range(0, 65535))->capture_default_str();
+  serve.add_option("--deploy", options.deploy, "A model, an archive or a folder of them, deployed unless unchanged")
+      ->type_name("PATH");
+  serve.add_option("--config", options.config, "A TOML file of handlers and settings")->type_name("FILE");
+  serve.add_option("--public-url", options.public_url, "Where others reach this server, for callback URLs")
+      ->type_name("URL")
+      ->check(not_empty());
+  serve.add_option("--tls-cert", options.tls_certificate, "Speak HTTPS with this PEM certificate chain")
+      ->type_name("FILE")
+      ->check(not_empty());
+  serve.add_option("--tls-key", options.tls_key, "The certificate's PEM key")->type_name("FILE")->check(not_empty());
+  serve.add_flag("--behind-proxy", options.behind_proxy,
+                 "Allow plain HTTP beyond loopback, and believe X-Forwarded-For and -Proto");
+  serve.add_flag_callback("--no-executor", [&options] { options.executor = false; }, "Run no jobs");
+  serve.callback([&] { tools::serve(options); });
+}
+
+/// The innermost command that was named, and the words that name it.
+std::pair<const CLI::App*, std::string> chosen_command(const CLI::App& app) {
+  const CLI::App* command = &app;
+  std::string words = app.get_name();
+  while (!command->get_subcommands().empty()) {
+    command = command->get_subcommands().front();
+    words += ' ' + command->get_name();
+  }
+  return {command, words};
+}
+
+/// Names the words that no command took. CLI11's own message lists them backwards, and knows of no unknown command.
+std::string describe_leftovers(const CLI::App& app) {
+  const CLI::App* command = &app;
+  while (command->remaining_size() == 0 && !command->get_subcommands().empty())
+    command = command->get_subcommands().front();
+  const std::vector<std::string> words = command->remaining();
+  std::vector<std::string> known;
+  for (const CLI::App* one : command->get_subcommands(nullptr)) known.push_back(one->get_name());
+  if (known.empty() || words.empty() || words.front().starts_with('-') || !command->get_subcommands().empty()) {
+    return fmt::format("did not expect '{}'", fmt::join(words, " "));
+  }
+  return fmt::format("unknown command '{}'; the commands are {}", words.front(), fmt::join(known, ", "));
+}
+
+}  // namespace
+
+Grammar::Grammar(CLI::App& parent, Arguments& arguments, const char* name, const char* help, Command command)
+    : app_(*parent.add_subcommand(name, help)), arguments_(arguments) {
+  app_.callback([command, &arguments] { command(arguments); });
+  flag("--json", &Arguments::json, "Print one JSON object");
+}
+
+CLI::Option* Grammar::add(const TextOption& option) {
+  return app_.add_option(option.name, arguments_.*option.member, option.help)
+      ->type_name(option.placeholder)
+      ->check(not_empty());
+}
+
+CLI::Option* Grammar::add_repeated(const char* name, const char* placeholder, std::vector<std::string>& values,
+                                   const char* help) {
+  return app_.add_option(name, values, help)->type_name(placeholder)->check(not_empty())->allow_extra_args(false);
+}
+
+Grammar& Grammar::on_database() {
+  add({"--db", "FILE", &Arguments::database, "The database"})->required();
+  return *this;
+}
+
+Grammar& Grammar::options(std::initializer_list<TextOption> options) {
+  for (const TextOption& option : options) add(option);
+  return *this;
+}
+
+Grammar& Grammar::flag(const char* name, bool Arguments::* member, const char* help) {
+  app_.add_flag(name, arguments_.*member, help);
+  return *this;
+}
+
+Grammar& Grammar::target(const char* name, const char* help, bool required) {
+  add({name, "", &Arguments::target, help})->required(required);
+  return *this;
+}
+
+Grammar& Grammar::targets(const char* name, const char* help, bool required) {
+  app_.add_option(name, arguments_.targets, help)->type_name("")->check(not_empty())->required(required);
+  return *this;
+}
+
+Grammar& Grammar::state(const char* help, const std::vector<std::string>& states) {
+  add({"--state", "STATE", &Arguments::state, help})->check(CLI::IsMember(states));
+  return *this;
+}
+
+Grammar& Grammar::limit() {
+  app_.add_option("--limit", arguments_.limit, "Rows in each list; 0 for all. By default 50, or all with --json")
+      ->type_name("N")
+      ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
+  return *this;
+}
+
+Grammar& Grammar::variables() {
+  add_repeated("--var", "NAME=VALUE", arguments_.assignments, "A variable: NAME=TEXT, NAME:=JSON or NAME:TYPE=TEXT");
+  return options({{"--vars", "JSON", &Arguments::variables_json, "Variables as a JSON object, or @FILE, or @-"}});
+}
+
+Grammar& Grammar::correlation() {
+  add_repeated("--correlate", "NAME=VALUE", arguments_.correlation,
+               "A variable that the receiver must have, written as for --var");
+  return *this;
+}
+
+Grammar& Grammar::bound_handlers() {
+  add_repeated("--handler", "NAME", arguments_.handlers, "A handler that will be bound when the model runs");
+  return options({{"--config", "FILE", &Arguments::config, "The server's TOML file, for the handlers that it binds"}});
+}
+
+Grammar& Grammar::message_name() {
+  add({"NAME", "", &Arguments::message, "The message's name"})->required();
+  return *this;
+}
+
+Grammar& Grammar::roles() {
+  add_repeated("--role", "ROLE", arguments_.roles, "May be repeated, or list several with commas")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"read", "call", "admin"}))
+      ->required();
+  return *this;
+}
+
+Grammar& Grammar::password() {
+  CLI::Option* file = add({"--password-file", "FILE", &Arguments::password_file,
+                           "Take its first line, or with - ask or read standard input. By default one is generated"});
+  app_.add_flag("--no-password", arguments_.no_password, "The account can use only tokens")->excludes(file);
+  return *this;
+}
+
+Grammar& Grammar::dry_run() {
+  return flag("--dry-run", &Arguments::dry_run, "Say what would change, and change nothing");
+}
+
+CLI::App& group(CLI::App& app, const char* name, const char* help) {
+  return *app.add_subcommand(name, help)->require_subcommand(0, 1);
+}
+
+bool run_command(std::vector<std::string> words, const std::function<void(CLI::App&, Arguments&)>& declare) {
+  CLI::App app("Sluice, a BPMN workflow engine for work that waits on other systems", "sluice");
+  app.set_version_flag("--version", fmt::format("sluice {}", version()));
+  app.require_subcommand(0, 1);
+  app.footer("Exit codes: 0 done, 1 refused, 2 bad command line, 3 not found, 4 database failure");
+  Arguments arguments;
+  tools::ServeOptions serve_options;
+  add_serve(app, serve_options);
+  declare(app, arguments);
+
+  try {
+    // CLI11 takes them from the back.
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return true;
+  } catch (const CLI::ExtrasError&) {
+    throw UsageError(fmt::format("{}; see `{} --help`", describe_leftovers(app), chosen_command(app).second));
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see `{} --help`", error.what(), chosen_command(app).second));
+  }
+  const bool is_group = !chosen_command(app).first->get_subcommands(nullptr).empty();
+  if (is_group) fmt::print(stderr, "{}", app.help());
+  return !is_group;
+}
+
+}  // namespace sluice::cli

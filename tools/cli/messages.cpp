@@ -1,0 +1,87 @@
+// Messages that find their own receiver, and can wait for it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "report.hpp"
+#include "terminal.hpp"
+#include "variables.hpp"
+
+namespace sluice::cli {
+namespace {
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Fields fields_of(const BufferedMessage& message) {
+  return {
+      {"id", message.id, "ID"},
+      {"name", message.name, "NAME"},
+      {"businessKey", or_null(message.to.business_key), "BUSINESS KEY"},
+      {"processInstanceId", or_null(message.to.process_instance_id), "INSTANCE"},
+      {"processKey", or_null(message.to.process_key), "PROCESS"},
+      {"correlation", message.to.correlation.empty() ? Json() : sluice::to_json(message.to.correlation), "CORRELATION"},
+      {"state", message.expired ? "expired" : "waiting", "STATE"},
+      {"received", format_time(message.received), "RECEIVED"},
+      {"expires", format_time(message.expires), "EXPIRES"},
+      {"error", or_null(message.error), "ERROR"},
+      {"variables", sluice::to_json(message.variables)},
+  };
+}
+
+}  // namespace
+
+void send_message(const Arguments& arguments) {
+  const Message message{.name = arguments.message,
+                        .to = {arguments.business_key, arguments.instance, arguments.process,
+                               variables_of({.assignments = arguments.correlation})},
+                        .variables = variables_of(arguments),
+                        .time_to_live = lifetime_of(arguments),
+                        .start_if_absent = arguments.start};
+  const MessageResult result = open_engine(arguments).messages().send(message);
+
+  constexpr std::array<std::pair<const char*, const char*>, 3> outcomes{
+      {{"delivered", "Delivered to instance"},
+       {"started", "Started instance"},
+       {"buffered", "It waits for its receiver as message"}}};
+  const auto& [word, sentence] = outcomes.at(static_cast<std::size_t>(result.outcome));
+  Report report(arguments);
+  report.set("outcome", word);
+  report.set("processInstanceId", or_null(result.process_instance_id));
+  report.set("messageId", or_null(result.message_id));
+  const bool waits = result.outcome == MessageResult::Outcome::buffered;
+  report.say(fmt::format("{} {}.", sentence, waits ? result.message_id : result.process_instance_id));
+  report.print();
+}
+
+void list_messages(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  auto query = filtered(engine.messages().buffered(), arguments);
+  if (!arguments.message.empty()) query.where("name", arguments.message);
+  if (!arguments.state.empty()) query.where("expired", arguments.state == "expired");
+  const auto page = query.page(0, limit_of(arguments));
+  std::vector<Fields> records(page.records.size());
+  std::ranges::transform(page.records, records.begin(), fields_of);
+
+  Report report(arguments);
+  report.set("total", page.total);
+  report.table("data", "Messages", std::move(records), page.total);
+  report.print();
+}
+
+void delete_messages(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  const std::set<Id> ids(arguments.targets.begin(), arguments.targets.end());
+  for (const Id& id : ids) {
+    if (!engine.messages().buffered().id(id).find()) throw NotFound("there is no waiting or expired message " + id);
+  }
+  for (const Id& id : ids) engine.messages().discard(id);
+
+  Report report(arguments);
+  report.set("count", ids.size());
+  report.say(fmt::format("Discarded {}.", counted(ids.size(), "message")));
+  report.print();
+}
+
+}  // namespace sluice::cli
