@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/variables.hpp"
 
 namespace sluice::engine {
@@ -13,6 +15,7 @@ std::string handler_of(Step& step, Token& token, const definitions::Code& code) 
     throw StepFailed(
         fmt::format("at '{}': {} yields no handler's name", token.node->id, code.computed_handler.source()));
   }
+  if (code.is_built_in && !step.host.topic_of(token.node->id).empty()) return token.node->id;
   if (!code.expression) return code.handler;
   const auto call = code.expression.bean_call();
   if (!call || variables::find(step.instance, token, call->bean) != nullptr) return {};
@@ -21,11 +24,24 @@ std::string handler_of(Step& step, Token& token, const definitions::Code& code) 
 
 Call prepare_call(ExecutionContext& context, const definitions::Code& code, std::string handler) {
   Call call{.handler = std::move(handler), .event = std::string(context.event_name)};
+  if (code.is_built_in && call.handler == code.handler) return call;
   for (const auto& [name, value] : code.fields) call.fields.insert_or_assign(name, evaluate(context, value));
   if (code.expression) {
     call.arguments = at_element(context.token().node->id, [&] { return code.expression.arguments(context); });
   }
   return call;
+}
+
+const definitions::Code* built_in_of(const Token& token, std::string_view handler) {
+  const auto* task = token.node->as<definitions::ServiceTask>();
+  return task != nullptr && task->code.is_built_in && task->code.handler == handler ? &task->code : nullptr;
+}
+
+std::vector<FieldPart> field_parts(Step& step, Token& token, const definitions::Code& code, std::string_view name) {
+  const auto field = std::ranges::find(code.fields, name, &definitions::Field::name);
+  if (field == code.fields.end()) return {};
+  ExecutionContext context(step, token);
+  return field->value.parts(context);
 }
 
 Value run(ExecutionContext& context, const definitions::Code& code) {

@@ -8,8 +8,13 @@ namespace sluice::engine {
 /// The handler that is all of this code; empty if it is an expression to evaluate.
 std::string handler_of(Step& step, Token& token, const definitions::Code& code);
 
-/// Evaluates the fields and arguments for that handler.
+/// Evaluates the fields and arguments for that handler. A built-in one asks for its fields itself.
 Call prepare_call(ExecutionContext& context, const definitions::Code& code, std::string handler);
+
+/// The code of the token's HTTP or mail task, if `handler` is its built-in one; otherwise null.
+const definitions::Code* built_in_of(const Token& token, std::string_view handler);
+/// Empty if there is no such field.
+std::vector<FieldPart> field_parts(Step& step, Token& token, const definitions::Code& code, std::string_view name);
 
 /// Runs it within the step.
 Value run(ExecutionContext& context, const definitions::Code& code);

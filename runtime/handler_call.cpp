@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "engine/callbacks.hpp"
+#include "engine/code.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/elements/faults.hpp"
 #include "engine/variables.hpp"
@@ -55,6 +56,10 @@ class TokenTask : public Task {
   }
 
   const Variables& fields() const override { return call_.fields; }
+  std::vector<FieldPart> field_parts(std::string_view name) override {
+    const definitions::Code* code = engine::built_in_of(token_, call_.handler);
+    return code != nullptr ? engine::field_parts(step_, token_, *code, name) : std::vector<FieldPart>();
+  }
   const std::vector<Value>& arguments() const override { return call_.arguments; }
   void set_result(Value value) override { result_ = std::move(value); }
 
@@ -155,8 +160,19 @@ class JobTask final : public TokenTask {
   Claim& claim_;
 };
 
+/// Asked when the call is made, since the program that made the job may have had other handlers.
+bool is_replaced(const Core& core, const std::string& handler, const Token& token) {
+  return engine::built_in_of(token, handler) != nullptr && core.handlers.find(token.node->id) != nullptr;
+}
+
 const Entry& entry_for(Core& core, const std::string& handler, const Token& token) {
   if (const Entry* entry = core.handlers.find(handler)) return *entry;
+  if (engine::built_in_of(token, handler) != nullptr) {
+    throw MissingHandler(fmt::format("'{}' is an HTTP or mail task, which this program does not run; go through "
+                                     "`sluice serve`, or call sluice::enable_outbound_tasks",
+                                     token.node->id),
+                         handler);
+  }
   throw MissingHandler(fmt::format("'{}' needs the handler '{}', which this program does not have; add it with "
                                    "Handlers::add, or as [handlers.\"{}\"] in the server's configuration",
                                    token.node->id, handler, handler),
@@ -174,6 +190,9 @@ std::string idempotency_key(const Id& id, Time created) {
 }
 
 Value call_in_step(Core& core, Step& step, Token& token, const engine::Call& call, const std::stop_token& stop) {
+  if (is_replaced(core, call.handler, token)) {
+    return call_in_step(core, step, token, engine::elements::call_of(step, token, token.node->id), stop);
+  }
   const Entry& entry = entry_for(core, call.handler, token);
   return StepTask(step, token, call, core.watchdog, timeout_of(core, entry), stop).run(entry);
 }
@@ -186,8 +205,9 @@ CallOutcome call_for_job(Core& core, Claim& claim, std::function<void(const std:
   Step step(*view, host, core.now());
   step.trace = claim.job.trace;
   Token& token = view->get(claim.ref.token);
-  const Entry& entry = entry_for(core, claim.job.handler, token);
-  const engine::Call call = engine::elements::call_of(step, token, claim.job.handler);
+  const std::string& handler = is_replaced(core, claim.job.handler, token) ? token.node->id : claim.job.handler;
+  const Entry& entry = entry_for(core, handler, token);
+  const engine::Call call = engine::elements::call_of(step, token, handler);
 
   const Duration timeout = timeout_of(core, entry);
   const auto too_late = [timeout] { return fmt::format("the handler timed out after {} ms", timeout.count()); };

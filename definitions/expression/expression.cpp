@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <sluice/error.hpp>
+#include <span>
 
 #include "definitions/expression/evaluation.hpp"
+#include "definitions/expression/functions.hpp"
 #include "definitions/expression/operators.hpp"
 #include "definitions/expression/tree_builder.hpp"
 #include "definitions/values/text.hpp"
@@ -39,6 +41,35 @@ bool has_bean_call(const Node& node) {
 const Node* lone_call(const Program* program) {
   const bool found = program != nullptr && starts_with_bean_call(program->root) && program->root.children.size() == 2;
   return found ? &program->root.children.back() : nullptr;
+}
+
+std::span<const Node> stretches(const Program* program) {
+  if (program == nullptr) return {};
+  const Node& root = program->root;
+  return root.kind == Node::Kind::text ? std::span<const Node>(root.children) : std::span(&root, 1);
+}
+
+bool calls(const Node& node, std::string_view prefix, std::string_view name) {
+  return node.function != nullptr && node.function == juel::find_function(prefix, name);
+}
+
+bool has_secret(const Node& node) {
+  return calls(node, "secret", "get") || std::ranges::any_of(node.children, has_secret);
+}
+
+std::optional<FieldPart> as_secret(const Node& node) {
+  FieldPart part{.origin = FieldPart::Origin::secret};
+  if (calls(node, "url", "encode")) part.encoding = FieldPart::Encoding::url;
+  if (calls(node, "json", "encode")) part.encoding = FieldPart::Encoding::json;
+  const Node& call = part.encoding == FieldPart::Encoding::none ? node : node.children.front();
+  if (!calls(call, "secret", "get")) return std::nullopt;
+  const Node& name = call.children.front();
+  part.value = name.kind == Node::Kind::name ? Value(name.name) : name.constant;
+  return part.value.type() == Type::string ? std::optional(part) : std::nullopt;
+}
+
+std::optional<FieldPart> constant_part(const Node& node) {
+  return node.kind == Node::Kind::constant ? FieldPart{.value = node.constant} : as_secret(node);
 }
 
 }  // namespace
@@ -82,6 +113,35 @@ std::vector<Value> Expression::arguments(Context& context) const {
 }
 
 bool Expression::may_call_bean() const { return program_ && has_bean_call(program_->root); }
+
+Expression::SecretUse Expression::secret_use() const {
+  if (!program_ || !has_secret(program_->root)) return SecretUse::none;
+  const auto is_mixed = [](const Node& node) { return has_secret(node) && !as_secret(node); };
+  return std::ranges::any_of(stretches(program_.get()), is_mixed) ? SecretUse::mixed : SecretUse::alone;
+}
+
+std::optional<std::vector<FieldPart>> Expression::constant_parts() const {
+  std::vector<FieldPart> parts;
+  for (const Node& node : stretches(program_.get())) {
+    auto part = constant_part(node);
+    if (!part) return std::nullopt;
+    parts.push_back(std::move(*part));
+  }
+  return parts;
+}
+
+std::vector<FieldPart> Expression::parts(Context& context) const {
+  std::vector<FieldPart> parts;
+  for (const Node& node : stretches(program_.get())) {
+    if (auto part = constant_part(node)) {
+      parts.push_back(std::move(*part));
+      continue;
+    }
+    parts.push_back({FieldPart::Origin::expression,
+                     run(*program_, context, [&](Evaluation& evaluation) { return evaluation.value_of(node); })});
+  }
+  return parts;
+}
 
 Value Expression::evaluate(Context& context) const {
   if (!program_) return {};

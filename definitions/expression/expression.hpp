@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <sluice/field_part.hpp>
 #include <sluice/value.hpp>
 #include <string>
 #include <string_view>
@@ -77,9 +78,23 @@ class Expression {
   /// True if there is a `name.method(...)` anywhere in it whose `name` is not built in.
   bool may_call_bean() const;
 
+  enum class SecretUse : std::uint8_t {
+    none,
+    /// Each `secret:get(NAME)` fills a `${}`, by itself or inside one `url:encode` or `json:encode`.
+    alone,
+    /// One is computed with, or its name is computed.
+    mixed,
+  };
+  SecretUse secret_use() const;
+  /// Its parts, if it is nothing but text and secrets.
+  std::optional<std::vector<FieldPart>> constant_parts() const;
+
   // These throw StepFailed with the expression and the cause. What the context throws passes through.
 
+  /// A secret yields a mask.
   Value evaluate(Context& context) const;
+  /// One part for each stretch of text and each `${}`.
+  std::vector<FieldPart> parts(Context& context) const;
   /// As a condition, which must yield a real boolean.
   bool test(Context& context) const;
 

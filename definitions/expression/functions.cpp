@@ -4,6 +4,7 @@
 #include <array>
 #include <sluice/error.hpp>
 
+#include "definitions/expression/encodings.hpp"
 #include "definitions/expression/operators.hpp"
 #include "definitions/values/text.hpp"
 
@@ -61,6 +62,11 @@ Operand get_task(Call& call) {
   return to_operand(call.evaluation.ask(call.evaluation.scope(), &Context::find_task, call.subject().to_string()));
 }
 
+template <FieldPart::Encoding How>
+Operand encoded(Call& call) {
+  return Value(encode(call.subject(), How));
+}
+
 constexpr auto variable_functions = std::to_array<Function>({
     {"get", {1}, [](Call& call) { return call.receiver; }},
     {"getOrDefault", {2}, [](Call& call) { return is_null(call.receiver) ? call.arguments.front() : call.receiver; }},
@@ -79,11 +85,17 @@ constexpr auto variable_functions = std::to_array<Function>({
 });
 constexpr std::array date_functions{Function{"format", {1}, format_date, false}};
 constexpr std::array task_functions{Function{"get", {1}, get_task, false}};
+constexpr std::array url_functions{Function{"encode", {1}, encoded<FieldPart::Encoding::url>, false}};
+constexpr std::array json_functions{Function{"encode", {1}, encoded<FieldPart::Encoding::json>, false}};
+constexpr std::array secret_functions{Function{"get", {1}, [](Call&) -> Operand { return Value(secret_mask); }}};
 
 std::span<const Function> functions_under(std::string_view prefix) {
   if (prefix == "vars" || prefix == "var" || prefix == "variables") return variable_functions;
   if (prefix == "date") return date_functions;
   if (prefix == "task") return task_functions;
+  if (prefix == "url") return url_functions;
+  if (prefix == "json") return json_functions;
+  if (prefix == "secret") return secret_functions;
   return {};
 }
 

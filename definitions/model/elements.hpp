@@ -28,6 +28,8 @@ struct Code {
   Expression computed_handler;
   Expression expression;
   std::vector<Field> fields;
+  /// For an HTTP or mail task: `handler` is Sluice's own, and one that is bound to the element's id replaces it.
+  bool is_built_in = false;
 };
 
 struct Listener {

@@ -8,23 +8,6 @@
 namespace sluice::definitions::parser {
 namespace {
 
-Field read_field(const Reader& reader) {
-  const xml::Element& xml = reader.xml;
-  Field field{xml.attribute("name")};
-  if (field.name.empty()) reader.error("a <field> needs a name");
-  const std::string what = fmt::format("field '{}'", field.name);
-  if (xml.has_attribute("stringValue")) {
-    field.value = Expression::literal(xml.attribute("stringValue"));
-  } else if (xml.has_attribute("expression")) {
-    field.value = reader.compile(what, xml.attribute("expression"));
-  } else if (const xml::Element* text = xml.any_child("string")) {
-    field.value = Expression::literal(text->text);
-  } else if (const xml::Element* expression = xml.any_child("expression")) {
-    field.value = reader.compile(what, expression->text);
-  }
-  return field;
-}
-
 Listener read_script_listener(const Reader& reader, const xml::Element& script) {
   const std::string& language = script.attribute(script.has_attribute("language") ? "language" : "scriptFormat");
   if (!is_juel(language) || script.text.empty()) {
@@ -45,10 +28,27 @@ bool names_code(const xml::Element& element) {
               .empty();
 }
 
+Field read_field(const Reader& reader, bool takes_secrets) {
+  const xml::Element& xml = reader.xml;
+  Field field{xml.attribute("name")};
+  if (field.name.empty()) reader.error("a <field> needs a name");
+  const std::string what = fmt::format("field '{}'", field.name);
+  if (xml.has_attribute("stringValue")) {
+    field.value = Expression::literal(xml.attribute("stringValue"));
+  } else if (xml.has_attribute("expression")) {
+    field.value = reader.compile(what, xml.attribute("expression"), takes_secrets);
+  } else if (const xml::Element* text = xml.any_child("string")) {
+    field.value = Expression::literal(text->text);
+  } else if (const xml::Element* expression = xml.any_child("expression")) {
+    field.value = reader.compile(what, expression->text, takes_secrets);
+  }
+  return field;
+}
+
 std::vector<Field> read_fields(const Reader& reader, bool in_extensions) {
   std::vector<Field> fields;
   for (const xml::Element* field : in_extensions ? reader.xml.extensions("field") : reader.xml.any_children("field")) {
-    fields.push_back(read_field(reader.inside(*field)));
+    fields.push_back(read_field(reader.inside(*field), false));
   }
   return fields;
 }

@@ -44,7 +44,7 @@ struct Reader {
   bool extension_flag(std::string_view name, bool otherwise = false) const;
 
   /// Empty text gives an absent expression. `what` names the place in messages.
-  Expression compile(std::string_view what, const std::string& text) const;
+  Expression compile(std::string_view what, const std::string& text, bool takes_secrets = false) const;
   Expression extension_expression(std::string_view name) const { return compile(name, xml.extension(name)); }
   /// For names and descriptions, in which `${` may be just text.
   Expression label(const std::string& text) const;
@@ -77,6 +77,9 @@ std::string local_part(const std::string& reference);
 /// From the attributes `class`, `expression` and `delegateExpression`: vendor ones on a task, plain ones on a listener.
 Code read_code(const Reader& reader, bool vendor_attributes);
 bool names_code(const xml::Element& element);
+Field read_field(const Reader& reader, bool takes_secrets);
+/// The code of an HTTP or mail task; nothing for another type.
+std::optional<Code> read_built_in(const Reader& reader, const std::string& type);
 std::vector<Field> read_fields(const Reader& reader, bool in_extensions);
 bool is_juel(const std::string& language);
 std::vector<Listener> read_listeners(const Reader& reader, std::string_view element_name,

@@ -14,6 +14,23 @@ bool to_flag(const Reader& reader, std::string_view name, const std::string& tex
   return otherwise;
 }
 
+Expression with_secrets_checked(const Reader& reader, std::string_view what, Expression expression,
+                                bool takes_secrets) {
+  const auto use = expression.secret_use();
+  if (use != Expression::SecretUse::none && !takes_secrets) {
+    reader.error(
+        fmt::format("{}: a secret can be used only in the URL, headers and body of an HTTP task, and the "
+                    "subject, headers and body of a mail task",
+                    what));
+  } else if (use == Expression::SecretUse::mixed) {
+    reader.error(
+        fmt::format("{}: a secret must stand alone, as ${{secret:get('name')}}, or inside one url:encode or "
+                    "json:encode",
+                    what));
+  }
+  return expression;
+}
+
 }  // namespace
 
 bool is_juel(const std::string& language) { return language.empty() || ::strcasecmp(language.c_str(), "juel") == 0; }
@@ -36,12 +53,12 @@ bool Reader::extension_flag(std::string_view name, bool otherwise) const {
   return to_flag(*this, name, xml.extension(name), otherwise);
 }
 
-Expression Reader::compile(std::string_view what, const std::string& text) const {
+Expression Reader::compile(std::string_view what, const std::string& text, bool takes_secrets) const {
   if (text.empty()) return {};
   try {
     Expression expression = Expression::compile(text);
     if (expression.may_call_bean()) file.process->calls_in_step = true;
-    return expression;
+    return with_secrets_checked(*this, what, std::move(expression), takes_secrets);
   } catch (const InvalidArgument& problem) {
     error(fmt::format("{}: {}", what, problem.what()));
     return Expression::literal(text);
@@ -50,7 +67,8 @@ Expression Reader::compile(std::string_view what, const std::string& text) const
 
 Expression Reader::label(const std::string& text) const {
   try {
-    return text.empty() ? Expression() : Expression::compile(text);
+    return text.empty() ? Expression()
+                        : with_secrets_checked(*this, "name or description", Expression::compile(text), false);
   } catch (const InvalidArgument&) {
     return Expression::literal(text);
   }

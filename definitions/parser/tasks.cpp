@@ -118,6 +118,7 @@ Details read_work(const Reader& reader, const Reader& code, Node& node) {
   const std::string& type = code.xml.extension("type");
   const bool has_code = names_code(code.xml);
   if (type == "external-worker" || type == "external") return read_external_task(reader, code, node);
+  if (auto built_in = read_built_in(code, type)) return with_result(reader, node, std::move(*built_in));
   if (!type.empty()) {
     return with_result(reader, node, delegate(reader, code, node, fmt::format("a task of type '{}'", type)));
   }

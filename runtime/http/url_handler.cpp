@@ -3,26 +3,24 @@
 #include <algorithm>
 #include <sluice/url_handler.hpp>
 
-#include "client.hpp"
+#include "task_call.hpp"
 
 namespace sluice {
 namespace {
 
-using runtime::http::Client;
-using runtime::http::Reply;
+using namespace runtime::http;
 
-constexpr std::size_t excerpt_size = 300;
-/// Secrets are masked before the excerpt is cut, so that the cut cannot leave half of one.
-constexpr std::size_t masked_size = 16384;
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 std::string request_body(Task& task) {
   Json::Object members;
   members.emplace_back("executionId", task.execution_id());
   members.emplace_back("processInstanceId", task.process_instance_id());
-  members.emplace_back("businessKey", task.business_key().empty() ? Json() : Json(task.business_key()));
+  members.emplace_back("businessKey", text_or_null(task.business_key()));
   members.emplace_back("activityId", task.activity_id());
   members.emplace_back("variables", to_json(task.variables()));
   members.emplace_back("fields", to_json(task.fields()));
+  members.emplace_back("callbackUrl", text_or_null(task.callback_url()));
   if (!task.event().empty()) members.emplace_back("event", task.event());
   if (!task.arguments().empty()) {
     Json::Array arguments;
@@ -32,14 +30,6 @@ std::string request_body(Task& task) {
   return Json(std::move(members)).dump();
 }
 
-/// The start of a body, on one line.
-std::string excerpt(const Client& client, const std::string& body) {
-  std::string text = client.without_secrets(body.substr(0, masked_size));
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text.empty() ? text : ": " + printable(text, excerpt_size);
-}
-
 /// Null unless the body is a JSON object. Throws InvalidArgument for a broken one that is labelled as JSON.
 Json object_in(const Reply& reply) {
   const auto first = reply.body.find_first_not_of(" \t\r\n");
@@ -47,7 +37,7 @@ Json object_in(const Reply& reply) {
   try {
     return Json::parse(reply.body);
   } catch (const InvalidArgument&) {
-    if (reply.media_type.find("json") != std::string::npos) throw;
+    if (reply.header("Content-Type").find("json") != std::string_view::npos) throw;
     return {};
   }
 }
@@ -64,7 +54,7 @@ std::string text_member(const Json& body, std::string_view name) {
   return value.is_null() ? "" : value.text();
 }
 
-void apply(const Json& body, Task& task) {
+void apply(const Json& body, Task& task, TaskCall& call) {
   if (body["variables"].kind() == Json::Kind::array) {
     throw InvalidArgument(
         R"('variables' in a reply must be a plain object, such as {"amount": 42}, not Flowable's array)");
@@ -73,30 +63,63 @@ void apply(const Json& body, Task& task) {
     for (auto& [name, value] : to_variables(variables)) task.set(name, std::move(value));
   }
   if (const std::string code = text_member(body, "errorCode"); !code.empty()) {
-    throw BpmnError(code, text_member(body, "errorMessage"));
+    throw BpmnError(code, call.error_redactor().mask(text_member(body, "errorMessage")));
   }
   task.set_result(body["result"]);
 }
 
-void call(Client& client, Task& task) {
-  const Reply reply =
-      client.post(request_body(task), {"Content-Type: application/json", "Idempotency-Key: " + task.idempotency_key()},
-                  task.stop_token());
-  const auto failure = [&](const std::string& detail) {
-    return HandlerFailed(fmt::format("POST {} answered {}{}", client.public_url(), reply.status, detail));
-  };
-  if (reply.status < 200 || reply.status > 299) throw failure(excerpt(client, reply.body));
-  try {
-    apply(object_in(reply), task);
-  } catch (const InvalidArgument& error) {
-    throw failure(" with a body that cannot be used: " + client.without_secrets(error.what()));
+class UrlHandler {
+ public:
+  explicit UrlHandler(const UrlHandlerOptions& options)
+      : options_(options), url_(parts_of(options.url)), transport_(options.network, options.secrets) {
+    for (const auto& [name, value] : options.headers) headers_.emplace_back(name, parts_of(value));
+    // A secret that is missing now stops the program's start, and not a job later on.
+    Filler trial(options_.secrets);
+    http_url(trial.fill(url_));
+    headers(trial);
   }
-}
+
+  void run(Task& task) {
+    TaskCall call(task, options_.secrets, "POST", url_);
+    call.request.headers = headers(call.filler);
+    call.request.body = request_body(task);
+    call.request.limits = options_.limits;
+    Reply reply = call.send(transport_);
+    if (reply.status < 200 || reply.status > 299) call.fail(reply);
+    reply.body = call.without_secrets(std::move(reply.body));
+    try {
+      apply(object_in(reply), task, call);
+    } catch (const InvalidArgument& error) {
+      call.refuse_body(reply, error.what());
+    }
+  }
+
+ private:
+  Headers headers(Filler& filler) const {
+    Headers all;
+    for (const auto& [name, value] : headers_)
+      check(all.emplace_back(Header{name, filler.fill(value), has_secret(value)}));
+    if (find_header(all, "Content-Type") == nullptr) all.push_back({"Content-Type", "application/json"});
+    return all;
+  }
+
+  UrlHandlerOptions options_;
+  Parts url_;
+  std::vector<std::pair<std::string, Parts>> headers_;
+  Transport transport_;
+};
 
 }  // namespace
 
+void UrlHandlerOptions::check() const {
+  runtime::http::check(limits);
+  if (const Parts parts = parts_of(url); !has_secret(parts)) http_url(shown(parts));
+  for (const auto& [name, value] : headers) runtime::http::check(Header{name, shown(parts_of(value))});
+}
+
 Handler url_handler(const UrlHandlerOptions& options) {
-  return [client = std::make_shared<Client>(options)](Task& task) { call(*client, task); };
+  options.check();
+  return [handler = std::make_shared<UrlHandler>(options)](Task& task) { handler->run(task); };
 }
 
 }  // namespace sluice

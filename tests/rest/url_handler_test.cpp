@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <mutex>
 #include <sluice/testing.hpp>
 #include <sluice/url_handler.hpp>
@@ -32,7 +31,6 @@ struct Received {
 class UrlHandlerTest : public testing::Test {
  protected:
   void SetUp() override {
-    ::setenv("no_proxy", "*", 1);  // NOLINT(concurrency-mt-unsafe): no thread has started
     rest::Listener listener("127.0.0.1", 0);
     address = "127.0.0.1:" + std::to_string(listener.port());
     outside.emplace(std::move(listener), rest::Limits(), [this](http::Request& request) {
@@ -96,9 +94,10 @@ TEST_F(UrlHandlerTest, PostsTheTaskAndTakesVariablesFromTheReply) {
   reply = {.status = 202, .body = R"({"variables":{"score":7,"tags":["a"]},"other":1})"};
   const Id id = start();
   const Id execution = engine.runtime().executions().activity_id("wait").single().id;
-  EXPECT_EQ(calls().at(0).body.dump(), R"({"executionId":")" + execution + R"(","processInstanceId":")" + id +
-                                           R"(","businessKey":"A-17","activityId":"call",)"
-                                           R"("variables":{"amount":42},"fields":{"queue":"fast"}})");
+  EXPECT_EQ(calls().at(0).body.dump(),
+            R"({"executionId":")" + execution + R"(","processInstanceId":")" + id +
+                R"(","businessKey":"A-17","activityId":"call",)"
+                R"("variables":{"amount":42},"fields":{"queue":"fast"},"callbackUrl":null})");
   EXPECT_EQ(calls().at(0).authorization, "Basic dXNlcjpodW50ZXIy");
   EXPECT_EQ(to_json(engine.runtime().variables(id)).dump(), R"({"amount":42,"score":7,"tags":["a"]})");
 }
@@ -167,7 +166,7 @@ TEST_F(UrlHandlerTest, RepeatsTheKeyOnEachAttemptOfOneJob) {
 }
 
 TEST_F(UrlHandlerTest, AFailureNamesItsCause) {
-  bind({.max_reply_bytes = 100'000});
+  bind({.limits = {.max_reply_bytes = 100'000}});
   reply = {.status = 503, .body = "cannot POST\n/verify?token=s3cret " + std::string(10'000, 'x')};
   EXPECT_THAT(failure(), AllOf(HasSubstr("answered 503: cannot POST /verify?***"), testing::SizeIs(testing::Lt(600))));
   reply = {.status = 307, .headers = {{"Location", "/elsewhere"}}};
@@ -186,13 +185,13 @@ TEST_F(UrlHandlerTest, AFailureNamesItsCause) {
 }
 
 TEST_F(UrlHandlerTest, GivesUpAtItsTimeout) {
-  bind({.timeout = 50ms});
+  bind({.limits = {.timeout = 50ms}});
   hanging = true;
   EXPECT_THAT(failure(), HasSubstr("timed out"));
 }
 
 TEST_F(UrlHandlerTest, GivesUpWhenTheExecutorStopsAndCostsNoAttempt) {
-  bind({.timeout = 1h}, R"(flowable:async="true")");
+  bind({.limits = {.timeout = 1h}}, R"(flowable:async="true")");
   hanging = true;
   start();
   engine.executor().start();

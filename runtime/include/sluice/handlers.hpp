@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <sluice/error.hpp>
+#include <sluice/field_part.hpp>
 #include <sluice/records.hpp>
 #include <sluice/value.hpp>
 #include <stop_token>
@@ -73,6 +74,9 @@ class Task {
 
   /// The element's <flowable:field> values.
   virtual const Variables& fields() const = 0;
+  /// Takes the place of `fields` for the handlers of all HTTP tasks and all mail tasks, "sluice:http" and
+  /// "sluice:mail". Each call evaluates the field. Empty if there is no such field, and for any other handler.
+  virtual std::vector<FieldPart> field_parts(std::string_view name) = 0;
   /// For a handler called by an expression such as `${bean.method(a, b)}`: its arguments, and the call's value.
   virtual const std::vector<Value>& arguments() const = 0;
   virtual void set_result(Value value) = 0;

@@ -1,0 +1,231 @@
+#include "transport/transport.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+#include <system_error>
+#include <utility>
+
+#include "secrets/filler.hpp"
+
+namespace sluice::runtime::http {
+namespace {
+
+constexpr std::size_t max_idle_sessions = 128;
+constexpr std::size_t max_head_bytes = std::size_t{256} << 10U;
+/// libcurl shortens this to its own next timeout.
+constexpr int longest_poll_ms = 60'000;
+constexpr const char* refused_address = "the address is link-local, which is refused unless allow_link_local is set";
+
+using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+
+/// What libcurl's options and callbacks point to during one transfer.
+struct Exchange {
+  const AddressRule* refuses = nullptr;
+  std::size_t max_body_bytes = 0;
+  std::vector<List> lists;
+  std::string_view unsent;
+  std::vector<std::string> head;
+  std::size_t head_bytes = 0;
+  std::string body;
+  bool met_refused_address = false;
+};
+
+std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, void* data) noexcept {
+  auto& exchange = *static_cast<Exchange*>(data);
+  if (exchange.body.size() + size > exchange.max_body_bytes) return 0;
+  exchange.body.append(bytes, size);
+  return size;
+}
+
+std::size_t receive_line(char* bytes, std::size_t /*one*/, std::size_t size, void* data) noexcept {
+  auto& exchange = *static_cast<Exchange*>(data);
+  exchange.head_bytes += size;
+  if (exchange.head_bytes > max_head_bytes) return 0;
+  const std::string_view line(bytes, size);
+  exchange.head.emplace_back(line.substr(0, line.find_last_not_of("\r\n") + 1));
+  return size;
+}
+
+std::size_t send_bytes(char* bytes, std::size_t /*one*/, std::size_t room, void* data) noexcept {
+  std::string_view& unsent = static_cast<Exchange*>(data)->unsent;
+  const std::size_t size = unsent.copy(bytes, room);
+  unsent.remove_prefix(size);
+  return size;
+}
+
+/// libcurl asks for a socket for each address that it is about to connect to, so no later look-up can change it.
+curl_socket_t open_socket(void* data, curlsocktype /*purpose*/, curl_sockaddr* target) noexcept {
+  auto& exchange = *static_cast<Exchange*>(data);
+  if (!(*exchange.refuses)(target->addr)) {
+    return ::socket(target->family, target->socktype | SOCK_CLOEXEC, target->protocol);
+  }
+  exchange.met_refused_address = true;
+  return CURL_SOCKET_BAD;
+}
+
+/// Starting libcurl loads the TLS library's tables, which a server that never calls out need not wait for.
+void start_libcurl() {
+  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  if (started != CURLE_OK) throw TransferFailed(fmt::format("libcurl cannot start: {}", curl_easy_strerror(started)));
+}
+
+}  // namespace
+
+/// One transfer at a time. It runs under a multi handle, which holds the connection and whose wait can be interrupted.
+struct Session {
+  std::string origin;
+  Exchange exchange;
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi{curl_multi_init(), curl_multi_cleanup};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy{curl_easy_init(), curl_easy_cleanup};
+};
+
+void check(const CallLimits& limits) {
+  if (limits.timeout <= Duration::zero() || limits.connect_timeout <= Duration::zero()) {
+    throw InvalidArgument("a call's timeouts must be longer than zero");
+  }
+}
+
+Transport::Transport(NetworkOptions network, const Secrets& secrets, AddressRule link_local)
+    : network_(std::move(network)), refuses_(std::move(link_local)) {
+  network_.proxy = Filler(secrets).fill(parts_of(network_.proxy));
+  if (network_.allow_link_local) refuses_ = [](const sockaddr&) { return false; };
+}
+
+Transport::~Transport() = default;
+
+std::unique_ptr<Session> Transport::take(const std::string& origin) {
+  {
+    const std::lock_guard lock(mutex_);
+    const auto found =
+        std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& one) { return one->origin == origin; });
+    if (found != idle_.rend()) {
+      auto session = std::move(*found);
+      idle_.erase(std::next(found).base());
+      return session;
+    }
+  }
+  start_libcurl();
+  auto session = std::make_unique<Session>();
+  if (!session->multi || !session->easy) throw std::bad_alloc();
+  session->origin = origin;
+  return session;
+}
+
+void Transport::keep(std::unique_ptr<Session> session) {
+  curl_easy_reset(session->easy.get());
+  session->exchange = {};
+  // Closing a connection may wait for the server, so the oldest is closed outside the lock.
+  std::unique_ptr<Session> oldest;
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(session));
+  if (idle_.size() <= max_idle_sessions) return;
+  oldest = std::move(idle_.front());
+  idle_.erase(idle_.begin());
+}
+
+Transfer::Transfer(Transport& transport, const Url& url, const CallLimits& limits, Clock::time_point began)
+    : transport_(transport), limits_(limits), session_(transport.take(url.origin)) {
+  const Duration left = limits.timeout - std::chrono::floor<Duration>(Clock::now() - began);
+  if (left <= Duration::zero()) throw TransferFailed(explain(CURLE_OPERATION_TIMEDOUT));
+  Exchange& exchange = session_->exchange;
+  exchange.max_body_bytes = limits.max_reply_bytes;
+  set(CURLOPT_URL, url.text.c_str());
+  set(CURLOPT_PROTOCOLS_STR, url.scheme.c_str());
+  set(CURLOPT_TIMEOUT_MS, static_cast<long>(left.count()));
+  set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(limits.connect_timeout.count()));
+  set(CURLOPT_NOSIGNAL, 1L);
+  // Otherwise giving up waits for a name lookup that is under way.
+  set(CURLOPT_QUICK_EXIT, 1L);
+  set(CURLOPT_WRITEFUNCTION, receive_body);
+  set(CURLOPT_WRITEDATA, &exchange);
+  set(CURLOPT_HEADERFUNCTION, receive_line);
+  set(CURLOPT_HEADERDATA, &exchange);
+  apply_network(url);
+}
+
+Transfer::~Transfer() {
+  if (is_complete_) transport_.keep(std::move(session_));
+}
+
+void Transfer::apply_network(const Url& url) {
+  const NetworkOptions& network = transport_.network_;
+  const bool may_use_proxy = url.scheme.starts_with("http") && !network.proxy.empty();
+  if (may_use_proxy && is_refused_literal(url.host, transport_.refuses_)) throw TransferFailed(refused_address);
+  // Even when empty, these two keep libcurl from reading the environment's.
+  set(CURLOPT_PROXY, may_use_proxy ? network.proxy.c_str() : "");
+  set(CURLOPT_NOPROXY, network.no_proxy.c_str());
+  session_->exchange.refuses = &transport_.refuses_;
+  set(CURLOPT_OPENSOCKETFUNCTION, open_socket);
+  set(CURLOPT_OPENSOCKETDATA, &session_->exchange);
+  if (network.ca_file.empty()) return;
+  set(CURLOPT_CAINFO, network.ca_file.c_str());
+  set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+}
+
+void Transfer::set_list(CURLoption option, const std::vector<std::string>& items) {
+  List& list = session_->exchange.lists.emplace_back(nullptr, curl_slist_free_all);
+  for (const std::string& item : items) {
+    curl_slist* first = curl_slist_append(list.get(), item.c_str());
+    if (first == nullptr) throw std::bad_alloc();
+    if (!list) list.reset(first);
+  }
+  set(option, list.get());
+}
+
+void Transfer::upload(std::string_view content) {
+  session_->exchange.unsent = content;
+  set(CURLOPT_UPLOAD, 1L);
+  set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(content.size()));
+  set(CURLOPT_READFUNCTION, send_bytes);
+  set(CURLOPT_READDATA, &session_->exchange);
+}
+
+void Transfer::perform(const std::stop_token& stop) {
+  CURLM* multi = session_->multi.get();
+  const std::stop_callback wake(stop, [multi] { curl_multi_wakeup(multi); });
+  CURLcode code = CURLE_ABORTED_BY_CALLBACK;
+  CURLMcode state = curl_multi_add_handle(multi, handle());
+  while (state == CURLM_OK && !stop.stop_requested()) {
+    int count = 0;
+    state = curl_multi_perform(multi, &count);
+    if (const CURLMsg* done = curl_multi_info_read(multi, &count)) {
+      code = done->data.result;
+      break;
+    }
+    if (state == CURLM_OK) state = curl_multi_poll(multi, nullptr, 0, longest_poll_ms, nullptr);
+  }
+  curl_multi_remove_handle(multi, handle());
+  if (state != CURLM_OK) throw TransferFailed(curl_multi_strerror(state));
+  if (code != CURLE_OK) throw TransferFailed(explain(code));
+  is_complete_ = true;
+}
+
+const std::vector<std::string>& Transfer::head() const { return session_->exchange.head; }
+std::string Transfer::take_body() { return std::move(session_->exchange.body); }
+CURL* Transfer::handle() const { return session_->easy.get(); }
+
+void Transfer::require(CURLcode code) {
+  if (code != CURLE_OK) throw TransferFailed(fmt::format("libcurl refuses an option: {}", curl_easy_strerror(code)));
+}
+
+/// libcurl's detailed message is not used: it holds timings, so that equal failures would not group together.
+std::string Transfer::explain(CURLcode code) const {
+  const Exchange& exchange = session_->exchange;
+  if (code == CURLE_ABORTED_BY_CALLBACK) return "it was stopped before the reply came";
+  if (code == CURLE_COULDNT_CONNECT && exchange.met_refused_address) return refused_address;
+  if (exchange.head_bytes > max_head_bytes)
+    return fmt::format("the reply's head is larger than {} bytes", max_head_bytes);
+  if (code == CURLE_WRITE_ERROR) return fmt::format("the reply is larger than {} bytes", limits_.max_reply_bytes);
+  if (code == CURLE_OPERATION_TIMEDOUT) {
+    return fmt::format("timed out (it has {} ms to connect and {} ms in all)", limits_.connect_timeout.count(),
+                       limits_.timeout.count());
+  }
+  const auto error = static_cast<int>(info<long>(CURLINFO_OS_ERRNO));
+  const bool is_from_socket = code == CURLE_COULDNT_CONNECT || code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR;
+  const std::string cause = curl_easy_strerror(code);
+  return is_from_socket && error != 0 ? cause + ": " + std::generic_category().message(error) : cause;
+}
+
+}  // namespace sluice::runtime::http

@@ -1,0 +1,97 @@
+// The one layer over libcurl, for any protocol: kept connections, timeouts, size caps, stopping and the network's
+// rules.
+#pragma once
+
+#include <curl/curl.h>
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <sluice/error.hpp>
+#include <sluice/network.hpp>
+#include <sluice/secrets.hpp>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "transport/addresses.hpp"
+#include "transport/url.hpp"
+
+namespace sluice::runtime::http {
+
+/// A transfer did not complete. The message is only the cause, and quotes neither the URL nor the server.
+struct TransferFailed : Error {
+  using Error::Error;
+};
+
+/// Throws InvalidArgument.
+void check(const CallLimits& limits);
+
+struct Session;
+
+/// Keeps connections for later transfers. Any number of threads may use it.
+class Transport {
+ public:
+  /// Throws InvalidArgument if the proxy's secrets cannot be read.
+  Transport(NetworkOptions network, const Secrets& secrets, AddressRule link_local = is_link_local);
+  ~Transport();
+
+ private:
+  friend class Transfer;
+
+  std::unique_ptr<Session> take(const std::string& origin);
+  void keep(std::unique_ptr<Session> session);
+
+  NetworkOptions network_;
+  AddressRule refuses_;
+
+  std::mutex mutex_;
+  /// The most recently used is last.
+  std::vector<std::unique_ptr<Session>> idle_;
+};
+
+/// One exchange with one URL, in that URL's protocol alone. It follows no redirect. All of it throws TransferFailed.
+class Transfer {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// The timeout counts from `began`.
+  Transfer(Transport& transport, const Url& url, const CallLimits& limits, Clock::time_point began = Clock::now());
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  ~Transfer();
+
+  template <class T>
+  void set(CURLoption option, T value) {
+    require(curl_easy_setopt(handle(), option, value));
+  }
+  void set_list(CURLoption option, const std::vector<std::string>& items);
+  /// `content` must outlive the transfer.
+  void upload(std::string_view content);
+
+  /// Gives up as soon as `stop` is requested.
+  void perform(const std::stop_token& stop);
+
+  template <class T>
+  T info(CURLINFO what) const {
+    T value{};
+    curl_easy_getinfo(handle(), what, &value);
+    return value;
+  }
+  /// HTTP's status lines and headers, or another protocol's replies to commands. They are there after a failure too.
+  const std::vector<std::string>& head() const;
+  std::string take_body();
+
+ private:
+  CURL* handle() const;
+  static void require(CURLcode code);
+  void apply_network(const Url& url);
+  std::string explain(CURLcode code) const;
+
+  Transport& transport_;
+  CallLimits limits_;
+  std::unique_ptr<Session> session_;
+  bool is_complete_ = false;
+};
+
+}  // namespace sluice::runtime::http

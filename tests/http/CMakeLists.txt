@@ -1,0 +1,5 @@
+if(SLUICE_BUILD_TOOLS)
+  find_package(CURL REQUIRED)
+  sluice_suite(http sluice::http sluice_serve CURL::libcurl)
+  target_include_directories(http_test PRIVATE "${PROJECT_SOURCE_DIR}/runtime/http")
+endif()
