@@ -78,8 +78,10 @@ void TaskCall::fail(const Reply& reply) {
 }
 
 void TaskCall::refuse_body(const Reply& reply, const std::string& cause) {
+  // The JSON parser's quotation may be cut in the middle of what must be masked.
+  const std::string unquoted = cause.substr(0, cause.find("; last read"));
   throw HandlerFailed(error_redactor().mask(
-      fmt::format("{} answered {} with a body that cannot be used: {}", name_, reply.status, cause)));
+      fmt::format("{} answered {} with a body that cannot be used: {}", name_, reply.status, unquoted)));
 }
 
 }  // namespace sluice::runtime::http

@@ -24,6 +24,7 @@ class Handler:
 
     async def handle_DATA(self, server: Any, session: Any, envelope: Any) -> str:
         if envelope.mail_from.startswith("unanswered@"):
+            print("unanswered mail", flush=True)
             await asyncio.Event().wait()
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         assert isinstance(message, EmailMessage)

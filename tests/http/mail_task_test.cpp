@@ -138,6 +138,16 @@ TEST_F(MailTask, GivesUpAtItsTimeout) {
   EXPECT_THAT(failure({{"from", "unanswered@example.org"}}), HasSubstr("timed out"));
 }
 
+TEST_F(MailTask, GivesUpWhenTheExecutorStopsAndCostsNoAttempt) {
+  options.mail.limits.timeout = 1h;
+  serve();
+  send({{"from", "unanswered@example.org"}, {"ignoreException", "true"}}, {}, async);
+  engine.executor().start();
+  server->await("unanswered mail");
+  engine.executor().stop();
+  EXPECT_EQ(job().retries, 3);
+}
+
 TEST_F(MailTask, SaysSoIfThereIsNoServer) {
   options.mail = {};
   enable();

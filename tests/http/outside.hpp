@@ -30,6 +30,7 @@ class ScriptedServer {
     }
     return all;
   }
+  void await(const std::string& words) { process_.await_line(words); }
   Json last() const { return received().at(received().size() - 1); }
 
  private:
@@ -98,7 +99,7 @@ inline const std::string token = "k3y/\"é +&%25-Zq9";
 
 class OutboundScenario : public Scenario {
  protected:
-  OutboundScenario() : Scenario({.callback_base = "http://127.0.0.1/callbacks/"}) {
+  OutboundScenario() : Scenario({.executor = {.shutdown_grace = 0ms}, .callback_base = "http://127.0.0.1/callbacks/"}) {
     options.secrets.add("token", [] { return token; });
   }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "secrets/filler.hpp"
+#include "transport/sockets.hpp"
 
 namespace sluice::runtime::http {
 namespace {
@@ -23,6 +24,7 @@ using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 /// What libcurl's options and callbacks point to during one transfer.
 struct Exchange {
   const AddressRule* refuses = nullptr;
+  Sockets* sockets = nullptr;
   std::size_t max_body_bytes = 0;
   std::vector<List> lists;
   std::string_view unsent;
@@ -59,11 +61,13 @@ std::size_t send_bytes(char* bytes, std::size_t /*one*/, std::size_t room, void*
 curl_socket_t open_socket(void* data, curlsocktype /*purpose*/, curl_sockaddr* target) noexcept {
   auto& exchange = *static_cast<Exchange*>(data);
   if (!(*exchange.refuses)(target->addr)) {
-    return ::socket(target->family, target->socktype | SOCK_CLOEXEC, target->protocol);
+    return exchange.sockets->open(target->family, target->socktype, target->protocol);
   }
   exchange.met_refused_address = true;
   return CURL_SOCKET_BAD;
 }
+
+int close_socket(void* sockets, curl_socket_t socket) noexcept { return static_cast<Sockets*>(sockets)->close(socket); }
 
 /// Starting libcurl loads the TLS library's tables, which a server that never calls out need not wait for.
 void start_libcurl() {
@@ -75,7 +79,10 @@ void start_libcurl() {
 
 /// One transfer at a time. It runs under a multi handle, which holds the connection and whose wait can be interrupted.
 struct Session {
+  ~Session() { sockets.stop_reading(); }
+
   std::string origin;
+  Sockets sockets;
   Exchange exchange;
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi{curl_multi_init(), curl_multi_cleanup};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy{curl_easy_init(), curl_easy_cleanup};
@@ -116,7 +123,7 @@ std::unique_ptr<Session> Transport::take(const std::string& origin) {
 void Transport::keep(std::unique_ptr<Session> session) {
   curl_easy_reset(session->easy.get());
   session->exchange = {};
-  // Closing a connection may wait for the server, so the oldest is closed outside the lock.
+  // It is closed outside the lock.
   std::unique_ptr<Session> oldest;
   const std::lock_guard lock(mutex_);
   idle_.push_back(std::move(session));
@@ -135,6 +142,8 @@ Transfer::Transfer(Transport& transport, const Url& url, const CallLimits& limit
   set(CURLOPT_PROTOCOLS_STR, url.scheme.c_str());
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(left.count()));
   set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(limits.connect_timeout.count()));
+  // The other two do not cover the wait for an answer to QUIT, which would last two minutes.
+  set(CURLOPT_SERVER_RESPONSE_TIMEOUT, static_cast<long>(std::chrono::ceil<std::chrono::seconds>(left).count()));
   set(CURLOPT_NOSIGNAL, 1L);
   // Otherwise giving up waits for a name lookup that is under way.
   set(CURLOPT_QUICK_EXIT, 1L);
@@ -157,8 +166,11 @@ void Transfer::apply_network(const Url& url) {
   set(CURLOPT_PROXY, may_use_proxy ? network.proxy.c_str() : "");
   set(CURLOPT_NOPROXY, network.no_proxy.c_str());
   session_->exchange.refuses = &transport_.refuses_;
+  session_->exchange.sockets = &session_->sockets;
   set(CURLOPT_OPENSOCKETFUNCTION, open_socket);
   set(CURLOPT_OPENSOCKETDATA, &session_->exchange);
+  set(CURLOPT_CLOSESOCKETFUNCTION, close_socket);
+  set(CURLOPT_CLOSESOCKETDATA, &session_->sockets);
   if (network.ca_file.empty()) return;
   set(CURLOPT_CAINFO, network.ca_file.c_str());
   set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
@@ -184,7 +196,10 @@ void Transfer::upload(std::string_view content) {
 
 void Transfer::perform(const std::stop_token& stop) {
   CURLM* multi = session_->multi.get();
-  const std::stop_callback wake(stop, [multi] { curl_multi_wakeup(multi); });
+  const std::stop_callback wake(stop, [&] {
+    session_->sockets.stop_reading();
+    curl_multi_wakeup(multi);
+  });
   CURLcode code = CURLE_ABORTED_BY_CALLBACK;
   CURLMcode state = curl_multi_add_handle(multi, handle());
   while (state == CURLM_OK && !stop.stop_requested()) {
@@ -197,6 +212,8 @@ void Transfer::perform(const std::stop_token& stop) {
     if (state == CURLM_OK) state = curl_multi_poll(multi, nullptr, 0, longest_poll_ms, nullptr);
   }
   curl_multi_remove_handle(multi, handle());
+  // A reply that was cut off by the stop could look whole.
+  if (stop.stop_requested()) code = CURLE_ABORTED_BY_CALLBACK;
   if (state != CURLM_OK) throw TransferFailed(curl_multi_strerror(state));
   if (code != CURLE_OK) throw TransferFailed(explain(code));
   is_complete_ = true;
