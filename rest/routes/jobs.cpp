@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <chrono>
 
 #include "rest/api/listing.hpp"
 #include "rest/routes/routes.hpp"
@@ -14,11 +15,17 @@ void act_on_ready(const Call& call, const Body& body) {
   call.engine.management().execute(call.id());
 }
 
+/// As a timer's date, it may be a duration from now.
+Time due_date(const Json& value) {
+  if (value.kind() != Json::Kind::string || !value.text().starts_with('P')) return time_of("dueDate", value);
+  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()) + duration_of("dueDate", value);
+}
+
 void act_on_scheduled(const Call& call, const Body& body) {
   if (body.action({"move", "reschedule"}) == "move") {
     call.engine.management().make_ready(call.id());
   } else {
-    call.engine.management().reschedule(call.id(), time_of("dueDate", body["dueDate"]));
+    call.engine.management().reschedule(call.id(), due_date(body["dueDate"]));
   }
 }
 

@@ -39,6 +39,13 @@ TEST_F(Instances, AMalformedVariableStartsNothing) {
   EXPECT_EQ(json({"instance", "list", "--state", "all"})["total"], 0);
 }
 
+TEST_F(Instances, ASuspendedInstanceIsShownAsSuch) {
+  const Id id = start({"p"});
+  Engine({.database = db_}).runtime().suspend(id);
+  EXPECT_EQ(show(id)["state"], "suspended");
+  EXPECT_THAT(column(json({"instance", "list"})["data"], "state"), ElementsAre("suspended"));
+}
+
 TEST_F(Instances, AnExecutionIdIsGoodForOneTrigger) {
   const Id execution = column(json({"start", "p"})["waits"], "id").at(0);
   const Json result = json({"trigger", execution});
