@@ -122,6 +122,7 @@ bool Catalog::retire(Key deployment, const Commit& commit) {
   lock.restamp();
   try {
     commit(successions, [&](Connection& connection) {
+      connection.write_alone();
       if (connection.integer("SELECT 1 FROM instance WHERE end_time IS NULL"
                              " AND definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
                              {deployment})) {
@@ -204,10 +205,11 @@ const engine::Definition& Catalog::get(Key definition) {
 
 const engine::Definition& Catalog::latest(const std::string& process_key) {
   Locks& locks = database_.locks();
+  const std::uint64_t stamp = locks.catalog_stamp();
   {
     const std::lock_guard lock(mutex_);
     const auto found = latest_.find(process_key);
-    if (found != latest_.end() && found->second.stamp == locks.stamp(Locks::catalog)) return *found->second.definition;
+    if (found != latest_.end() && found->second.stamp == stamp) return *found->second.definition;
   }
   // What is read while a deployment is under way is right for now, but must not be kept.
   const auto is_settled = locks.try_acquire(Locks::catalog);
@@ -218,7 +220,7 @@ const engine::Definition& Catalog::latest(const std::string& process_key) {
   }
   const engine::Definition& definition = get(key);
   const std::lock_guard lock(mutex_);
-  if (is_settled) latest_.insert_or_assign(process_key, Latest{locks.stamp(Locks::catalog), &definition});
+  if (is_settled) latest_.insert_or_assign(process_key, Latest{stamp, &definition});
   return definition;
 }
 

@@ -48,18 +48,18 @@ const Collection& messages() {
 void Mailbox::add(Connection& connection, const Letter& letter, Time now) {
   codec::Writer envelope;
   envelope_fields(letter, envelope);
-  connection.execute(
+  connection.post(
       "INSERT INTO message SELECT ?1, coalesce(max(place), 0) + 1, ?2, ?3, ?4, ?5, 0, ?6, 0, '', ?7, ?8 FROM message",
       {letter.key, letter.name, letter.to.business_key, now, letter.expires, letter.due, Blob{envelope.bytes},
        Blob{codec::encode(letter.variables)}});
 }
 
 void Mailbox::remove(Connection& connection, Key letter) {
-  connection.execute("DELETE FROM message WHERE id = ?1", {letter});
+  connection.post("DELETE FROM message WHERE id = ?1", {letter});
 }
 
 void Mailbox::note_subscriber(Connection& connection, Ref subscription, const std::string& business_key, Time now) {
-  connection.execute(
+  connection.post(
       "UPDATE subscription SET mail_due = ?4 WHERE root = ?1 AND id = ?2 AND EXISTS (SELECT 1 FROM message m"
       " WHERE m.business_key IN (?3, '') AND m.name = subscription.name AND m.is_expired = 0)",
       {subscription.root, subscription.key, business_key, now + second_look});
@@ -67,24 +67,24 @@ void Mailbox::note_subscriber(Connection& connection, Ref subscription, const st
 
 void Mailbox::note_end(Connection& connection, const std::string& business_key, Time now) {
   // The time always changes, which `put_off` relies on.
-  connection.execute(
+  connection.post(
       "UPDATE message SET due = CASE WHEN due > ?2 THEN ?2 ELSE due - 1 END WHERE business_key = ?1 AND is_expired = 0",
       {business_key, now});
 }
 
 void Mailbox::note_failure(Connection& connection, Key letter, const std::string& error, Time retry) {
-  connection.execute("UPDATE message SET failures = failures + 1, error = ?2, due = ?3 WHERE id = ?1",
-                     {letter, error, retry});
+  connection.post("UPDATE message SET failures = failures + 1, error = ?2, due = ?3 WHERE id = ?1",
+                  {letter, error, retry});
 }
 
 void Mailbox::put_off(Connection& connection, const Letter& letter, Time due, bool is_expired) {
-  connection.execute("UPDATE message SET due = ?3, is_expired = ?4 WHERE id = ?1 AND due = ?2",
-                     {letter.key, letter.due, due, is_expired});
+  connection.post("UPDATE message SET due = ?3, is_expired = ?4 WHERE id = ?1 AND due = ?2",
+                  {letter.key, letter.due, due, is_expired});
 }
 
 void Mailbox::put_off(Connection& connection, Ref subscription, std::optional<Time> due) {
-  connection.execute("UPDATE subscription SET mail_due = ?3 WHERE root = ?1 AND id = ?2",
-                     {subscription.root, subscription.key, due});
+  connection.post("UPDATE subscription SET mail_due = ?3 WHERE root = ?1 AND id = ?2",
+                  {subscription.root, subscription.key, due});
 }
 
 bool Mailbox::may_have(const std::string& name, const std::string& business_key, Time now) {

@@ -1,9 +1,16 @@
 #include "persistence/queue.hpp"
 
+#include <fmt/core.h>
+
+#include <ranges>
+
 namespace sluice::persistence {
 namespace {
 
 using engine::Key;
+
+constexpr std::string_view is_due = "state = ?1 AND lane = ?2 AND due <= ?3";
+constexpr std::string_view ref_columns = "root, id, execution, is_exclusive, crashes";
 
 JobRef read_ref(Row& row) { return {row.integer(), row.integer(), row.integer(), row.flag(), row.small()}; }
 
@@ -40,18 +47,40 @@ std::map<std::string, Time> Queue::lanes() {
 std::vector<JobRef> Queue::select(std::string_view tail, Connection::Params params) {
   std::vector<JobRef> found;
   database_.read([&](Connection& connection) {
-    connection.query("SELECT root, id, execution, is_exclusive, crashes FROM job WHERE " + std::string(tail), params,
+    connection.query(fmt::format("SELECT {} FROM job WHERE {}", ref_columns, tail), params,
                      [&](Row& row) { found.push_back(read_ref(row)); });
   });
   return found;
 }
 
 std::vector<JobRef> Queue::due(const std::string& lane, Time now, std::size_t limit) {
-  constexpr std::string_view tail = "state = ?1 AND lane = ?2 AND due <= ?3 ORDER BY due LIMIT ?4";
+  const std::string tail = fmt::format("{} ORDER BY due LIMIT ?4", is_due);
   std::vector<JobRef> found = select(tail, {JobState::scheduled, lane, now, limit});
   const std::vector<JobRef> ready = select(tail, {JobState::ready, lane, Time::max(), limit});
   found.insert(found.end(), ready.begin(), ready.end());
   return found;
+}
+
+std::vector<JobRef> Queue::reserve(const std::string& lane, Time now, std::size_t limit) {
+  constexpr Duration reservation(500);
+  if (!database_.backend().is_remote()) return due(lane, now, limit);
+  std::multimap<Time, JobRef> found;
+  database_.write([&](Connection& connection) {
+    found.clear();
+    const std::string sql = fmt::format(
+        "UPDATE job SET reserved = ?6 WHERE (root, id) IN (SELECT root, id FROM job WHERE {} AND reserved <= ?5"
+        " ORDER BY due LIMIT ?4{}) RETURNING {}, due",
+        is_due, connection.skip_locked(), ref_columns);
+    for (const auto& [state, latest] : {std::pair(JobState::scheduled, now), std::pair(JobState::ready, Time::max())}) {
+      connection.query(sql, {state, lane, latest, limit, connection.now(), connection.now() + reservation},
+                       [&](Row& row) {
+                         const JobRef ref = read_ref(row);
+                         found.emplace(row.time(), ref);
+                       });
+    }
+  });
+  const auto refs = found | std::views::values;
+  return {refs.begin(), refs.end()};
 }
 
 std::vector<JobRef> Queue::expired_locks(Time now, std::size_t limit) {
@@ -114,8 +143,7 @@ Queue::Renewal Queue::renew(Key node, Duration lease) {
 void Queue::set_handlers(Key node, const std::vector<std::string>& handlers) {
   database_.write([&](Connection& connection) {
     connection.execute("DELETE FROM node_handler WHERE node = ?1", {node});
-    for (const std::string& name : handlers)
-      connection.execute("INSERT INTO node_handler VALUES (?1, ?2)", {node, name});
+    for (const std::string& name : handlers) connection.post("INSERT INTO node_handler VALUES (?1, ?2)", {node, name});
   });
 }
 

@@ -35,6 +35,9 @@ class Queue {
   std::map<std::string, Time> lanes();
   /// Up to `limit` ready jobs and as many scheduled ones that are due, oldest first.
   std::vector<JobRef> due(const std::string& lane, Time now, std::size_t limit);
+  /// As `due`. Where nodes are remote, each of which would pay a round trip to learn that a job is taken, it passes
+  /// over the jobs that any has reserved in the last moment, and reserves these. A reservation is only a hint.
+  std::vector<JobRef> reserve(const std::string& lane, Time now, std::size_t limit);
   /// The first due time after `now`.
   std::optional<Time> next_due(const std::string& lane, Time now);
 

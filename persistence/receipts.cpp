@@ -12,11 +12,11 @@ std::optional<Receipts::Request> Receipts::request(const std::string& key, Time 
 }
 
 void Receipts::keep_request(Connection& connection, const Request& request, Time now, Time expires) {
-  connection.execute(
-      "DELETE FROM request WHERE expires <= ?1"
-      " AND key IN (SELECT key FROM request WHERE expires <= ?1 ORDER BY expires LIMIT 4)",
+  connection.post(
+      "DELETE FROM request WHERE key IN (SELECT key FROM request WHERE expires <= ?1 ORDER BY expires LIMIT 4" +
+          std::string(connection.skip_locked()) + ")",
       {now});
-  connection.execute(
+  connection.post(
       "INSERT INTO request VALUES (?1, ?2, ?3, ?4) ON CONFLICT (key)"
       " DO UPDATE SET digest = excluded.digest, expires = excluded.expires, answer = excluded.answer",
       {Blob{request.key}, Blob{request.digest}, expires, Blob{request.answer}});
@@ -32,7 +32,7 @@ std::optional<std::string> Receipts::callback(engine::Key root, std::int64_t non
 }
 
 void Receipts::keep_callback(Connection& connection, engine::Key root, std::int64_t nonce, const std::string& digest) {
-  connection.execute("INSERT INTO callback VALUES (?1, ?2, ?3)", {root, nonce, Blob{digest}});
+  connection.post("INSERT INTO callback VALUES (?1, ?2, ?3)", {root, nonce, Blob{digest}});
 }
 
 }  // namespace sluice::persistence

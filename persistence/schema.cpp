@@ -8,10 +8,7 @@
 namespace sluice::persistence::schema {
 namespace {
 
-/// "Slce"
-constexpr std::int64_t application_id = 0x536c6365;
-
-// A database's version is the number of these that it has had. Never edit a released one: add another.
+// Never edit a released one: add another.
 constexpr std::array migrations{R"(
 CREATE TABLE sequence (next INTEGER NOT NULL) STRICT;
 INSERT INTO sequence VALUES (1);
@@ -96,6 +93,7 @@ ALTER TABLE instance ADD COLUMN business_status TEXT;
 ALTER TABLE instance ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE job ADD COLUMN topic TEXT;
 ALTER TABLE job ADD COLUMN worker TEXT;
+ALTER TABLE job ADD COLUMN reserved INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX job_locked ON job (due) WHERE worker IS NOT NULL;
 ALTER TABLE task ADD COLUMN delegation INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE subscription ADD COLUMN mail_due INTEGER;
@@ -142,38 +140,18 @@ CREATE TABLE candidate_starter (
   PRIMARY KEY (definition, is_group, name)) STRICT, WITHOUT ROWID;
 )"};
 
-constexpr auto known_version = static_cast<std::int64_t>(migrations.size());
-
-std::int64_t version_of(Connection& connection) { return connection.integer("PRAGMA user_version").value_or(0); }
-
 }  // namespace
 
-void check(Connection& connection, const std::string& name, bool may_be_empty) {
-  // One statement, because another process may be creating the schema just now.
-  connection.query(
-      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
-      " FROM pragma_application_id, pragma_user_version",
-      {}, [&](Row& row) {
-        const bool is_ours = row.integer() == application_id;
-        const std::int64_t version = row.integer();
-        const bool is_empty = row.integer() == 0 && version == 0;
-        if (!is_ours && !(is_empty && may_be_empty))
-          throw StorageError(fmt::format("{} is not a Sluice database", name));
-        if (version > known_version) {
-          throw StorageError(fmt::format("{} was written by a newer Sluice (format {}; this one knows up to {})", name,
-                                         version, known_version));
-        }
-      });
+std::int64_t version() { return std::ssize(migrations); }
+
+void check_version(const std::string& database, std::int64_t version) {
+  if (version <= schema::version()) return;
+  throw StorageError(fmt::format("{} was written by a newer Sluice (format {}; this one knows up to {})", database,
+                                 version, schema::version()));
 }
 
-bool is_current(Connection& connection) { return version_of(connection) == known_version; }
-
-void migrate(Connection& connection) {
-  for (auto next = version_of(connection); next < known_version; ++next) {
-    connection.script(migrations.at(static_cast<std::size_t>(next)));
-    connection.script(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", application_id, next + 1).c_str());
-  }
+std::span<const char* const> migrations_after(std::int64_t version) {
+  return std::span(migrations).subspan(static_cast<std::size_t>(version));
 }
 
 }  // namespace sluice::persistence::schema

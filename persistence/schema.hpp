@@ -1,16 +1,16 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
-
-#include "persistence/database/connection.hpp"
 
 namespace sluice::persistence::schema {
 
-/// Throws unless the database is Sluice's in a version that we know, or is empty and may be. It writes nothing.
-void check(Connection& connection, const std::string& name, bool may_be_empty);
-
-bool is_current(Connection& connection);
-/// Runs, within the caller's transaction, the migrations that the database has not had.
-void migrate(Connection& connection);
+/// The format that this build writes. A database's version is the number of migrations that it has had.
+std::int64_t version();
+/// Throws StorageError for a newer one.
+void check_version(const std::string& database, std::int64_t version);
+/// In SQLite's words, and in capitals where PostgreSQL has others.
+std::span<const char* const> migrations_after(std::int64_t version);
 
 }  // namespace sluice::persistence::schema

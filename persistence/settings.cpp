@@ -13,15 +13,15 @@ std::optional<std::string> get(Database& database, const std::string& name) {
 void set(Database& database, const std::string& name, const std::string& value) {
   if (get(database, name) == value) return;
   database.write([&](Connection& connection) {
-    connection.execute("INSERT INTO setting VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-                       {name, Blob{value}});
+    connection.post("INSERT INTO setting VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+                    {name, Blob{value}});
   });
 }
 
 std::string establish(Database& database, const std::string& name, const std::string& value) {
   if (auto stored = get(database, name)) return *stored;
   database.write([&](Connection& connection) {
-    connection.execute("INSERT INTO setting VALUES (?1, ?2) ON CONFLICT (name) DO NOTHING", {name, Blob{value}});
+    connection.post("INSERT INTO setting VALUES (?1, ?2) ON CONFLICT (name) DO NOTHING", {name, Blob{value}});
   });
   return get(database, name).value();
 }

@@ -39,9 +39,8 @@ class ChangeWriter {
     if (is_standing_ && instance_.root().gone) {
       erase_history(connection_, root_);
     } else if (!changes_.events.empty()) {
-      connection_.execute(
-          "INSERT INTO history VALUES (?1, ?2, ?3, ?4)",
-          {root_, revision_of(instance_.root()), now_, Blob{codec::encode(root_, now_, changes_.events)}});
+      connection_.post("INSERT INTO history VALUES (?1, ?2, ?3, ?4)",
+                       {root_, revision_of(instance_.root()), now_, Blob{codec::encode(root_, now_, changes_.events)}});
     }
   }
 
@@ -56,7 +55,7 @@ class ChangeWriter {
     const Param end_time = token.gone ? now_ : Param();
     if (token.stored.key != 0) {
       if (header.is_edited) {
-        connection_.execute(
+        connection_.post(
             "UPDATE instance SET business_key = ?2, name = ?3, business_status = ?4, suspended = ?5 WHERE id = ?1",
             {token.key, null_if_empty(header.business_key), null_if_empty(header.name),
              null_if_empty(header.business_status), header.is_suspended});
@@ -65,29 +64,31 @@ class ChangeWriter {
       if (!header.business_key.empty() && !token.definition->process->starters.empty()) {
         Mailbox::note_end(connection_, header.business_key, now_);
       }
-      connection_.execute(
+      connection_.post(
           "UPDATE instance SET end_time = ?2, end_activity = ?3, delete_reason = ?4, suspended = 0 WHERE id = ?1",
           {token.key, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason)});
       return;
     }
-    if (!connection_.integer("SELECT 1 FROM definition WHERE id = ?1 AND deleted = 0", {token.definition->key})) {
-      throw NotFound(fmt::format("the process definition {} has been deleted", token.definition->id));
-    }
-    connection_.execute(
-        "INSERT INTO instance VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0)",
+    connection_.post(
+        "INSERT INTO instance SELECT ?1, ?2, ?3, id, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0 FROM definition"
+        " WHERE id = ?4 AND deleted = 0",
         {token.key, root_, null_if_zero(header.calling_instance), token.definition->key,
          null_if_empty(header.business_key), null_if_empty(header.name), now_, null_if_empty(header.start_user),
          header.start_activity, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason),
-         null_if_empty(header.business_status)});
+         null_if_empty(header.business_status)},
+        [definition = token.definition] {
+          return std::make_exception_ptr(
+              NotFound(fmt::format("the process definition {} has been deleted", definition->id)));
+        });
   }
 
   void write_subscription(const Token& token) {
     const auto& stored = token.stored.subscription;
     const bool looks_for_mail = instance_.looks_for_mail(token);
     if (token.subscription == stored && !looks_for_mail) return;
-    if (stored) connection_.execute("DELETE FROM subscription WHERE root = ?1 AND id = ?2", {root_, stored->key});
+    if (stored) connection_.post("DELETE FROM subscription WHERE root = ?1 AND id = ?2", {root_, stored->key});
     if (!token.subscription) return;
-    connection_.execute(
+    connection_.post(
         "INSERT INTO subscription VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, NULL)",
         {root_, token.subscription->key, token.key, instance_of(token), token.definition->key, token.node->id,
          std::string(to_string(token.subscription->type)), token.subscription->name, token.since});
@@ -97,9 +98,11 @@ class ChangeWriter {
     }
   }
 
-  void expect_one(std::int64_t changed) const {
-    if (changed == 1) return;
-    throw Busy(fmt::format("process instance {} was changed by a program that does not share our lock file", root_));
+  Connection::Refusal if_stale() const {
+    return [root = root_] {
+      return std::make_exception_ptr(
+          Busy(fmt::format("process instance {} was changed by a program that did not hold its lock", root)));
+    };
   }
 
   void write_token(const Token& token) {
@@ -109,19 +112,19 @@ class ChangeWriter {
     const bool stays =
         !token.gone && stored == token.key && token.stored.node == token.node && token.stored.parent == token.parent;
     if (stored != 0 && !stays) {
-      expect_one(connection_.execute("DELETE FROM execution WHERE root = ?1 AND id = ?2 AND revision = ?3",
-                                     {root_, stored, stored_revision}));
+      connection_.post("DELETE FROM execution WHERE root = ?1 AND id = ?2 AND revision = ?3",
+                       {root_, stored, stored_revision}, if_stale());
     }
     if (token.gone) return;
     const std::string state = codec::encode(root_, token);
     const std::string awaits(waits_for(token));
     if (stays) {
-      expect_one(
-          connection_.execute("UPDATE execution SET awaits = ?4, since = ?5, revision = ?6, state = ?7"
-                              " WHERE root = ?1 AND id = ?2 AND revision = ?3",
-                              {root_, stored, stored_revision, awaits, token.since, revision, Blob{state}}));
+      connection_.post(
+          "UPDATE execution SET awaits = ?4, since = ?5, revision = ?6, state = ?7"
+          " WHERE root = ?1 AND id = ?2 AND revision = ?3",
+          {root_, stored, stored_revision, awaits, token.since, revision, Blob{state}}, if_stale());
     } else {
-      connection_.execute(
+      connection_.post(
           "INSERT INTO execution VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
           {root_, token.key, instance_of(token), token.parent, token.definition->key,
            token.node->scope == nullptr ? Param() : token.node->id, awaits, token.since, revision, Blob{state}});
@@ -131,12 +134,13 @@ class ChangeWriter {
   void write_job(const Token& token) {
     if (token.job == token.stored.job) return;
     if (token.stored.job) {
-      connection_.execute("DELETE FROM job WHERE root = ?1 AND id = ?2", {root_, token.stored.job->key});
+      connection_.post("DELETE FROM job WHERE root = ?1 AND id = ?2", {root_, token.stored.job->key});
     }
     if (!token.job) return;
     const engine::Job& job = *token.job;
-    connection_.execute(
-        "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)",
+    connection_.post(
+        "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, "
+        "0)",
         {root_, job.key, token.key, instance_of(token), token.definition->key, token.node->id, token.node->name,
          std::string(job_type(token)), job.is_parked ? JobState::suspended : job.state, lane_of(token), job.due,
          job.created, job.exclusive, job.retries, job.crashes, job.owner, job.error, null_if_empty(job.topic),
@@ -146,13 +150,13 @@ class ChangeWriter {
   void write_task(const Token& token) {
     if (token.task == token.stored.task && token.awaits == engine::Awaits::task) return;
     if (token.stored.task) {
-      connection_.execute("DELETE FROM task WHERE root = ?1 AND id = ?2", {root_, token.stored.task->key});
-      connection_.execute("DELETE FROM candidate WHERE root = ?1 AND task = ?2", {root_, token.stored.task->key});
+      connection_.post("DELETE FROM task WHERE root = ?1 AND id = ?2", {root_, token.stored.task->key});
+      connection_.post("DELETE FROM candidate WHERE root = ?1 AND task = ?2", {root_, token.stored.task->key});
     }
     // A completed task stays on its token until the token leaves, but is no longer listed.
     if (!token.task || token.awaits != engine::Awaits::task) return;
     const engine::WorkItem& task = *token.task;
-    connection_.execute(
+    connection_.post(
         "INSERT INTO task VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
         {root_, task.key, token.key, token.instance, token.definition->key, token.node->id, null_if_empty(task.name),
          null_if_empty(task.assignee), null_if_empty(task.owner), null_if_empty(task.category),
@@ -160,24 +164,24 @@ class ChangeWriter {
          null_if_empty(task.description), task.delegation});
     for (const bool is_group : {false, true}) {
       for (const std::string& name : is_group ? task.candidate_groups : task.candidate_users) {
-        connection_.execute("INSERT INTO candidate VALUES (?1, ?2, ?3, ?4)", {root_, task.key, is_group, name});
+        connection_.post("INSERT INTO candidate VALUES (?1, ?2, ?3, ?4)", {root_, task.key, is_group, name});
       }
     }
   }
 
   void write_variable(Key scope, const std::string& name, const engine::VariableRow& row) {
     if (row.value) {
-      connection_.execute(
+      connection_.post(
           "INSERT INTO variable VALUES (?1, ?2, ?3, ?4, ?5)"
           " ON CONFLICT (root, scope, name) DO UPDATE SET value = excluded.value",
           {root_, scope, name, row.instance, Blob{codec::encode(*row.value)}});
     } else {
-      connection_.execute("DELETE FROM variable WHERE root = ?1 AND scope = ?2 AND name = ?3", {root_, scope, name});
+      connection_.post("DELETE FROM variable WHERE root = ?1 AND scope = ?2 AND name = ?3", {root_, scope, name});
     }
   }
 
   void write_stray(const engine::Stray& stray) {
-    connection_.execute(
+    connection_.post(
         "INSERT INTO stray_trigger SELECT ?1, ?2, ?3, id, definition, ?5, ?6, ?7, ?8 FROM instance WHERE id = ?4",
         {root_, stray.key, stray.token, stray.instance, stray.activity, stray.trigger.received, stray.reason,
          Blob{codec::encode(stray.trigger.variables)}});
@@ -202,7 +206,7 @@ void erase_history(Connection& connection, Key root) {
        {"DELETE FROM history WHERE root = ?1", "DELETE FROM variable WHERE root = ?1",
         "DELETE FROM stray_trigger WHERE root = ?1", "DELETE FROM callback WHERE root = ?1",
         "DELETE FROM instance WHERE id = ?1", "DELETE FROM instance WHERE root = ?1 AND parent IS NOT NULL"}) {
-    connection.execute(sql, {root});
+    connection.post(sql, {root});
   }
 }
 

@@ -6,9 +6,10 @@ using engine::Key;
 
 bool Suspensions::is_suspended(Key definition) {
   Locks& locks = database_.locks();
+  const std::uint64_t stamp = locks.catalog_stamp();
   {
     const std::lock_guard lock(mutex_);
-    if (stamp_ == locks.stamp(Locks::catalog)) return suspended_.contains(definition);
+    if (stamp_ == stamp) return suspended_.contains(definition);
   }
   // What is read while a change is under way is right for now, but must not be kept.
   const auto is_settled = locks.try_acquire(Locks::catalog);
@@ -20,13 +21,13 @@ bool Suspensions::is_suspended(Key definition) {
   if (is_settled) {
     const std::lock_guard lock(mutex_);
     suspended_ = found;
-    stamp_ = locks.stamp(Locks::catalog);
+    stamp_ = stamp;
   }
   return found.contains(definition);
 }
 
 void Suspensions::set(Connection& connection, Key definition, bool is_suspended) {
-  connection.execute("UPDATE definition SET suspended = ?2 WHERE id = ?1", {definition, is_suspended});
+  connection.post("UPDATE definition SET suspended = ?2 WHERE id = ?1", {definition, is_suspended});
 }
 
 std::vector<engine::Ref> Suspensions::running_instances(Key definition) {
@@ -39,12 +40,12 @@ std::vector<engine::Ref> Suspensions::running_instances(Key definition) {
 }
 
 void Suspensions::add(Connection& connection, const Plan& plan) {
-  connection.execute("INSERT INTO planned_suspension VALUES (?1, ?2, ?3, ?4, ?5)",
-                     {plan.key, plan.definition, plan.due, plan.suspends, plan.with_instances});
+  connection.post("INSERT INTO planned_suspension VALUES (?1, ?2, ?3, ?4, ?5)",
+                  {plan.key, plan.definition, plan.due, plan.suspends, plan.with_instances});
 }
 
 void Suspensions::remove(Connection& connection, const Plan& plan) {
-  connection.execute("DELETE FROM planned_suspension WHERE id = ?1", {plan.key});
+  connection.post("DELETE FROM planned_suspension WHERE id = ?1", {plan.key});
 }
 
 std::optional<Suspensions::Plan> Suspensions::next_plan() {

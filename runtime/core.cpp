@@ -30,9 +30,7 @@ Options completed(Options options) {
                               options.idempotency_retention, options.expired_message_retention}) {
     require(each >= zero && each <= century, "every duration must be from zero to 100 years");
   }
-  if (!options.clock) {
-    options.clock = [] { return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()); };
-  }
+  require(options.connections >= 1, "there must be at least one connection");
   if (!options.log) {
     options.log = [](const LogEntry& entry) {
       if (entry.level == LogLevel::error) fmt::print(stderr, "sluice: {}\n", entry.message);
@@ -45,10 +43,10 @@ Options completed(Options options) {
 
 Core::Core(Options settings)
     : options(completed(std::move(settings))),
-      database(options.database, options.create, options.lock_timeout),
+      database({options.database, options.create, options.lock_timeout, options.executor.lease, options.connections}),
       scheduler(*this),
       dispatcher(
-          options.executor, handlers,
+          options.executor, handlers, database.backend().is_remote(),
           [this](std::shared_ptr<Slot> slot) {
             workers.submit([this, slot = std::move(slot)]() mutable { run_candidate(*this, std::move(slot)); });
           },
@@ -57,6 +55,7 @@ Core::Core(Options settings)
 
 Core::~Core() {
   stop_executor();
+  peers.stop();
   watchdog.stop();
   lease.stop_heartbeat();
   workers.stop();
@@ -70,6 +69,7 @@ void Core::start_executor() {
     lease.node();
     dispatcher.open();
     scheduler.start();
+    peers.listen();
   }
   advertise_handlers();
 }

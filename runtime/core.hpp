@@ -17,6 +17,7 @@
 #include "runtime/jobs/watchdog.hpp"
 #include "runtime/jobs/workers.hpp"
 #include "runtime/ledger.hpp"
+#include "runtime/peers.hpp"
 #include "runtime/requests/tickets.hpp"
 #include "runtime/requests/waiters.hpp"
 
@@ -35,7 +36,7 @@ class Core {
   /// Tells other nodes which handlers this one's executor has.
   void advertise_handlers();
 
-  Time now() const { return options.clock(); }
+  Time now() { return options.clock ? options.clock() : database.now(); }
   void log(const LogEntry& entry) const noexcept;
   void log(LogLevel level, std::string message) const noexcept { log({level, std::move(message)}); }
 
@@ -44,7 +45,7 @@ class Core {
   persistence::Keys keys{database};
   persistence::Catalog catalog{database, keys};
   persistence::StateReader reader{database, catalog};
-  persistence::Queries queries{database, catalog};
+  persistence::Queries queries{database, catalog, [this] { return now(); }};
   persistence::Queue queue{database};
   persistence::Mailbox mailbox{database};
   persistence::Receipts receipts{database};
@@ -62,6 +63,7 @@ class Core {
   Dispatcher dispatcher;
   Lease lease;
   Chores chores{*this};
+  Peers peers{*this};
 
  private:
   std::mutex executor_mutex_;

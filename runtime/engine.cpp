@@ -30,6 +30,8 @@ Engine::Engine(Options options) : core_(std::make_unique<runtime::Core>(std::mov
 // Handlers that are still running may use the services, so they must end before any member does.
 Engine::~Engine() { core_->stop_executor(); }
 
+Time Engine::now() const { return core_->now(); }
+
 void Handlers::add(const std::string& name, Handler handler, HandlerOptions options) {
   add_handler(core_, name, {std::move(handler), options});
 }

@@ -40,6 +40,8 @@ const engine::Definition& StepHost::find(const engine::Callee& callee) {
 }
 
 Value StepHost::call(engine::Step& step, engine::Token& token, const engine::Call& call) {
+  // The handler may give a new instance's id away, and whoever uses it must wait for this step.
+  if (lock_ != nullptr) lock_->share();
   return call_in_step(core_, step, token, call, stop_);
 }
 

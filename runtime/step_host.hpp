@@ -11,7 +11,9 @@ namespace sluice::runtime {
 class StepHost final : public engine::Host {
  public:
   /// `stop` is that of the job that the step belongs to, if any. It reaches the step's synchronous handlers.
-  StepHost(Core& core, std::stop_token stop) : core_(core), stop_(std::move(stop)) {}
+  /// `lock` is the instance's, unless it is a detached copy.
+  StepHost(Core& core, std::stop_token stop, persistence::Locks::Guard* lock = nullptr)
+      : core_(core), stop_(std::move(stop)), lock_(lock) {}
 
   Limits limits() const override {
     return {core_.options.retry.attempts, core_.options.step_budget, core_.options.loop_limit};
@@ -37,6 +39,7 @@ class StepHost final : public engine::Host {
 
   Core& core_;
   std::stop_token stop_;
+  persistence::Locks::Guard* lock_;
 };
 
 }  // namespace sluice::runtime

@@ -32,10 +32,9 @@ persistence::JobRef ref_of(Key root, const Token& token) {
 UnitOfWork::UnitOfWork(Core& core, Key root, Settings settings, persistence::Locks::Guard lock)
     : core_(core),
       settings_(std::move(settings)),
-      host_(core, settings_.ending != nullptr ? settings_.ending->stop.get_token() : std::stop_token()),
       lock_(std::move(lock)),
-      stamp_(core.database.locks().stamp(root)),
-      instance_(load(core, root, stamp_, settings_.is_new)),
+      host_(core, settings_.ending != nullptr ? settings_.ending->stop.get_token() : std::stop_token(), &*lock_),
+      instance_(load(core, root, lock_->stamp(), settings_.is_new)),
       step_(*instance_, host_, core.now(), settings_.user) {
   if (!settings_.trace.parent.empty()) step_.trace = accepted(std::move(settings_.trace));
 }
@@ -100,7 +99,7 @@ bool UnitOfWork::prepare() {
   if (has_changed) {
     for (Token* token : instance_->changes().tokens) plan_job(*token);
     ++instance_->root().header->revision;
-    stamp_ = lock_->restamp();
+    lock_->restamp();
   }
   // Effects name existing roots in rising order, which is the order that everyone takes several locks in.
   for (const engine::Effect& effect : step_.effects) {
@@ -136,19 +135,23 @@ void UnitOfWork::publish(ClaimList& claims, std::vector<Subscriber>& subscribers
         {{root, token->key}, token->subscription->name, instance_->get(token->instance).header->business_key});
   }
   if (has_changed) core_.ledger.note(step_);
-  if (instance_->committed()) core_.cache.put(std::move(instance_), stamp_);
+  if (instance_->committed()) core_.cache.put(std::move(instance_), lock_->stamp());
   lock_.reset();
-  core_.database.locks().count_step();
+  core_.database.backend().count_step();
+  if (has_changed) core_.peers.tell_of_step(root);
   if (has_changed && !core_.waiters.is_empty()) core_.waiters.wake_all(std::to_string(root));
   std::ranges::move(claims_, std::back_inserter(claims));
   for (const Key job : cancelled_jobs_) core_.claims.interrupt(job, Interruption::cancelled);
   for (const Offer& offer : offers_) {
     if (offer.due) {
       core_.scheduler.wake_at(*offer.due);
+      if (!offer.lane.empty()) core_.peers.tell_of_job(*offer.due);
     } else if (persistence::is_for_workers(offer.lane)) {
       core_.waiters.wake_one(offer.lane);
+      core_.peers.tell_of_external_job(offer.lane);
     } else {
       core_.dispatcher.offer(offer.lane, offer.ref);
+      core_.peers.tell_of_job(step_.now);
     }
   }
   for (UnitOfWork& other : others_) other.publish(claims, subscribers);

@@ -35,8 +35,9 @@ class UnitOfWork {
   };
 
   UnitOfWork(Core& core, engine::Key root, Settings settings, persistence::Locks::Guard lock);
-  UnitOfWork(Core& core, engine::Key root, Settings settings)
-      : UnitOfWork(core, root, std::move(settings), core.database.locks().acquire(root)) {}
+  UnitOfWork(Core& core, engine::Key root, const Settings& settings)
+      : UnitOfWork(core, root, settings,
+                   settings.is_new ? core.database.locks().acquire_new(root) : core.database.locks().acquire(root)) {}
   UnitOfWork(Core& core, engine::Key root) : UnitOfWork(core, root, Settings()) {}
 
   engine::Step& step() { return step_; }
@@ -83,9 +84,8 @@ class UnitOfWork {
 
   Core& core_;
   Settings settings_;
-  StepHost host_;
   std::optional<persistence::Locks::Guard> lock_;
-  std::uint64_t stamp_;
+  StepHost host_;
   std::unique_ptr<engine::Instance> instance_;
   engine::Step step_;
   /// The steps that its effects take in other trees.

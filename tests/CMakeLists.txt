@@ -1,4 +1,16 @@
 find_package(GTest REQUIRED)
+find_package(PostgreSQL REQUIRED)
+if(NOT SLUICE_WITH_POSTGRESQL)
+  message(FATAL_ERROR "The tests run on both databases, so they need SLUICE_WITH_POSTGRESQL")
+endif()
+
+# The cluster that the tests named postgresql.* share. It is thrown away, so it need not sync.
+set(cluster "${PROJECT_BINARY_DIR}/tests/postgresql")
+set(control "${PROJECT_SOURCE_DIR}/tools/support/postgresql")
+add_test(NAME postgresql.start COMMAND "${control}" start "${cluster}" fsync=off max_connections=300)
+add_test(NAME postgresql.stop COMMAND "${control}" stop "${cluster}")
+set_tests_properties(postgresql.start PROPERTIES FIXTURES_SETUP postgresql)
+set_tests_properties(postgresql.stop PROPERTIES FIXTURES_CLEANUP postgresql)
 
 # One test program for the current folder: every .cpp file in it, linked with the given libraries.
 function(sluice_suite name)
@@ -9,9 +21,15 @@ function(sluice_suite name)
   target_compile_options(${name}_test PRIVATE -O0)
   target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests/support")
   target_compile_definitions(${name}_test PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${name}_test PRIVATE ${ARGN} fmt::fmt GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_test PRIVATE ${ARGN} sluice::postgresql PostgreSQL::PostgreSQL fmt::fmt GTest::gmock GTest::gtest_main)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  gtest_discover_tests(${name}_test TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 180)
+  gtest_discover_tests(${name}_test TEST_PREFIX "${name}." TEST_FILTER "-Postgresql*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 180)
+endfunction()
+
+# Runs the tests that match `filter` on PostgreSQL. Those named Postgresql* run only there.
+function(sluice_suite_on_postgresql name filter)
+  gtest_discover_tests(${name}_test TEST_PREFIX "postgresql.${name}." TEST_FILTER "${filter}" DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 180 FIXTURES_REQUIRED postgresql ENVIRONMENT "SLUICE_TEST_POSTGRESQL=${cluster}")
 endfunction()
 
 include(GoogleTest)

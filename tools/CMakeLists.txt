@@ -9,3 +9,8 @@ target_link_libraries(sluice_command PRIVATE sluice::sluice sluice_serve CLI11::
 set_target_properties(sluice_command PROPERTIES OUTPUT_NAME sluice RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_subdirectory(benchmark)
+
+if(SLUICE_WITH_POSTGRESQL)
+  target_link_libraries(sluice_command PRIVATE sluice::postgresql)
+  target_link_libraries(sluice_benchmark PRIVATE sluice::postgresql)
+endif()

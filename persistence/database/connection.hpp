@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -56,6 +57,9 @@ class Row {
   }
 };
 
+/// A transaction must begin again, through no fault of the work that was running.
+struct StartOver {};
+
 /// Used by one thread at a time. Placeholders are ?1, ?2 and so on. Statements are prepared once and kept.
 class Connection {
  public:
@@ -66,6 +70,18 @@ class Connection {
 
   /// Returns how many rows it changed. `visit` may run other statements, but not this one.
   virtual std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) = 0;
+  /// Makes the error for a statement that has changed no row.
+  using Refusal = std::function<std::exception_ptr()>;
+  /// As `run`, within a write, for a statement whose outcome is not needed at once. It saves a remote database a round
+  /// trip, and its failure may come at any time before the commit.
+  virtual void send(std::string_view sql, std::span<const Param> params, Refusal refusal) {
+    if (run(sql, params, nullptr) == 0 && refusal) std::rethrow_exception(refusal());
+  }
+  /// Waits until the writes of other processes have committed, and keeps out new ones until this one has.
+  virtual void write_alone() {}
+  /// What ends a SELECT so that it locks its rows and passes over those that another process has locked.
+  virtual std::string_view skip_locked() const { return {}; }
+
   /// Several statements, without placeholders.
   virtual void script(const char* sql) = 0;
   /// Undoes the open transaction, if there is one.
@@ -74,6 +90,9 @@ class Connection {
   virtual Time now() = 0;
 
   std::int64_t execute(std::string_view sql, Params params = {}) { return run(sql, params, nullptr); }
+  void post(std::string_view sql, Params params = {}, Refusal refusal = nullptr) {
+    send(sql, params, std::move(refusal));
+  }
   void query(std::string_view sql, Params params, const Visitor& visit) { run(sql, params, visit); }
   /// The first column of the last row.
   std::optional<std::int64_t> integer(std::string_view sql, Params params = {}) {
@@ -82,5 +101,18 @@ class Connection {
     return result;
   }
 };
+
+using Work = std::function<void(Connection&)>;
+
+inline void in_transaction(Connection& connection, std::string_view begin, const Work& work) {
+  connection.post(begin);
+  try {
+    work(connection);
+    connection.execute("COMMIT");
+  } catch (...) {
+    connection.rollback();
+    throw;
+  }
+}
 
 }  // namespace sluice::persistence

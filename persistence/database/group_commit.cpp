@@ -32,6 +32,15 @@ void GroupCommit::write(const Work& work) {
   if (request.error) std::rethrow_exception(request.error);
 }
 
+void GroupCommit::nudge() noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    is_nudged_ = true;
+    if (std::exchange(is_led_, true)) return;
+  }
+  hand_over();
+}
+
 bool GroupCommit::lead(Request* own) {
   Batch batch;
   take_waiting(batch);
@@ -44,7 +53,7 @@ bool GroupCommit::lead(Request* own) {
     first.done.post();
   }
   const std::lock_guard lock(mutex_);
-  return is_led_ = !waiting_.empty();
+  return is_led_ = !waiting_.empty() || is_nudged_;
 }
 
 void GroupCommit::hand_over() {
@@ -65,6 +74,7 @@ void GroupCommit::hand_over() {
 
 bool GroupCommit::take_waiting(Batch& batch) {
   const std::lock_guard lock(mutex_);
+  is_nudged_ = false;
   if (waiting_.empty()) return false;
   batch.insert(batch.end(), waiting_.begin(), waiting_.end());
   waiting_.clear();
@@ -72,13 +82,13 @@ bool GroupCommit::take_waiting(Batch& batch) {
 }
 
 void GroupCommit::commit(Batch& batch) {
-  const std::lock_guard lock(in_use_);
+  const std::lock_guard lock(in_use);
   std::exception_ptr error;
   try {
     // Failures are rare, so starting again without the culprit is cheaper than a savepoint for each.
-    for (begin_(); !apply(batch); begin_()) connection_.rollback();
+    while (!apply(transactions_.begin(), batch)) transactions_.rollback();
     try {
-      connection_.execute("COMMIT");
+      transactions_.commit();
       return;
     } catch (const StorageError& cause) {
       throw OutcomeUnknown(fmt::format("the commit failed, and may or may not have been stored: {}", cause.what()));
@@ -86,24 +96,33 @@ void GroupCommit::commit(Batch& batch) {
   } catch (...) {
     error = std::current_exception();
   }
-  connection_.rollback();
+  transactions_.rollback();
   for (Request* request : batch) {
     if (!request->error) request->error = error;
   }
 }
 
-bool GroupCommit::apply(Batch& batch) {
+bool GroupCommit::apply(Connection& connection, Batch& batch) {
   // Each thread has at most one request, so the latecomers come to an end.
   for (std::size_t next = 0; next < batch.size() || take_waiting(batch); ++next) {
     Request& request = *batch[next];
+    if (request.error) continue;
     try {
-      if (!request.error) request.work(connection_);
+      transactions_.blame(&request.error);
+      request.work(connection);
+    } catch (const StartOver&) {
+      return false;
     } catch (...) {
       request.error = std::current_exception();
       return false;
     }
   }
-  return true;
+  try {
+    transactions_.settle();
+    return true;
+  } catch (const StartOver&) {
+    return false;
+  }
 }
 
 }  // namespace sluice::persistence

@@ -2,6 +2,7 @@
 
 #include <semaphore.h>
 
+#include <atomic>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -12,16 +13,26 @@
 
 namespace sluice::persistence {
 
-using Work = std::function<void(Connection&)>;
+/// The transactions of the one connection that writes.
+class Transactions {
+ public:
+  virtual ~Transactions() = default;
+
+  virtual Connection& begin() = 0;
+  /// If a statement that is sent from now on fails later, its error goes here, and StartOver is thrown.
+  virtual void blame(std::exception_ptr* /*error*/) {}
+  /// Waits for the statements that were sent.
+  virtual void settle() {}
+  virtual void commit() = 0;
+  virtual void rollback() noexcept = 0;
+};
 
 /// Lets writes that arrive together share one transaction, and so one sync. A caller who finds nobody committing
 /// commits on its own thread. If others have queued up by then, a thread of ours takes over until the queue is empty,
 /// so that under load the next commit never waits for a thread to wake.
 class GroupCommit {
  public:
-  /// `begin` opens a write transaction. `in_use` is held while the connection is used.
-  GroupCommit(Connection& connection, std::recursive_mutex& in_use, std::function<void()> begin)
-      : connection_(connection), in_use_(in_use), begin_(std::move(begin)) {}
+  explicit GroupCommit(Transactions& transactions) : transactions_(transactions) {}
   ~GroupCommit();
   GroupCommit(const GroupCommit&) = delete;
   GroupCommit& operator=(const GroupCommit&) = delete;
@@ -29,6 +40,11 @@ class GroupCommit {
   /// Returns once `work` is on disk. If it throws, it alone is undone. It may be run on another thread, and run again
   /// if another in its transaction fails.
   void write(const Work& work);
+  /// Sees to it that a transaction ends after this call, even if it is empty, and does not wait for it.
+  void nudge() noexcept;
+
+  /// Held while the connection is used.
+  std::recursive_mutex in_use;
 
  private:
   /// Unlike a condition variable, it may be destroyed as soon as its wait returns.
@@ -63,16 +79,15 @@ class GroupCommit {
   void hand_over();
   bool take_waiting(Batch& batch);
   void commit(Batch& batch);
-  bool apply(Batch& batch);
+  bool apply(Connection& connection, Batch& batch);
 
-  Connection& connection_;
-  std::recursive_mutex& in_use_;
-  std::function<void()> begin_;
+  Transactions& transactions_;
   std::mutex mutex_;
   Batch waiting_;
   bool is_led_ = false;
+  bool is_nudged_ = false;
   Signal has_turn_;
-  bool is_closing_ = false;
+  std::atomic<bool> is_closing_ = false;
   std::thread thread_;
 };
 

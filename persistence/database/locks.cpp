@@ -4,19 +4,15 @@
 
 #include <sluice/error.hpp>
 
+#include "persistence/database/poll.hpp"
+
 namespace sluice::persistence {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// The side file's counters. The first hands out identities.
-constexpr std::size_t turn_counter = 1;
-constexpr std::size_t catalog_counter = 2;
-constexpr std::size_t step_counter = 3;
-constexpr std::size_t first_instance_counter = 16;
-
 // Above every key, each hash of a business key has a range of bytes, and each start locks one of them.
-constexpr std::int64_t starts_base = std::int64_t{1} << 61U;
+constexpr std::int64_t starts_base = first_other_lock;
 constexpr std::int64_t starts_range = std::int64_t{1} << 24U;
 
 // Above those, each hash of a name has one byte.
@@ -32,16 +28,6 @@ std::int64_t first_byte_of(std::string_view business_key) {
   return starts_base + (std::int64_t{static_cast<std::uint32_t>(hash_of(business_key))} * starts_range);
 }
 
-template <class Condition>
-bool poll_until(Clock::time_point deadline, Condition condition) {
-  constexpr std::chrono::microseconds longest_pause(2000);
-  for (std::chrono::microseconds pause(50); !condition(); pause = std::min(pause * 3 / 2, longest_pause)) {
-    if (Clock::now() >= deadline) return false;
-    std::this_thread::sleep_for(pause);
-  }
-  return true;
-}
-
 [[noreturn]] void throw_busy(std::int64_t number) {
   throw Busy(number == Locks::catalog || number >= starts_base
                  ? "another call is taking too long; try again"
@@ -50,17 +36,27 @@ bool poll_until(Clock::time_point deadline, Condition condition) {
 
 }  // namespace
 
-std::atomic_ref<std::uint64_t> Locks::counter(std::int64_t number) const {
-  constexpr std::size_t shared = SideFile::counters - first_instance_counter;
-  return file_.counter(number == catalog ? catalog_counter
-                                         : first_instance_counter + (static_cast<std::size_t>(number) % shared));
+Locks::Guard::~Guard() {
+  if (locks_ == nullptr) return;
+  if (is_shared_) locks_->backend_.unlock(number_);
+  locks_->release(number_);
 }
 
-void Locks::acquire_here(std::int64_t number, Clock::time_point deadline) {
+bool Locks::Guard::try_share() {
+  const auto stamp = locks_->backend_.try_lock(number_);
+  stamp_ = stamp.value_or(0);
+  return is_shared_ = stamp.has_value();
+}
+
+void Locks::Guard::share() {
+  if (!is_shared_ && !poll_until(Clock::now() + locks_->timeout_, [&] { return try_share(); })) throw_busy(number_);
+}
+
+Locks::Guard Locks::acquire_new(std::int64_t number) {
   const auto self = std::this_thread::get_id();
   std::unique_lock lock(mutex_);
   const auto [found, is_free] = held_.try_emplace(number, Entry{self});
-  if (is_free) return;
+  if (is_free) return {*this, number};
   Entry& entry = found->second;
   if (entry.owner == self) {
     if (number >= names_base) throw ReentrantCall("a handler cannot use the key of the call that it runs in");
@@ -71,16 +67,14 @@ void Locks::acquire_here(std::int64_t number, Clock::time_point deadline) {
   }
   Waiter waiter;
   const auto place = entry.waiters.insert(entry.waiters.end(), &waiter);
-  if (waiter.woken.wait_until(lock, deadline, [&] { return entry.owner == self; })) return;
+  if (waiter.woken.wait_for(lock, timeout_, [&] { return entry.owner == self; })) return {*this, number};
   entry.waiters.erase(place);
   throw_busy(number);
 }
 
 Locks::Guard Locks::acquire(std::int64_t number) {
-  const auto deadline = Clock::now() + timeout_;
-  acquire_here(number, deadline);
-  Guard guard(*this, number);
-  if (!poll_until(deadline, [&] { return file_.try_lock(number); })) throw_busy(number);
+  Guard guard = acquire_new(number);
+  guard.share();
   return guard;
 }
 
@@ -90,11 +84,10 @@ std::optional<Locks::Guard> Locks::try_acquire(std::int64_t number) {
     if (!held_.try_emplace(number, Entry{std::this_thread::get_id()}).second) return std::nullopt;
   }
   Guard guard(*this, number);
-  return file_.try_lock(number) ? std::optional(std::move(guard)) : std::nullopt;
+  return guard.try_share() ? std::optional(std::move(guard)) : std::nullopt;
 }
 
 void Locks::release(std::int64_t number) noexcept {
-  file_.unlock(number);
   const std::lock_guard lock(mutex_);
   const auto found = held_.find(number);
   Entry& entry = found->second;
@@ -125,31 +118,10 @@ Locks::Guard Locks::announce_start(std::string_view business_key, std::int64_t r
 void Locks::await_starts(std::string_view business_key) {
   const std::int64_t first = first_byte_of(business_key);
   const bool are_over = poll_until(Clock::now() + timeout_, [&] {
-    const std::int64_t byte = file_.find_locked(first, starts_range);
+    const std::int64_t byte = backend_.find_locked(first, starts_range);
     return byte < 0 || is_held_by_this_thread(byte);
   });
   if (!are_over) throw_busy(first);
-}
-
-void Locks::count_step() { ++file_.counter(step_counter); }
-
-std::uint64_t Locks::steps() const { return file_.counter(step_counter).load(); }
-
-void Locks::ask_for_turn() { file_.counter(turn_counter).store(identity_); }
-
-void Locks::yield_turn() {
-  const auto turn = file_.counter(turn_counter);
-  std::uint64_t asker = turn.load();
-  if (asker == 0 || asker == identity_) return;
-  // The asker may have died.
-  if (!poll_until(Clock::now() + std::chrono::milliseconds(5), [&] { return turn.load() != asker; })) {
-    turn.compare_exchange_strong(asker, 0);
-  }
-}
-
-void Locks::took_turn() {
-  std::uint64_t self = identity_;
-  file_.counter(turn_counter).compare_exchange_strong(self, 0);
 }
 
 }  // namespace sluice::persistence

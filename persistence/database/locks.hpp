@@ -11,35 +11,45 @@
 #include <unordered_map>
 #include <utility>
 
-#include "persistence/database/side_file.hpp"
+#include "persistence/database/backend.hpp"
 
 namespace sluice::persistence {
 
 /// Locks that hold across threads and processes. A lock's number is a root instance's key, or `catalog`.
 ///
 /// Each lock has a stamp, which its holder changes before it writes. What was read under a stamp is current for as long
-/// as the stamp is unchanged, so a cache needs no query. Locks share stamps, which at worst costs a needless read.
+/// as the stamp is unchanged, which is what caches go by.
 class Locks {
  public:
-  static constexpr std::int64_t catalog = 0;
+  static constexpr std::int64_t catalog = catalog_lock;
 
-  Locks(const std::string& database, Duration timeout) : file_(database), timeout_(timeout) {}
+  Locks(Backend& backend, Duration timeout) : backend_(backend), timeout_(timeout) {}
 
+  /// It must stay on its thread.
   class [[nodiscard]] Guard {
    public:
-    Guard(Locks& locks, std::int64_t number) : locks_(&locks), number_(number) {}
-    Guard(Guard&& other) noexcept : locks_(std::exchange(other.locks_, nullptr)), number_(other.number_) {}
+    Guard(Guard&& other) noexcept
+        : locks_(std::exchange(other.locks_, nullptr)),
+          number_(other.number_),
+          stamp_(other.stamp_),
+          is_shared_(other.is_shared_) {}
     Guard& operator=(Guard&&) = delete;
-    ~Guard() {
-      if (locks_ != nullptr) locks_->release(number_);
-    }
+    ~Guard();
 
-    /// Returns the new stamp.
-    std::uint64_t restamp() { return locks_->counter(number_).fetch_add(1) + 1; }
+    std::uint64_t stamp() const { return stamp_; }
+    void restamp() { stamp_ = locks_->backend_.restamp(number_, stamp_); }
+    /// Makes a lock from `acquire_new` hold against other processes too.
+    void share();
 
    private:
+    friend class Locks;
+    Guard(Locks& locks, std::int64_t number) : locks_(&locks), number_(number) {}
+    bool try_share();
+
     Locks* locks_;
     std::int64_t number_;
+    std::uint64_t stamp_ = 0;
+    bool is_shared_ = false;
   };
 
   /// Threads get it in the order in which they asked. Throws Busy after the timeout, and ReentrantCall if this thread
@@ -47,7 +57,9 @@ class Locks {
   Guard acquire(std::int64_t number);
   /// Nothing if anyone has it.
   std::optional<Guard> try_acquire(std::int64_t number);
-  std::uint64_t stamp(std::int64_t number) const { return counter(number).load(); }
+  /// For an instance whose id no other process can know yet.
+  Guard acquire_new(std::int64_t number);
+  std::uint64_t catalog_stamp() { return backend_.catalog_stamp(); }
 
   /// A lock on something other than an instance, such as a business key. It has no stamp.
   Guard acquire_named(std::string_view kind, std::string_view name);
@@ -56,16 +68,6 @@ class Locks {
   Guard announce_start(std::string_view business_key, std::int64_t root);
   /// Waits until the starts with this business key that other threads have announced are over.
   void await_starts(std::string_view business_key);
-
-  /// Counts the steps of every process, so that a poll can tell without a query that nothing has happened.
-  void count_step();
-  std::uint64_t steps() const;
-
-  // SQLite gives its write lock to whoever asks at the right moment, which a busy process always does. So a process
-  // that is kept waiting says so, and the others let it in before their next transaction.
-  void ask_for_turn();
-  void yield_turn();
-  void took_turn();
 
  private:
   struct Waiter {
@@ -77,14 +79,11 @@ class Locks {
     std::list<Waiter*> waiters;
   };
 
-  std::atomic_ref<std::uint64_t> counter(std::int64_t number) const;
-  void acquire_here(std::int64_t number, std::chrono::steady_clock::time_point deadline);
   void release(std::int64_t number) noexcept;
   bool is_held_by_this_thread(std::int64_t number);
 
-  SideFile file_;
+  Backend& backend_;
   Duration timeout_;
-  std::uint64_t identity_ = file_.counter(0).fetch_add(1) + 1;
   std::mutex mutex_;
   std::unordered_map<std::int64_t, Entry> held_;
 };

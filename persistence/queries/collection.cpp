@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "persistence/queries/dialect.hpp"
 #include "persistence/queries/like.hpp"
+#include "persistence/queries/lists.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -149,7 +149,7 @@ void Selection::add(const std::string& name, const Value& value) {
 std::string Selection::compare_text(std::string_view column, std::string_view suffix, const Value& value) {
   if (suffix.ends_with("In")) {
     return fmt::format("{} {} {}", column, suffix == "In" ? "IN" : "NOT IN",
-                       dialect::texts_in(bind(as_json(as_list(value)))));
+                       lists::texts_in(bind(as_json(as_list(value)))));
   }
   const std::string text = bind(value.to_string());
   if (suffix.empty()) return fmt::format("{} = {}", column, text);
@@ -174,13 +174,13 @@ std::string Selection::condition(const Filter& filter, std::string_view suffix, 
     case Filter::time:
       return with(bind(parse_time(value.to_string()).time_since_epoch().count()));
     case Filter::list:
-      return with(dialect::texts_in(bind(as_json(as_list(value)))));
+      return with(lists::texts_in(bind(as_json(as_list(value)))));
     case Filter::key:
       return with(bind(engine::parse_key(value.to_string()).value_or(-1)));
     case Filter::keys:
-      return with(dialect::integers_in(bind(as_json_keys(as_list(value), engine::parse_key))));
+      return with(lists::integers_in(bind(as_json_keys(as_list(value), engine::parse_key))));
     case Filter::definitions:
-      return with(dialect::integers_in(bind(as_json_keys(as_list(value), engine::parse_definition_id))));
+      return with(lists::integers_in(bind(as_json_keys(as_list(value), engine::parse_definition_id))));
     case Filter::definition:
       return with(bind(engine::parse_definition_id(value.to_string()).value_or(-1)));
     case Filter::ref: {
@@ -189,7 +189,7 @@ std::string Selection::condition(const Filter& filter, std::string_view suffix, 
       return with(root, bind(ref.key));
     }
     case Filter::refs:
-      return fmt::format("({}) IN {}", filter.sql, dialect::pairs_in(bind(as_json_pairs(as_list(value)))));
+      return fmt::format("({}) IN {}", filter.sql, lists::pairs_in(bind(as_json_pairs(as_list(value)))));
     case Filter::flag:
       return fmt::format("{}({})", as_flag(value) ? "" : "NOT ", filter.sql);
     case Filter::only_if:

@@ -13,7 +13,9 @@ class Selection;
 /// Every search. None takes a lock or holds up a writer.
 class Queries {
  public:
-  Queries(Database& database, Catalog& catalog) : database_(database), catalog_(catalog) {}
+  /// `clock` gives process time.
+  Queries(Database& database, Catalog& catalog, std::function<Time()> clock)
+      : database_(database), catalog_(catalog), clock_(std::move(clock)) {}
 
   // records.cpp
 
@@ -40,6 +42,7 @@ class Queries {
 
   Database& database_;
   Catalog& catalog_;
+  std::function<Time()> clock_;
 };
 
 }  // namespace sluice::persistence

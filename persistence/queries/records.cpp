@@ -48,14 +48,13 @@ ProcessInstance read_instance(Row& row) {
 }
 
 /// Turns `executable`, which depends on the time, into `dueBy`.
-Criteria job_criteria(Database& database, Criteria criteria) {
+Criteria job_criteria(Time now, Criteria criteria) {
   if (has_flag(criteria, "timersOnly") && has_flag(criteria, "messagesOnly")) {
     throw InvalidArgument("give only one of 'timersOnly' and 'messagesOnly'");
   }
   const bool wants_due = has_flag(criteria, "executable");
   std::erase_if(criteria.filters, [](const auto& filter) { return filter.first == "executable"; });
-  if (wants_due)
-    database.read([&](Connection& connection) { criteria.filters.emplace_back("dueBy", connection.now()); });
+  if (wants_due) criteria.filters.emplace_back("dueBy", now);
   return criteria;
 }
 
@@ -143,7 +142,7 @@ Page<UserTask> Queries::tasks(const Criteria& criteria) {
 }
 
 Page<Job> Queries::jobs(const Criteria& criteria) {
-  const Criteria resolved = job_criteria(database_, criteria);
+  const Criteria resolved = job_criteria(clock_(), criteria);
   auto page = fetch(database_, select(collections::jobs, resolved), [&](Row& row) {
     TreeRow tree(row);
     Job job{tree.id(),
@@ -173,7 +172,7 @@ Page<Job> Queries::jobs(const Criteria& criteria) {
 }
 
 std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {
-  const Criteria resolved = job_criteria(database_, criteria);
+  const Criteria resolved = job_criteria(clock_(), criteria);
   Selection selection(collections::jobs, resolved);
   std::vector<JobGroup> groups;
   database_.read([&](Connection& connection) {

@@ -31,6 +31,7 @@ constexpr auto mappings = std::to_array<Mapping>({
     {is<HandlerFailed>, 502},
     {is<StepFailed>, 400},
     {is<Busy>, 503},
+    {is<OutcomeUnknown>, 503},
     {is<std::bad_alloc>, 503},
 });
 

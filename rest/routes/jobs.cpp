@@ -16,16 +16,16 @@ void act_on_ready(const Call& call, const Body& body) {
 }
 
 /// As a timer's date, it may be a duration from now.
-Time due_date(const Json& value) {
+Time due_date(const Call& call, const Json& value) {
   if (value.kind() != Json::Kind::string || !value.text().starts_with('P')) return time_of("dueDate", value);
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()) + duration_of("dueDate", value);
+  return call.engine.now() + duration_of("dueDate", value);
 }
 
 void act_on_scheduled(const Call& call, const Body& body) {
   if (body.action({"move", "reschedule"}) == "move") {
     call.engine.management().make_ready(call.id());
   } else {
-    call.engine.management().reschedule(call.id(), due_date(body["dueDate"]));
+    call.engine.management().reschedule(call.id(), due_date(call, body["dueDate"]));
   }
 }
 

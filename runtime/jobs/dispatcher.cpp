@@ -6,8 +6,6 @@
 namespace sluice::runtime {
 namespace {
 
-/// How many jobs of a lane are read ahead.
-constexpr std::size_t batch = 512;
 /// A worker follows its instance from job to job, ahead of those that wait, for at most this many.
 constexpr int longest_streak = 32;
 /// After a first crash, the jobs that were running share this much time to run alone. After a second, each has it
@@ -24,7 +22,7 @@ void Dispatcher::open() {
 void Dispatcher::close() {
   const std::lock_guard lock(mutex_);
   is_open_ = false;
-  for (auto& [name, lane] : lanes_) lane = {.limit = lane.limit, .running = lane.running};
+  for (auto& [name, lane] : lanes_) lane = {.limit = lane.limit, .batch = lane.batch, .running = lane.running};
   for (auto& [root, waiting] : behind_) waiting.clear();
   rota_.clear();
   known_.clear();
@@ -48,6 +46,10 @@ Dispatcher::Lane* Dispatcher::find_lane(const std::string& name) {
   if (entry == nullptr && persistence::needs_handler(name)) return nullptr;
   Lane& lane = lanes_[name];
   lane.limit = (entry != nullptr ? entry->options.concurrency : std::nullopt).value_or(options_.handler_concurrency);
+  // What one node has reserved, the others pass over for a moment, so it reserves no more than it can soon start.
+  constexpr int most_read_ahead = 512;
+  const int room = std::min(lane.limit, options_.max_threads);
+  lane.batch = reserves_ ? std::min(2 * room, most_read_ahead) : most_read_ahead;
   return &lane;
 }
 
@@ -106,7 +108,7 @@ void Dispatcher::offer(const std::string& name, const JobRef& ref) {
   Lane* lane = find_lane(name);
   if (lane == nullptr) return;
   // Behind a backlog, it is read from the database in its turn.
-  lane->has_more |= lane->waiting.size() >= 2 * batch;
+  lane->has_more |= lane->waiting.size() >= 2 * lane->batch;
   if (!lane->has_more) enqueue(*lane, ref);
   start_waiting();
   if (ref.crashes > 0 || (lane->has_more && lane->waiting.empty())) want_more_();
@@ -115,7 +117,9 @@ void Dispatcher::offer(const std::string& name, const JobRef& ref) {
 std::size_t Dispatcher::demand(const std::string& name) {
   const std::lock_guard lock(mutex_);
   const Lane* lane = find_lane(name);
-  return lane == nullptr || lane->waiting.size() > batch / 2 ? 0 : (2 * lane->known) + batch;
+  if (lane == nullptr || lane->waiting.size() > lane->batch / 2) return 0;
+  // Without reservations, those that are known here are read again.
+  return lane->batch + (reserves_ ? 0 : 2 * lane->known);
 }
 
 void Dispatcher::refill(const std::string& name, const std::vector<JobRef>& refs, bool has_more) {
@@ -125,7 +129,7 @@ void Dispatcher::refill(const std::string& name, const std::vector<JobRef>& refs
   for (const JobRef& ref : refs) enqueue(*lane, ref);
   lane->has_more = has_more;
   start_waiting();
-  if (has_more && lane->waiting.size() < batch / 2) want_more_();
+  if (has_more && lane->waiting.size() < lane->batch / 2) want_more_();
 }
 
 std::vector<std::string> Dispatcher::lanes_with_more() const {
@@ -168,7 +172,7 @@ void Dispatcher::start_waiting() {
       const JobRef ref = lane.waiting.front();
       lane.waiting.pop_front();
       if (!must_wait_its_turn(lane, ref)) start_(take_slot(lane, ref, true));
-      if (lane.has_more && (lane.waiting.size() == batch / 4 || lane.waiting.empty())) want_more_();
+      if (lane.has_more && (lane.waiting.size() == lane.batch / 4 || lane.waiting.empty())) want_more_();
     } else {
       ++full;
     }

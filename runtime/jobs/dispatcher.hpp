@@ -26,10 +26,14 @@ class Dispatcher {
   using Clock = std::chrono::steady_clock;
 
   /// `start` gets the slot of a job that has yet to be claimed. `want_more` says that a lane is running dry, or that
-  /// `pace` has a new answer. Neither may block or call back.
-  Dispatcher(const ExecutorOptions& options, const HandlerRegistry& handlers,
+  /// `pace` has a new answer. Neither may block or call back. See Queue::reserve for `reserves`.
+  Dispatcher(const ExecutorOptions& options, const HandlerRegistry& handlers, bool reserves,
              std::function<void(std::shared_ptr<Slot>)> start, std::function<void()> want_more)
-      : options_(options), handlers_(handlers), start_(std::move(start)), want_more_(std::move(want_more)) {}
+      : options_(options),
+        handlers_(handlers),
+        reserves_(reserves),
+        start_(std::move(start)),
+        want_more_(std::move(want_more)) {}
 
   void open();
   /// Hands out no more slots, and forgets the jobs that wait for one.
@@ -56,6 +60,8 @@ class Dispatcher {
 
   struct Lane {
     int limit = 0;
+    /// How many of its jobs are read ahead.
+    std::size_t batch = 0;
     int running = 0;
     /// Its jobs in `known_`.
     std::size_t known = 0;
@@ -78,6 +84,7 @@ class Dispatcher {
 
   const ExecutorOptions& options_;
   const HandlerRegistry& handlers_;
+  bool reserves_;
   std::function<void(std::shared_ptr<Slot>)> start_;
   std::function<void()> want_more_;
 

@@ -64,6 +64,7 @@ void Lease::run() {
   const auto is_recovering = std::make_shared<std::atomic<bool>>(false);
   bool is_failing = false;
   bool may_have_lost_jobs = true;
+  std::chrono::steady_clock::time_point grace_ends;
   std::unique_lock lock(mutex_);
   while (!is_ending_) {
     if (may_have_lost_jobs && !is_recovering->exchange(true)) {
@@ -74,9 +75,12 @@ void Lease::run() {
     }
     if (ending_.wait_for(lock, core_.options.executor.lease / 4, [this] { return is_ending_; })) break;
     try {
-      may_have_lost_jobs = beat();
+      may_have_lost_jobs = beat() && std::chrono::steady_clock::now() >= grace_ends;
       is_failing = false;
     } catch (const std::exception& error) {
+      // Once the database is back, the others get the time to renew their leases too.
+      grace_ends = std::chrono::steady_clock::now() + core_.options.executor.lease;
+      may_have_lost_jobs = false;
       if (!std::exchange(is_failing, true))
         core_.log(LogLevel::error, fmt::format("cannot renew the lease: {}", error.what()));
     }

@@ -48,7 +48,7 @@ Time Scheduler::scan() {
       next = std::min(next, first);
       continue;
     }
-    const auto refs = core_.queue.due(lane, now, wanted);
+    const auto refs = core_.queue.reserve(lane, now, wanted);
     core_.dispatcher.refill(lane, refs, refs.size() >= wanted);
     next = std::min(next, core_.queue.next_due(lane, now).value_or(next));
   }
@@ -62,7 +62,7 @@ void Scheduler::run() {
     must_scan_ = false;
     next_due_ = Time::max();
     lock.unlock();
-    const std::uint64_t steps = core_.database.locks().steps();
+    const std::uint64_t steps = core_.database.backend().steps();
     Time next = Time::max();
     try {
       next = scan();
@@ -88,7 +88,7 @@ void Scheduler::rest(std::unique_lock<std::mutex>& lock, std::uint64_t steps, Cl
     const Duration until_due = next_due_ - core_.now();
     if (until_due <= Duration() || now >= latest) return;
     if (now >= poll_at) {
-      if (core_.database.locks().steps() != steps || ++quiet_polls == most_quiet_polls) return;
+      if (core_.database.backend().steps() != steps || ++quiet_polls == most_quiet_polls) return;
       poll_at = now + interval;
     }
     woken_.wait_until(lock, std::min({poll_at, latest, now + std::min(until_due, interval)}));

@@ -25,6 +25,7 @@ ProcessInstance Runtime::await(const Id& process_instance_id, const AwaitOptions
                 .empty();
   };
   while (true) {
+    core_.peers.ask_for_steps();
     auto instance = history.instances().id(process_instance_id).find();
     if (!instance) an_instance.not_found(process_instance_id);
     instance->awaited = instance->ended() ? Awaited::ended : Awaited::timed_out;

@@ -46,6 +46,8 @@ std::string Callbacks::url(const Id& execution_id) {
   return url;
 }
 
+bool Callbacks::is_genuine(const std::string& ticket) { return core_.tickets.read(ticket).has_value(); }
+
 bool Callbacks::deliver(const std::string& ticket, const Callback& callback) {
   const auto read = core_.tickets.read(ticket);
   if (!read) throw NotFound("this is not a callback URL of this server; check that it is whole");

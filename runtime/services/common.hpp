@@ -68,17 +68,19 @@ inline persistence::Locks::Guard lock_business_key(Core& core, const std::string
 std::optional<Id> running_with(Core& core, const std::string& process_key, const std::string& business_key);
 
 /// For text that is stored and shown.
-inline std::string checked(std::string_view what, std::string text) {
-  constexpr std::size_t longest = 4000;
+inline std::string checked(std::string_view what, std::string text, std::size_t longest = 4000) {
   if (text.size() > longest || !is_utf8(text) || text.find('\0') != std::string::npos) {
     throw InvalidArgument(fmt::format("{} must be at most {} bytes of UTF-8, with no NUL", what, longest));
   }
   return text;
 }
 
+/// For text that is also indexed. Two of these fit in an entry of a PostgreSQL index.
+inline std::string checked_key(std::string_view what, std::string text) { return checked(what, std::move(text), 1024); }
+
 template <class CallOptions>
 UnitOfWork::Settings settings_of(const CallOptions& options) {
-  return {.user = checked("a user", options.user), .trace = options.trace};
+  return {.user = checked_key("a user", options.user), .trace = options.trace};
 }
 
 /// As `finish`, and answers with the token as it then stands.

@@ -108,10 +108,10 @@ void Runtime::broadcast(const std::string& signal, const Variables& variables, c
   for (const auto& [name, value] : variables) engine::variables::check_name(name);
   runtime::Once once(core_, options, "signal", signal, variables, options.async);
   if (once.earlier<bool>()) return;
-  const engine::ThrownSignal thrown{runtime::checked("a signal's name", signal), variables, options.async};
+  const engine::ThrownSignal thrown{runtime::checked_key("a signal's name", signal), variables, options.async};
   const auto roots = core_.reader.listening_roots(signal, 0, Time::max(), roots_per_commit + 1);
   UnitOfWork unit(core_, core_.keys.next(),
-                  {.user = runtime::checked("a user", options.user), .trace = options.trace, .is_new = true});
+                  {.user = runtime::checked_key("a user", options.user), .trace = options.trace, .is_new = true});
   once.keep(unit, true);
   if (roots.size() <= roots_per_commit) {
     for (const Key root : roots) {

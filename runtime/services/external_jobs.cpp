@@ -127,12 +127,13 @@ std::vector<LockedJob> ExternalJobs::acquire(const Acquisition& request) {
   check_worker(request.worker);
   check_lock(request.lock_duration);
   runtime::check_duration("the time to wait", request.wait);
-  if (runtime::checked("a topic", request.topic).empty()) throw InvalidArgument("give a topic");
+  if (runtime::checked_key("a topic", request.topic).empty()) throw InvalidArgument("give a topic");
   if (request.most < 1 || request.most > largest_batch) {
     throw InvalidArgument(fmt::format("a worker can take 1 to {} jobs at once", largest_batch));
   }
   const std::string lane = persistence::lane_of_topic(request.topic);
   const auto deadline = Clock::now() + request.wait;
+  if (request.wait > Duration()) core_.peers.listen();
   runtime::Waiters::Place place(core_.waiters, lane);
   std::vector<LockedJob> locked;
   // Most steps are over within a few milliseconds, so even a caller that does not wait gives them that long.

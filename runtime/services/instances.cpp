@@ -34,9 +34,9 @@ ProcessInstance start_instance(runtime::Core& core, const engine::Definition& de
     runtime::check_duration("the time to wait", options.wait->timeout);
     if (!options.wait->activity_id.empty()) runtime::require_activity(definition, options.wait->activity_id);
   }
-  const engine::Header header{runtime::checked("a business key", options.business_key),
+  const engine::Header header{runtime::checked_key("a business key", options.business_key),
                               runtime::checked("an instance's name", options.name),
-                              runtime::checked("a user", options.user)};
+                              runtime::checked_key("a user", options.user)};
   const Key root = core.keys.next();
   ProcessInstance started{.id = std::to_string(root),
                           .name = options.name,

@@ -75,7 +75,11 @@ std::vector<FailedAttempt> Management::attempts(const Id& job_id) {
 
 Query<StrayTrigger> Management::stray_triggers() { return make_query(core_, &Queries::stray_triggers); }
 
-Counters Management::counters() const { return core_.ledger.counters(); }
+Counters Management::counters() const {
+  Counters counters = core_.ledger.counters();
+  counters.round_trips = core_.database.backend().round_trips();
+  return counters;
+}
 
 Backlog Management::backlog() {
   const Time now = core_.now();

@@ -13,6 +13,7 @@ using persistence::Connection;
 using persistence::Letter;
 using persistence::Mailbox;
 using runtime::checked;
+using runtime::checked_key;
 
 Letter letter_of(const Message& message) {
   if (message.name.empty()) throw InvalidArgument("a message needs a name");
@@ -23,12 +24,12 @@ Letter letter_of(const Message& message) {
   for (const Variables* values : {&message.variables, &message.to.correlation}) {
     for (const auto& [name, value] : *values) engine::variables::check_name(name);
   }
-  return {.name = checked("a message's name", message.name),
-          .to = {checked("a business key", message.to.business_key),
+  return {.name = checked_key("a message's name", message.name),
+          .to = {checked_key("a business key", message.to.business_key),
                  checked("an instance's id", message.to.process_instance_id),
                  checked("a process key", message.to.process_key), message.to.correlation},
           .may_start = message.start_if_absent,
-          .user = checked("a user", message.user),
+          .user = checked_key("a user", message.user),
           .trace = runtime::accepted(message.trace),
           .variables = message.variables};
 }

@@ -41,7 +41,7 @@ Loaded load(const std::vector<Resource>& resources, const std::vector<std::strin
   bool has_model = false;
   for (const Resource& resource : resources) {
     const std::string& name = resource.name;
-    runtime::checked("a resource's name", name);
+    runtime::checked_key("a resource's name", name);
     if (!names.insert(name).second) loaded.problems.push_back({.file = name, .message = "two files have this name"});
     auto& file = loaded.files.emplace_back(persistence::Catalog::File{name, resource.content});
     // A file that comes alone can only be meant as a model, whatever it is called.

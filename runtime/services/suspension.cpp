@@ -119,7 +119,7 @@ void Runtime::update_instance(const Id& process_instance_id, const InstanceUpdat
   change_instance(core_, process_instance_id, [&](engine::Step& step, Token& instance) {
     engine::Header& header = edit(step.instance, instance);
     if (update.name) header.name = runtime::checked("an instance's name", *update.name);
-    if (update.business_key) header.business_key = runtime::checked("a business key", *update.business_key);
+    if (update.business_key) header.business_key = runtime::checked_key("a business key", *update.business_key);
     if (update.business_status) header.business_status = runtime::checked("a business status", *update.business_status);
   });
 }

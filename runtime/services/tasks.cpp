@@ -52,7 +52,7 @@ void Tasks::claim(const Id& task_id, const std::string& assignee) {
     if (!assignee.empty() && !task.assignee.empty() && task.assignee != assignee) {
       throw Conflict(fmt::format("task {} was already claimed by '{}'", task_id, task.assignee));
     }
-    task.assignee = runtime::checked("an assignee", assignee);
+    task.assignee = runtime::checked_key("an assignee", assignee);
     task.claimed = assignee.empty() ? std::nullopt : std::optional(step.now);
   });
 }
@@ -62,7 +62,7 @@ void Tasks::delegate(const Id& task_id, const std::string& assignee) {
   change(core_, task_id, [&](Step& /*step*/, Token& token) {
     engine::WorkItem& task = *token.task;
     if (task.owner.empty()) task.owner = task.assignee;
-    task.assignee = runtime::checked("an assignee", assignee);
+    task.assignee = runtime::checked_key("an assignee", assignee);
     task.delegation = Delegation::pending;
   });
 }

@@ -52,7 +52,7 @@ std::vector<Token*> matches(Core& core, engine::Instance& instance, Ref process_
 std::vector<Ref> instances_of(Core& core, const Wait& wait) {
   constexpr std::int64_t most = 1000;
   if (wait.business_key.empty()) return {runtime::a_running_instance.parse(wait.process_instance_id)};
-  auto query = Runtime(core).instances().business_key(runtime::checked("a business key", wait.business_key));
+  auto query = Runtime(core).instances().business_key(runtime::checked_key("a business key", wait.business_key));
   if (!wait.process_instance_id.empty()) query.process_instance_id(wait.process_instance_id);
   if (!wait.process_key.empty()) query.process_key(wait.process_key);
   const auto page = query.page(0, most);

@@ -1,1 +1,2 @@
 sluice_suite(engine sluice::sluice)
+sluice_suite_on_postgresql(engine "*")

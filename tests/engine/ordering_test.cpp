@@ -125,8 +125,9 @@ TEST_F(Ordering, AWideInclusiveJoinFiresOnceInAnyOrder) {
 
 TEST(RetryPolicy, IsThatOfTheProcessInWhichTheJobFails) {
   const TempFolder folder;
-  TestEngine server({.database = folder / "test.db", .retry = {.attempts = 1}});
-  TestEngine command({.database = folder / "test.db"});
+  const TestDatabase shared(folder / "test.db");
+  TestEngine server({.database = shared.location(), .retry = {.attempts = 1}});
+  TestEngine command({.database = shared.location()});
   server.handlers().add("call", [](Task&) { throw std::runtime_error("down"); });
   command.deploy(call_out_model());
   command.runtime().start("p");

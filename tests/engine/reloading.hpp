@@ -10,13 +10,14 @@ namespace sluice::test {
 
 struct WithFolder {
   TempFolder folder;
+  TestDatabase stored{folder / "test.db"};
 };
 
-/// A scenario in which two engines on one file take turns, so that each command loads what the one before has stored.
-/// The handler "log" notes where, and for which event, it was called.
+/// A scenario in which two engines on one database take turns, so that each command loads what the one before has
+/// stored. The handler "log" notes where, and for which event, it was called.
 class Reloading : private WithFolder, public Scenario {
  protected:
-  Reloading() : Scenario({.database = folder / "test.db"}), other_({.database = folder / "test.db"}) {
+  Reloading() : Scenario({.database = stored.location()}), other_({.database = stored.location()}) {
     handle("log", [this](Task& task) {
       log.push_back(task.activity_id() + (task.event().empty() ? "" : " " + task.event()));
     });

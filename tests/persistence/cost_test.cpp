@@ -109,7 +109,7 @@ class Costs : public ::testing::Test {
 
   TempFolder folder;
   TestEngine engine{{.database = folder / "test.db"}};
-  Database database{folder / "test.db", false, 5s};
+  Database database{{folder / "test.db", false, 5s}};
   Keys keys{database};
   Catalog catalog{database, keys};
   CountingHost host;
@@ -139,23 +139,27 @@ TEST_F(Costs, TheUsualLookUpsUseAnIndexOnWhatIsMostSelective) {
   EXPECT_THAT(plan_of(collections::tasks, {{"candidateUser", "a"}}), no_scan);
 }
 
-TEST_F(Costs, EveryDeclaredFilterAndSortIsValidSql) {
+TEST(Filters, EveryDeclaredFilterAndSortIsValidSql) {
   using namespace collections;
+  const TestDatabase stored;
+  Database database({stored.location()});
+  const auto fetch = [&](const Collection& collection, const Criteria& criteria) {
+    database.read([&](Connection& connection) { Selection(collection, criteria).fetch(connection, [](Row&) {}); });
+  };
   for (const Collection* collection : {&deployments, &collections::definitions, &instances, &executions, &subscriptions,
                                        &tasks, &jobs, &stray_triggers}) {
     for (const Filter& filter : collection->filters) {
       const std::map<Filter::Kind, std::string> samples = {
           {Filter::time, "2030"}, {Filter::flag, "false"}, {Filter::only_if, "true"}, {Filter::job_states, "dead"}};
       const std::string name(filter.names.substr(0, filter.names.find(' ')));
-      EXPECT_NO_THROW(plan_of(*collection, {{name, samples.contains(filter.kind) ? samples.at(filter.kind) : "1"}}))
-          << name;
+      const std::string sample = samples.contains(filter.kind) ? samples.at(filter.kind) : "1";
+      EXPECT_NO_THROW(fetch(*collection, {.filters = {{name, sample}}, .start = 1, .size = 1, .count = true})) << name;
+      if (filter.kind != Filter::text) continue;
+      for (const char* suffix : {"Like", "LikeIgnoreCase", "NotEquals", "In", "NotIn"})
+        EXPECT_NO_THROW(fetch(*collection, {.filters = {{name + suffix, sample}}})) << name << suffix;
     }
-    for (const Sort& sort : collection->sorts) {
-      const Criteria criteria{.sort = std::string(sort.name)};
-      EXPECT_NO_THROW(database.read([&](Connection& real) {
-        Selection(*collection, criteria).fetch(real, [](Row&) {});
-      })) << sort.name;
-    }
+    for (const Sort& sort : collection->sorts)
+      EXPECT_NO_THROW(fetch(*collection, {.sort = std::string(sort.name), .start = 1})) << sort.name;
   }
 }
 

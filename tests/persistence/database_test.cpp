@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "eventually.hpp"
-#include "persistence/database/sqlite.hpp"
 #include "persistence/keys.hpp"
+#include "persistence/sqlite/connection.hpp"
 #include "scenario.hpp"
 #include "temp_folder.hpp"
 
@@ -20,15 +20,20 @@ using persistence::Database;
 
 class Databases : public ::testing::Test {
  protected:
-  Database open(bool create = true) const { return {file, create, 5s}; }
-  std::unique_ptr<Connection> raw() const { return persistence::open_sqlite(file, 5s, nullptr); }
-  std::string content() const { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
+  Database open(bool create = true) const { return Database({stored.location(), create, 5s}); }
 
   TempFolder folder;
   std::string file = folder / "test.db";
+  TestDatabase stored{file};
 };
 
-TEST_F(Databases, CommitsAreSyncedAndTheFilesArePrivate) {
+class Sqlite : public Databases {
+ protected:
+  std::unique_ptr<Connection> raw() const { return persistence::open_sqlite(file, 5s, nullptr); }
+  std::string content() const { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
+};
+
+TEST_F(Sqlite, CommitsAreSyncedAndTheFilesArePrivate) {
   Database database = open();
   database.write([](Connection& connection) { EXPECT_EQ(connection.integer("PRAGMA synchronous"), 2); });
   for (const char* suffix : {"", "-wal", "-shm", "-lock"}) {
@@ -43,7 +48,7 @@ TEST_F(Databases, AMissingOneIsNotCreatedUnlessAsked) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
-TEST_F(Databases, ANewerForeignOrDamagedFileIsRefusedAndLeftAlone) {
+TEST_F(Sqlite, ANewerForeignOrDamagedFileIsRefusedAndLeftAlone) {
   const auto expect_refusal = [&](const std::string& reason) {
     const std::string before = content();
     EXPECT_THAT(refusal<StorageError>([&] { open(); }), HasSubstr(reason));
@@ -79,18 +84,25 @@ TEST_F(Databases, AWriteThatFailsDoesNotTakeItsGroupWithIt) {
         try {
           database.write([&](Connection& connection) {
             EXPECT_TRUE(eventually([&] { return asked == 30; }));
-            connection.execute("INSERT INTO node VALUES (?1, '', 0)", {id});
-            if (id % 3 == 0) throw Conflict("no");
+            connection.post("INSERT INTO node VALUES (?1, '', 0)", {id});
+            if (id % 9 == 0) throw Conflict("no");
+            if (id % 9 == 3) connection.post("INSERT INTO node VALUES (?1, '', 0)", {id});
+            if (id % 9 == 6)
+              connection.post("DELETE FROM task", {}, [] { return std::make_exception_ptr(Conflict("no")); });
+            if (id % 2 == 0) connection.integer("SELECT 1");
           });
-        } catch (const Conflict&) {
+        } catch (const Error&) {
+          EXPECT_EQ(id % 3, 0);
           ++failed;
         }
       });
     }
   }
   EXPECT_EQ(failed, 10);
-  EXPECT_EQ(raw()->integer("SELECT count(*) FROM node"), 20);
-  EXPECT_EQ(raw()->integer("SELECT count(*) FROM node WHERE id % 3 = 0"), 0);
+  database.read([](Connection& connection) {
+    EXPECT_EQ(connection.integer("SELECT count(*) FROM node"), 20);
+    EXPECT_EQ(connection.integer("SELECT count(*) FROM node WHERE id % 3 = 0"), 0);
+  });
 }
 
 TEST_F(Databases, KeysNeverRepeatAcrossProcessesOrRestarts) {
@@ -105,7 +117,55 @@ TEST_F(Databases, KeysNeverRepeatAcrossProcessesOrRestarts) {
   EXPECT_EQ(seen.size(), 2000U);
 }
 
-TEST_F(Databases, TheRevisionGuardsAgainstAWriterThatBypassedTheLock) {
+TEST_F(Databases, TextAndBytesComeBackExactlyAndSortByByte) {
+  using namespace std::string_literals;
+  const std::vector<std::string> names{"",
+                                       "B",
+                                       "a",
+                                       "a\0b"s,
+                                       "é",
+                                       "\xEF\xB7\x90"
+                                       "0"};
+  Database database = open();
+  database.write([&](Connection& connection) {
+    for (const std::string& name : names)
+      connection.post("INSERT INTO setting VALUES (?1, ?2)", {name, persistence::Blob{name}});
+  });
+  std::vector<std::string> found;
+  database.snapshot([&](Connection& connection) {
+    connection.query("SELECT name, value FROM setting ORDER BY name", {}, [&](persistence::Row& row) {
+      found.push_back(row.text());
+      EXPECT_EQ(row.bytes(), found.back());
+    });
+  });
+  EXPECT_EQ(found, names);
+}
+
+TEST_F(Databases, AnyNumberOfStatementsCanBeRunAndReadsCanNest) {
+  Database database({.location = stored.location(), .readers = 1});
+  const auto count = [](Connection& connection) {
+    for (int i = 0; i < 400; ++i) EXPECT_EQ(connection.integer("SELECT " + std::to_string(-i)), -i);
+  };
+  for (int round = 0; round < 2; ++round) {
+    database.write(count);
+    database.snapshot([&](Connection&) { database.read(count); });
+  }
+}
+
+TEST_F(Databases, ALockAndItsStampHoldAcrossProcesses) {
+  Database ours = open();
+  Database theirs = open();
+  const std::uint64_t before = theirs.locks().catalog_stamp();
+  {
+    auto lock = ours.locks().acquire(persistence::Locks::catalog);
+    EXPECT_FALSE(theirs.locks().try_acquire(persistence::Locks::catalog));
+    lock.restamp();
+    EXPECT_NE(theirs.locks().catalog_stamp(), before);
+  }
+  EXPECT_NO_THROW(std::ignore = theirs.locks().acquire(persistence::Locks::catalog));
+}
+
+TEST_F(Sqlite, TheRevisionGuardsAgainstAWriterThatBypassedTheLock) {
   TestEngine engine({.database = file});
   engine.deploy(model(line(receive("a"), {"a"})));
   const Id instance = engine.runtime().start("p").id;

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "persistence/database/sqlite.hpp"
+#include "persistence/sqlite/connection.hpp"
 #include "scenario.hpp"
 #include "temp_folder.hpp"
 

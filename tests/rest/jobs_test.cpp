@@ -76,13 +76,8 @@ TEST_F(JobsApi, ReschedulesAndDeletes) {
   EXPECT_THAT(client.post(timer, R"({"action":"reschedule"})"), IsError(400, "dueDate"));
   expect(204, client.post(timer, R"({"action":"reschedule","dueDate":"2040-01-01T01:00+01:00"})"));
   EXPECT_EQ(get(timer)["dueDate"], Json("2040-01-01T00:00:00.000Z"));
-  // A duration counts from the system clock, and must end after the time that the test engine shows.
-  const auto in_a_lifetime = [] {
-    return std::chrono::floor<Duration>(std::chrono::system_clock::now()) + std::chrono::weeks(4000);
-  };
-  const Time earliest = in_a_lifetime();
-  expect(204, client.post(timer, R"({"action":"reschedule","dueDate":"P4000W"})"));
-  EXPECT_THAT(parse_time(get(timer)["dueDate"].text()), AllOf(testing::Ge(earliest), testing::Le(in_a_lifetime())));
+  expect(204, client.post(timer, R"({"action":"reschedule","dueDate":"P2D"})"));
+  EXPECT_EQ(parse_time(get(timer)["dueDate"].text()), engine.now() + std::chrono::days(2));
   expect(204, client.del(timer));
   EXPECT_EQ(client.get(timer).status, 404);
   EXPECT_THAT(ids_in("suspended-jobs"), IsEmpty());

@@ -1,1 +1,2 @@
 sluice_suite(runtime sluice::sluice PkgConfig::libzip)
+sluice_suite_on_postgresql(runtime "*")

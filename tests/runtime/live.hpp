@@ -16,7 +16,7 @@ class Live : public ::testing::Test {
   void TearDown() override { engines_.clear(); }
 
   Engine& open(Options options = {}) {
-    options.database = folder / "test.db";
+    options.database = database.location();
     options.log = [](const LogEntry&) {};
     return *engines_.emplace_back(std::make_unique<Engine>(std::move(options)));
   }
@@ -36,6 +36,7 @@ class Live : public ::testing::Test {
   }
 
   TempFolder folder;
+  TestDatabase database{folder / "test.db"};
   std::atomic<int> calls = 0;
   std::atomic<int> blocked = 0;
   std::atomic<bool> released = false;

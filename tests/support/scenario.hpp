@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "models.hpp"
+#include "test_database.hpp"
 
 namespace sluice::test {
 
@@ -58,7 +59,7 @@ inline std::string call_out_model(const std::string& key = "p", const std::strin
 /// A test on the test kit. At its end, no finished instance may have left a runtime row.
 class Scenario : public ::testing::Test {
  protected:
-  explicit Scenario(Options options = {}) : engine(std::move(options)) {}
+  explicit Scenario(Options options = {}) : engine(on_a_database(std::move(options))) {}
 
   void TearDown() override {
     for (const ProcessInstance& ended : engine.history().instances().where("finished", true).list()) {
@@ -103,6 +104,14 @@ class Scenario : public ::testing::Test {
     return ids;
   }
 
+ private:
+  Options on_a_database(Options options) {
+    if (options.database.empty()) options.database = database_.emplace().location();
+    return options;
+  }
+  std::optional<TestDatabase> database_;
+
+ protected:
   TestEngine engine;
   Runtime& runtime = engine.runtime();
   Management& management = engine.management();

@@ -36,6 +36,9 @@ class Callbacks {
   /// The URL of an execution that is at a receive or triggerable task, or on its way to one.
   std::string url(const Id& execution_id);
 
+  /// True if this database has signed it. It needs no look-up, so a server can ask before it reads a body.
+  bool is_genuine(const std::string& ticket);
+
   /// `ticket` is the last segment of the URL. Once this returns the callback is stored; if what follows it fails, that
   /// is a failed job. Returns false, and changes nothing, for an identical repeat.
   ///

@@ -28,6 +28,9 @@ class Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
+  /// Process time.
+  Time now() const;
+
   Handlers& handlers() { return handlers_; }
   Repository& repository() { return repository_; }
   Runtime& runtime() { return runtime_; }

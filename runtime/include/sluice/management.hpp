@@ -20,6 +20,8 @@ struct Counters {
   std::int64_t triggers = 0;
   std::int64_t failed_attempts = 0;
   std::int64_t dead_letters = 0;
+  /// To a PostgreSQL server, for whatever reason.
+  std::int64_t round_trips = 0;
 };
 
 /// The work that the database holds now.

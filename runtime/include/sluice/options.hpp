@@ -59,12 +59,14 @@ struct JobReport {
 };
 
 struct Options {
-  /// The path of a SQLite file, or ":memory:".
+  /// The path of a SQLite file, ":memory:", or a postgresql:// URL in a program that links sluice::postgresql.
   std::string database;
   /// If false, a database that does not exist is a NotFound.
   bool create = true;
   RetryPolicy retry;
   ExecutorOptions executor;
+  /// On PostgreSQL, the most connections that read at once. An engine has up to three more.
+  int connections = 8;
   /// How long a call waits for a step of the same instance, or for the database, before it throws Busy.
   Duration lock_timeout = std::chrono::seconds(30);
   /// How many flow nodes one step may enter before it commits and goes on as a job.
@@ -78,7 +80,7 @@ struct Options {
   Duration idempotency_retention = std::chrono::hours(24);
   /// How long a message that has expired can still be listed.
   Duration expired_message_retention = std::chrono::days(7);
-  /// Process time. The system clock by default.
+  /// Process time. By default the system clock, or on PostgreSQL the server's.
   std::function<Time()> clock;
   /// Told of what no caller sees: failed jobs, lost leases, database trouble. By default, errors go to stderr.
   Log log;

@@ -17,7 +17,6 @@ class TestEngine : public Engine {
   /// The clock starts at 2030-01-01T00:00:00Z. `options.database` may name a file.
   explicit TestEngine(Options options = {});
 
-  Time now() const { return *now_; }
   /// Moves the clock, and runs nothing.
   void advance(Duration by) { *now_ = now() + by; }
   /// Runs every job that is due, and returns how many.

@@ -1,4 +1,4 @@
-#include "persistence/database/sqlite.hpp"
+#include "persistence/sqlite/connection.hpp"
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>

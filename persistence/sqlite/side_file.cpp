@@ -1,4 +1,4 @@
-#include "persistence/database/side_file.hpp"
+#include "persistence/sqlite/side_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,0 +1,30 @@
+// Whole databases, which are named as in Options::database.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace sluice {
+
+bool is_postgresql_url(std::string_view database);
+/// For messages: a path as it is, and a URL without its password and parameters.
+std::string without_password(std::string_view database);
+
+struct CopyProgress {
+  std::string table;
+  /// False while rows are written, true while they are read back and compared.
+  bool is_verifying = false;
+  /// Of all tables.
+  std::int64_t rows = 0;
+  std::int64_t total_rows = 0;
+};
+
+/// Copies a SQLite database, with its running instances, into an empty PostgreSQL one, and returns the number of rows.
+/// It is one commit, made only once every table has been read back and found equal. Throws Conflict if an executor is
+/// running on either, or the target holds anything.
+std::int64_t copy_database(const std::string& from, const std::string& to,
+                           const std::function<void(const CopyProgress&)>& report = nullptr);
+
+}  // namespace sluice

@@ -1,0 +1,129 @@
+// A PostgreSQL database, which does all the coordination of the nodes that share it.
+#include "persistence/database/backend.hpp"
+
+#include <sluice/error.hpp>
+
+#include "persistence/postgresql/format.hpp"
+#include "persistence/postgresql/listener.hpp"
+#include "persistence/postgresql/readers.hpp"
+#include "persistence/postgresql/writer.hpp"
+
+namespace sluice::persistence::postgresql {
+namespace {
+
+using Clock = Server::Clock;
+
+/// A node trusts the catalog's stamp for this long, and whoever changes the stamp waits as long before it goes on. So a
+/// start needs no query to be sure of the latest version.
+constexpr Duration catalog_grace(10);
+
+class PostgresqlBackend final : public Backend {
+ public:
+  explicit PostgresqlBackend(const DatabaseOptions& options)
+      : server_(options.location, options.lock_timeout),
+        may_create_(options.create),
+        lease_(std::clamp<Duration>(options.lease, std::chrono::seconds(2), std::chrono::hours(1))),
+        readers_(server_, options.readers) {}
+
+  void set_up() override {
+    write([&](Connection& connection) { migrate(connection, server_.name, may_create_); });
+  }
+
+  void write(const Work& work) override { writer_.write(work); }
+  void read(const Work& work) override { readers_.use(std::cref(work)); }
+  void snapshot(const Work& work) override {
+    readers_.use([&](Session& session) {
+      if (PQtransactionStatus(session.handle()) != PQTRANS_IDLE) return work(session);
+      in_transaction(session, "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY", work);
+    });
+  }
+  Time now() override { return server_.now(); }
+  bool is_remote() const override { return true; }
+  std::int64_t round_trips() const override { return server_.round_trips; }
+
+  std::optional<std::uint64_t> try_lock(std::int64_t number) override { return writer_.try_lock(number); }
+  void unlock(std::int64_t number) noexcept override { writer_.unlock(number); }
+
+  std::int64_t find_locked(std::int64_t first, std::int64_t count) override {
+    std::optional<std::int64_t> key;
+    read([&](Connection& connection) {
+      key = connection.integer(
+          "SELECT key FROM (SELECT CAST(classid AS bigint) << 32 | CAST(objid AS bigint) AS key FROM pg_locks"
+          " WHERE locktype = 'advisory' AND objsubid = 1"
+          " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())) held"
+          " WHERE key >= ?1 AND key < ?2 LIMIT 1",
+          {advisory_key(first), advisory_key(first + count)});
+    });
+    return key ? *key - advisory_key(0) : -1;
+  }
+
+  std::uint64_t restamp(std::int64_t number, std::uint64_t stamp) override {
+    if (number != catalog_lock) return stamp + 1;
+    write([](Connection& connection) { connection.post("UPDATE format SET catalog_stamp = catalog_stamp + 1"); });
+    std::this_thread::sleep_for(catalog_grace);
+    return stamp;
+  }
+
+  std::uint64_t catalog_stamp() override {
+    const auto asked = Clock::now();
+    const std::lock_guard lock(catalog_mutex_);
+    if (catalog_read_ + catalog_grace > asked) return catalog_stamp_;
+    const auto began = Clock::now();
+    read([&](Connection& connection) {
+      catalog_stamp_ = connection.integer("SELECT catalog_stamp FROM format").value();
+    });
+    catalog_read_ = began;
+    return catalog_stamp_;
+  }
+
+  // The steps of other nodes cannot be seen from here. Their news can, and in case it is lost, a poll is always worth
+  // while after a second.
+  void count_step() override {}
+  std::uint64_t steps() const override {
+    return std::chrono::floor<std::chrono::seconds>(Clock::now().time_since_epoch()).count();
+  }
+  void announce(std::string news) override { writer_.announce(std::move(news)); }
+  void listen(Listener tell) override {
+    listener_.reset();
+    if (tell) listener_.emplace(server_, writer_, std::move(tell));
+  }
+
+ private:
+  void keep_alive(const std::stop_token& stop) {
+    std::optional<Session> own;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    const Duration interval = std::min<Duration>(lease_ / 5, std::chrono::seconds(1));
+    for (std::condition_variable_any never;
+         !never.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });) {
+      try {
+        if (!writer_.keep_alive()) continue;
+        // Not one of the pool, since a wait for that could cost this node its own locks.
+        if (!own || !own->is_open()) own.emplace(server_, "sluice keeper", "SET idle_session_timeout = 0;");
+        end_silent_writers(*own);
+      } catch (const StorageError&) {
+        // Whoever needs the database meanwhile is told that it is down.
+        continue;
+      }
+    }
+  }
+
+  Server server_;
+  bool may_create_;
+  Duration lease_;
+  Readers readers_;
+  Writer writer_{server_, lease_};
+  std::optional<postgresql::Listener> listener_;
+  std::mutex catalog_mutex_;
+  Clock::time_point catalog_read_;
+  std::uint64_t catalog_stamp_ = 0;
+  std::jthread keeper_{[this](const std::stop_token& stop) { keep_alive(stop); }};
+};
+
+}  // namespace
+}  // namespace sluice::persistence::postgresql
+
+void sluice_postgresql_backend(const sluice::persistence::DatabaseOptions& options,
+                               std::unique_ptr<sluice::persistence::Backend>& backend) {
+  backend = std::make_unique<sluice::persistence::postgresql::PostgresqlBackend>(options);
+}

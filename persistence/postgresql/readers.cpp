@@ -1,0 +1,43 @@
+#include "persistence/postgresql/readers.hpp"
+
+#include <sluice/error.hpp>
+#include <utility>
+
+namespace sluice::persistence::postgresql {
+
+void Readers::use(const std::function<void(Session&)>& work) {
+  const auto self = std::this_thread::get_id();
+  std::unique_lock lock(mutex_);
+  if (const auto own = in_use_.find(self); own != in_use_.end()) {
+    Session& session = *own->second;
+    lock.unlock();
+    return work(session);
+  }
+  if (!freed_.wait_for(lock, server_.lock_timeout, [&] { return free_ > 0; })) {
+    throw Busy("every connection to the database is in use; try again");
+  }
+  --free_;
+  if (const std::int64_t losses = server_.losses; std::exchange(known_losses_, losses) != losses) idle_.clear();
+  std::unique_ptr<Session> session;
+  const auto give_back = [&](Readers* /*pool*/) {
+    if (!lock) lock.lock();
+    in_use_.erase(self);
+    if (session && session->is_open()) idle_.push_back(std::move(session));
+    ++free_;
+    freed_.notify_one();
+  };
+  const std::unique_ptr<Readers, decltype(give_back)> at_the_end(this, give_back);
+  if (idle_.empty()) {
+    lock.unlock();
+    session = std::make_unique<Session>(server_, "sluice reader", "SET idle_session_timeout = 0;");
+    lock.lock();
+  } else {
+    session = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  in_use_.emplace(self, session.get());
+  lock.unlock();
+  work(*session);
+}
+
+}  // namespace sluice::persistence::postgresql

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "persistence/postgresql/session.hpp"
+
+namespace sluice::persistence::postgresql {
+
+/// A bounded pool of connections that read. A read within a read uses the same one, so a full pool cannot deadlock.
+class Readers {
+ public:
+  Readers(Server& server, int most) : server_(server), free_(most) {}
+
+  /// Throws Busy if none is free within the lock timeout.
+  void use(const std::function<void(Session&)>& work);
+
+ private:
+  Server& server_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  int free_;
+  std::vector<std::unique_ptr<Session>> idle_;
+  std::int64_t known_losses_ = 0;
+  std::unordered_map<std::thread::id, Session*> in_use_;
+};
+
+}  // namespace sluice::persistence::postgresql

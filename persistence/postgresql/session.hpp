@@ -1,0 +1,77 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "persistence/postgresql/results.hpp"
+#include "persistence/postgresql/server.hpp"
+
+namespace sluice::persistence::postgresql {
+
+/// One connection, in libpq's pipeline mode: statements are sent without waiting until an answer is needed. Once it has
+/// been lost, every call throws Busy.
+class Session final : public Connection {
+ public:
+  /// `role` shows in pg_stat_activity. `settings` are more statements to begin with.
+  Session(Server& server, const std::string& role, const std::string& settings);
+
+  std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) override;
+  void send(std::string_view sql, std::span<const Param> params, Refusal refusal) override;
+  void write_alone() override;
+  std::string_view skip_locked() const override { return " FOR UPDATE SKIP LOCKED"; }
+  void script(const char* sql) override;
+  void rollback() noexcept override;
+  Time now() override { return server_.now(); }
+
+  /// The next statement opens a write transaction, so that one with no statement costs nothing.
+  void begin_when_needed() { must_begin_ = true; }
+  /// Sends COMMIT if a transaction was opened.
+  void send_commit();
+  /// See Transactions::blame.
+  void blame(std::exception_ptr* error) { blamed_ = error; }
+  /// As `send`, for a query whose rows are visited by `settle`.
+  void send_query(std::string_view sql, Params params, Visitor visit);
+  /// Waits for all that was sent, and throws the first failure.
+  void settle();
+
+  bool is_open() const { return connection_ != nullptr; }
+  void close() noexcept;
+  PGconn* handle() const { return connection_.get(); }
+  void check_clock();
+
+ private:
+  struct Sent {
+    /// Set if it is the preparation of this statement.
+    std::string sql;
+    Visitor visit;
+    Refusal refusal;
+    std::exception_ptr* blamed = nullptr;
+  };
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  void open_transaction();
+  void push(std::string_view sql, std::span<const Param> params, Sent sent);
+  const std::string& prepared(std::string_view sql, std::span<const Oid> types);
+  void sync();
+  Result receive();
+  void check(bool is_fine);
+  [[noreturn]] void lose(std::string_view why);
+
+  Server& server_;
+  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
+  /// Their names, by their text.
+  std::unordered_map<std::string, std::string, Hash, std::equal_to<>> statements_;
+  std::int64_t names_ = 0;
+  std::vector<Sent> sent_;
+  std::exception_ptr* blamed_ = nullptr;
+  std::int64_t last_count_ = 0;
+  bool must_begin_ = false;
+  bool has_begun_ = false;
+};
+
+/// Advisory locks are shared with whatever else uses the database, so ours are far from the small numbers.
+constexpr std::int64_t advisory_key(std::int64_t number) { return number + INT64_MIN; }
+
+}  // namespace sluice::persistence::postgresql

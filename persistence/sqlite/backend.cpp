@@ -1,0 +1,189 @@
+// A SQLite file in WAL mode, which the processes of one machine share through its side file.
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <sluice/error.hpp>
+#include <system_error>
+
+#include "persistence/database/backend.hpp"
+#include "persistence/database/group_commit.hpp"
+#include "persistence/database/poll.hpp"
+#include "persistence/schema.hpp"
+#include "persistence/sqlite/connection.hpp"
+#include "persistence/sqlite/side_file.hpp"
+
+namespace sluice::persistence {
+namespace {
+
+/// "Slce"
+constexpr std::int64_t application_id = 0x536c6365;
+constexpr const char* common_settings = "PRAGMA case_sensitive_like = ON; PRAGMA trusted_schema = OFF;";
+
+// The side file's counters. The first hands out identities.
+constexpr std::size_t turn_counter = 1;
+constexpr std::size_t catalog_counter = 2;
+constexpr std::size_t step_counter = 3;
+constexpr std::size_t first_instance_counter = 16;
+
+/// The file's real path, so that everyone who opens it finds the same side files.
+std::string locate(const std::string& path, bool create) {
+  if (path == ":memory:") return {};
+  // Unlike open and close, mknod cannot drop the locks that SQLite holds on the file elsewhere in this process.
+  if (create && ::mknod(path.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST) {
+    throw StorageError(fmt::format("cannot create the database {}: {}", path, std::generic_category().message(errno)));
+  }
+  std::error_code error;
+  const auto real = std::filesystem::canonical(path, error);
+  if (error || !std::filesystem::is_regular_file(real)) {
+    throw NotFound(fmt::format("there is no database at {}: {}", path, error ? error.message() : "it is not a file"));
+  }
+  return real;
+}
+
+/// Throws unless the file is Sluice's in a format that we know, or is empty and may be. It writes nothing.
+void check_format(Connection& connection, const std::string& name, bool may_be_empty) {
+  // One statement, because another process may be creating the schema just now.
+  connection.query(
+      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+      " FROM pragma_application_id, pragma_user_version",
+      {}, [&](Row& row) {
+        const bool is_ours = row.integer() == application_id;
+        const std::int64_t version = row.integer();
+        const bool is_empty = row.integer() == 0 && version == 0;
+        if (!is_ours && !(is_empty && may_be_empty))
+          throw StorageError(fmt::format("{} is not a Sluice database", name));
+        schema::check_version(name, version);
+      });
+}
+
+class SqliteBackend final : public Backend, private Transactions {
+ public:
+  explicit SqliteBackend(const DatabaseOptions& options)
+      : path_(locate(options.location, options.create)),
+        timeout_(options.lock_timeout),
+        writer_(open_writer(options.create)) {
+    is_open_ = true;
+  }
+
+  void set_up() override {
+    writer_->script(common_settings);
+    writer_->script(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192;"
+        "PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 33554432;");
+    const auto missing = schema::migrations_after(writer_->integer("PRAGMA user_version").value_or(0));
+    if (missing.empty()) return;
+    write([&](Connection& connection) {
+      for (const char* migration : missing) connection.script(migration);
+      connection.script(
+          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", application_id, schema::version())
+              .c_str());
+    });
+  }
+
+  void write(const Work& work) override { commits_.write(work); }
+
+  void read(const Work& work) override {
+    if (is_in_memory()) {
+      const std::lock_guard lock(commits_.in_use);
+      return work(*writer_);
+    }
+    constexpr std::size_t most_idle = 16;
+    const auto give_back = [this](Connection* reader) {
+      std::unique_ptr<Connection> owned(reader);
+      const std::lock_guard lock(readers_mutex_);
+      if (idle_readers_.size() < most_idle) idle_readers_.push_back(std::move(owned));
+    };
+    const std::unique_ptr<Connection, decltype(give_back)> reader(take_reader().release(), give_back);
+    work(*reader);
+  }
+
+  void snapshot(const Work& work) override {
+    if (is_in_memory()) return read(work);
+    read([&](Connection& reader) { in_transaction(reader, "BEGIN", work); });
+  }
+
+  Time now() override { return writer_->now(); }
+  bool is_remote() const override { return false; }
+
+  // Stamps are counters in mapped memory, so they cost no query. Instances share them, which at worst costs a read.
+  std::optional<std::uint64_t> try_lock(std::int64_t number) override {
+    return file_.try_lock(number) ? std::optional(stamp_of(number).load()) : std::nullopt;
+  }
+  void unlock(std::int64_t number) noexcept override { file_.unlock(number); }
+  std::int64_t find_locked(std::int64_t first, std::int64_t count) override { return file_.find_locked(first, count); }
+  std::uint64_t restamp(std::int64_t number, std::uint64_t /*stamp*/) override { return ++stamp_of(number); }
+  std::uint64_t catalog_stamp() override { return stamp_of(catalog_lock).load(); }
+
+  void count_step() override { ++file_.counter(step_counter); }
+  std::uint64_t steps() const override { return file_.counter(step_counter).load(); }
+
+ private:
+  bool is_in_memory() const { return path_.empty(); }
+
+  std::atomic_ref<std::uint64_t> stamp_of(std::int64_t number) const {
+    constexpr std::size_t shared = SideFile::counters - first_instance_counter;
+    return file_.counter(number == catalog_lock ? catalog_counter
+                                                : first_instance_counter + (static_cast<std::size_t>(number) % shared));
+  }
+
+  // SQLite gives its write lock to whoever asks at the right moment, which a busy process always does. So a process
+  // that is kept waiting says so, and the others let it in before their next transaction.
+  Connection& begin() override {
+    const auto turn = file_.counter(turn_counter);
+    std::uint64_t asker = turn.load();
+    if (asker != 0 && asker != identity_) {
+      const auto it_may_have_died = std::chrono::steady_clock::now() + std::chrono::milliseconds(5);
+      if (!poll_until(it_may_have_died, [&] { return turn.load() != asker; })) turn.compare_exchange_strong(asker, 0);
+    }
+    writer_->execute("BEGIN IMMEDIATE");
+    asker = identity_;
+    turn.compare_exchange_strong(asker, 0);
+    return *writer_;
+  }
+  void commit() override { writer_->execute("COMMIT"); }
+  void rollback() noexcept override { writer_->rollback(); }
+
+  std::unique_ptr<Connection> open_writer(bool create) {
+    auto writer = open_sqlite(is_in_memory() ? ":memory:" : path_, timeout_, [this] {
+      if (is_open_) file_.counter(turn_counter).store(identity_);
+    });
+    check_format(*writer, path_, create || is_in_memory());
+    return writer;
+  }
+
+  std::unique_ptr<Connection> take_reader() {
+    {
+      const std::lock_guard lock(readers_mutex_);
+      if (!idle_readers_.empty()) {
+        auto reader = std::move(idle_readers_.back());
+        idle_readers_.pop_back();
+        return reader;
+      }
+    }
+    auto reader = open_sqlite(path_, timeout_, nullptr);
+    reader->script(common_settings);
+    // Every commit empties a reader's cache, so a large one gains nothing.
+    reader->script("PRAGMA query_only = ON; PRAGMA cache_size = -256;");
+    return reader;
+  }
+
+  /// Empty for a database in memory, which has only the one connection.
+  std::string path_;
+  Duration timeout_;
+  bool is_open_ = false;
+  std::unique_ptr<Connection> writer_;
+  SideFile file_{path_};
+  std::uint64_t identity_ = file_.counter(0).fetch_add(1) + 1;
+  GroupCommit commits_{*this};
+  std::mutex readers_mutex_;
+  std::vector<std::unique_ptr<Connection>> idle_readers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> sqlite_backend(const DatabaseOptions& options) {
+  return std::make_unique<SqliteBackend>(options);
+}
+
+}  // namespace sluice::persistence

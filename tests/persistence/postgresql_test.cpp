@@ -1,0 +1,190 @@
+// What only PostgreSQL has: URLs, connections that end, news between nodes, and the copy from SQLite.
+#include <future>
+#include <sluice/databases.hpp>
+
+#include "elements.hpp"
+#include "eventually.hpp"
+#include "persistence/database/database.hpp"
+#include "scenario.hpp"
+#include "temp_folder.hpp"
+
+namespace sluice::test {
+namespace {
+
+using persistence::Connection;
+using persistence::Database;
+using ::testing::Not;
+
+class Postgresql : public ::testing::Test {
+ protected:
+  std::string ask(const std::string& sql) const { return ask_postgresql(url, sql); }
+  void end_connections() const {
+    ask("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity"
+        " WHERE datname = current_database() AND application_name LIKE 'sluice%'");
+  }
+  static void deploy(Engine& engine, const std::string& xml) { engine.repository().deploy({{"p.bpmn", xml}}); }
+
+  TestDatabase database{""};
+  const std::string url = database.location();
+  TempFolder folder;
+};
+
+TEST_F(Postgresql, NoErrorShowsThePassword) {
+  const std::string server = url.substr(url.find('@'));
+  for (const std::string& wrong :
+       {"postgresql://sluice:hunter2" + server, "postgresql://sluice:a@hunter2" + server,
+        "postgresql://sluice:hunter2/x" + server, "postgresql://sluice:hunter2%zz" + server,
+        "postgresql://sluice:hunter2?a" + server, "postgresql://sluice" + server + "?password=hunter2",
+        "postgresql://sluice" + server + "?password=a&hunter2", "postgresql://sluice" + server + "?password=a@hunter2",
+        "postgre://sluice:hunter2" + server, std::string("dbname=x password=hunter2")}) {
+    EXPECT_THAT(refusal<Error>([&] { Database({wrong}); }), Not(HasSubstr("hunter2"))) << wrong;
+    if (is_postgresql_url(wrong)) {
+      EXPECT_THAT(without_password(wrong), Not(HasSubstr("hunter2"))) << wrong;
+    }
+  }
+  EXPECT_EQ(without_password("postgresql://ada:secret@db:5/flow?sslmode=require"), "postgresql://ada@db:5/flow");
+}
+
+TEST_F(Postgresql, ANewerOrForeignSchemaIsRefusedAndOtherTablesAreLeftAlone) {
+  ask("CREATE TABLE public.job (theirs int); CREATE SCHEMA sluice; CREATE TABLE sluice.other (a int)");
+  EXPECT_THAT(refusal<StorageError>([&] { Database({url}); }), HasSubstr("not Sluice's"));
+  ask("DROP TABLE sluice.other");
+  EXPECT_NO_THROW(Database({url}));
+  ask("UPDATE sluice.format SET version = 1000");
+  EXPECT_THAT(refusal<StorageError>([&] { Database({url}); }), HasSubstr("newer"));
+}
+
+TEST_F(Postgresql, CommitsAreSyncedEvenIfTheDatabaseSaysOtherwise) {
+  ask("ALTER DATABASE " + ask("SELECT current_database()") + " SET synchronous_commit = off");
+  Database({url}).write([](Connection& connection) {
+    EXPECT_EQ(connection.integer("SELECT current_setting('synchronous_commit') = 'on'"), 1);
+  });
+}
+
+TEST_F(Postgresql, AStepWhoseLockWasLostCannotCommitOnANewConnection) {
+  Database ours({url});
+  const auto add_node = [](Connection& connection) { connection.post("INSERT INTO node VALUES (1, '', 0)"); };
+  {
+    const auto lock = ours.locks().acquire(7);
+    end_connections();
+    EXPECT_THROW(ours.write(add_node), Busy);
+    std::async([&] { ours.write([](Connection& connection) { connection.integer("SELECT 1"); }); }).get();
+    EXPECT_THAT(refusal<Busy>([&] { ours.write(add_node); }), HasSubstr("lost during this step"));
+  }
+  const auto lock = ours.locks().acquire(7);
+  ours.write(add_node);
+}
+
+TEST_F(Postgresql, ALiveNodeKeepsALockPastItsLeaseAndASilentOneLosesIt) {
+  Database ours({.location = url, .lease = 2s});
+  Database theirs({.location = url, .lease = 2s});
+  const auto lock = ours.locks().acquire(7);
+  std::this_thread::sleep_for(3s);
+  EXPECT_FALSE(theirs.locks().try_acquire(7));
+  const auto stall = [&](Connection& connection) {
+    // More than libpq buffers, so the server is left in the middle of the round.
+    connection.post("INSERT INTO setting VALUES ('big', ?1)", {persistence::Blob{std::string(200'000, 'x')}});
+    EXPECT_TRUE(eventually([&] { return theirs.locks().try_acquire(7).has_value(); }));
+  };
+  EXPECT_THROW(ours.write(stall), StorageError);
+  EXPECT_EQ(ask("SELECT count(*) FROM sluice.setting"), "0");
+}
+
+TEST_F(Postgresql, WritesThatDeadlockAreDoneAgain) {
+  Database a({url});
+  Database b({url});
+  ask("INSERT INTO sluice.node VALUES (1, '', 0), (2, '', 0)");
+  std::atomic<int> halfway = 0;
+  const auto cross = [&](Database& database, int first) {
+    database.write([&](Connection& connection) {
+      connection.execute("UPDATE node SET expires = expires + 1 WHERE id = ?1", {first});
+      ++halfway;
+      EXPECT_TRUE(eventually([&] { return halfway >= 2; }));
+      connection.post("UPDATE node SET expires = expires + 1 WHERE id = ?1", {3 - first});
+    });
+  };
+  auto other = std::async(std::launch::async, [&] { cross(b, 2); });
+  cross(a, 1);
+  other.get();
+  EXPECT_EQ(ask("SELECT sum(expires) FROM sluice.node"), "4");
+}
+
+TEST_F(Postgresql, ADeploymentCountsOnEveryNodeAtOnce) {
+  Engine a({.database = url});
+  Engine b({.database = url});
+  for (int version = 1; version <= 10; ++version) {
+    deploy(a, model(line(receive("a"), {"a"})));
+    EXPECT_THAT(b.runtime().start("p").definition_id, HasSubstr("p:" + std::to_string(version) + ":"));
+  }
+}
+
+TEST_F(Postgresql, NewsWakesAnotherNodesExecutorAndLongPollsAlsoAfterAReconnect) {
+  const Options patient{.database = url, .executor = {.poll_interval = 1h}, .log = [](const LogEntry&) {}};
+  Engine caller(patient);
+  Engine server(patient);
+  server.handlers().add("call", [](Task&) {});
+  server.executor().start();
+  deploy(caller, model(line(service("call", async) +
+                                node("serviceTask", "work", "", "camunda:type='external' camunda:topic='t'"),
+                            {"call", "work"})));
+  const auto listeners = [&] {
+    return ask(
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE '%LISTEN sluice' AND "
+        "state = 'idle'");
+  };
+  for (int round = 0; round < 2; ++round) {
+    caller.external_jobs().acquire({.topic = "t", .worker = "w", .wait = 1ms});
+    ASSERT_TRUE(eventually([&] { return listeners() == "2"; }));
+    const Id id = caller.runtime().start("p").id;
+    const auto jobs = caller.external_jobs().acquire({.topic = "t", .worker = "w", .wait = 60s});
+    caller.external_jobs().complete(jobs.at(0).job.id, "w");
+    EXPECT_TRUE(server.runtime().await(id).ended());
+    ask("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity"
+        " WHERE datname = current_database() AND application_name = 'sluice listener'");
+  }
+}
+
+TEST_F(Postgresql, ACopyGoesOnWhereTheOriginalStopped) {
+  const std::string file = folder / "old.db";
+  const Variables variables{{"text", std::string("a\0b", 3)}, {"large", std::string(100'000, 'x')}, {"none", nullptr}};
+  std::string ticket;
+  Id last;
+  {
+    Engine old({.database = file, .callback_base = "https://flow.example/"});
+    deploy(old, model(line(receive("a") + user("b"), {"a", "b"})));
+    for (int i = 0; i < 1500; ++i)
+      last = old.runtime().start("p", {.variables = i == 1499 ? variables : Variables()}).id;
+    const std::string callback =
+        old.callbacks().url(old.runtime().executions().process_instance_id(last).activity_id("a").single().id);
+    ticket = callback.substr(callback.rfind('/') + 1);
+    old.executor().start();
+    EXPECT_THAT(refusal<Conflict>([&] { copy_database(file, url); }), HasSubstr("stop it first"));
+  }
+  std::vector<CopyProgress> reports;
+  const std::int64_t rows =
+      copy_database(file, url, [&](const CopyProgress& progress) { reports.push_back(progress); });
+  EXPECT_GT(reports.size(), 2);
+  EXPECT_TRUE(reports.back().is_verifying);
+  EXPECT_EQ(reports.back().total_rows, rows);
+  EXPECT_THAT(refusal<Conflict>([&] { copy_database(file, url); }), HasSubstr("not empty"));
+
+  Engine moved({.database = url});
+  EXPECT_EQ(moved.runtime().instances().count(), 1500);
+  EXPECT_EQ(moved.runtime().variables(last), variables);
+  EXPECT_TRUE(moved.callbacks().deliver(ticket, {}));
+  EXPECT_EQ(moved.tasks().query().single().process_instance_id, last);
+  EXPECT_GT(std::stoll(moved.runtime().start("p").id), std::stoll(last));
+}
+
+TEST_F(Postgresql, ACopyThatDiffersIsNotKept) {
+  const std::string file = folder / "old.db";
+  TestEngine({.database = file}).deploy(model(line(receive("a"), {"a"})));
+  EXPECT_NO_THROW(Database({url}));
+  ask("CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.time = 0; RETURN NEW; END';"
+      "CREATE TRIGGER spoil BEFORE INSERT ON sluice.deployment FOR EACH ROW EXECUTE FUNCTION spoil()");
+  EXPECT_THAT(refusal<StorageError>([&] { copy_database(file, url); }), HasSubstr("'deployment' differs"));
+  EXPECT_EQ(ask("SELECT count(*) FROM sluice.definition"), "0");
+}
+
+}  // namespace
+}  // namespace sluice::test
