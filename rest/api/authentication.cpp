@@ -18,12 +18,12 @@ constexpr auto refusal_time = 500ms;
 
 }  // namespace
 
-Authenticator::Authenticator(Accounts& accounts, const std::string& admin_password, Log log, std::stop_token stop)
-    : accounts_(accounts),
-      admin_fingerprint_(Credentials{.user = std::string(admin_account), .secret = admin_password}.fingerprint()),
-      log_(std::move(log)),
-      stop_(std::move(stop)) {
-  if (admin_password.empty()) throw InvalidArgument("the admin password must not be empty");
+Authenticator::Authenticator(Accounts& accounts, const std::optional<std::string>& admin_password, Log log,
+                             std::stop_token stop)
+    : accounts_(accounts), log_(std::move(log)), stop_(std::move(stop)) {
+  if (!admin_password) return;
+  if (admin_password->empty()) throw InvalidArgument("the admin password must not be empty");
+  admin_fingerprint_ = Credentials{.user = std::string(admin_account), .secret = *admin_password}.fingerprint();
 }
 
 Account Authenticator::account_of(http::Request& request, const std::string& client) {
@@ -96,7 +96,9 @@ std::optional<Account> Authenticator::check_in_turn(const Attempt& attempt) {
 }
 
 std::optional<Account> Authenticator::check_password(const Attempt& attempt, const Account& claimed) {
-  if (attempt.fingerprint == admin_fingerprint_) return remember(attempt, claimed);
+  if (claimed.name == admin_account && !admin_fingerprint_.empty()) {
+    return attempt.fingerprint == admin_fingerprint_ ? remember(attempt, claimed) : std::nullopt;
+  }
   if (claimed.password_stamp.empty()) return std::nullopt;
   if (auto account = recall(attempt, From::any_client)) return account;
 

@@ -26,7 +26,7 @@ namespace sluice::rest {
 class Authenticator {
  public:
   /// Throws InvalidArgument for an empty password. `stop` cuts every wait short.
-  Authenticator(Accounts& accounts, const std::string& admin_password, Log log, std::stop_token stop);
+  Authenticator(Accounts& accounts, const std::optional<std::string>& admin_password, Log log, std::stop_token stop);
 
   /// `client` names where the request comes from. Throws a Refusal: 401, or 429 if too many are in line.
   Account account_of(http::Request& request, const std::string& client);
@@ -58,6 +58,7 @@ class Authenticator {
   void pause(Clock::duration time) const;
 
   Accounts& accounts_;
+  /// Empty if `admin` has its stored password.
   std::string admin_fingerprint_;
   Log log_;
   std::stop_token stop_;

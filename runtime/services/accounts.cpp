@@ -90,24 +90,33 @@ Account Accounts::create(const std::string& name, Roles roles, const std::option
 }
 
 void Accounts::set_roles(const std::string& name, Roles roles) {
-  require(AccountStore(core_.database).set_roles(name, checked(roles)), name);
+  require(name != admin_account && AccountStore(core_.database).set_roles(name, checked(roles)), name);
 }
 
 void Accounts::set_password(const std::string& name, const std::optional<std::string>& password) {
   require(AccountStore(core_.database).set_password_hash(name, hash_of(password)), name);
 }
 
-void Accounts::remove(const std::string& name) { require(AccountStore(core_.database).remove(name), name); }
+void Accounts::offer_first_password(const std::string& password) {
+  const Account first = first_account();
+  AccountStore(core_.database).insert({first.name, first.roles, hash_of(password), core_.now()});
+}
+
+void Accounts::remove(const std::string& name) {
+  require(name != admin_account && AccountStore(core_.database).remove(name), name);
+}
 
 std::optional<Account> Accounts::find(const std::string& name) {
-  if (name == admin_account) return first_account();
   const auto entry = is_name(name) ? AccountStore(core_.database).find(name) : std::nullopt;
-  return entry ? std::optional(account_of(*entry)) : std::nullopt;
+  if (entry) return account_of(*entry);
+  return name == admin_account ? std::optional(first_account()) : std::nullopt;
 }
 
 std::vector<Account> Accounts::list() {
   std::vector accounts{first_account()};
-  std::ranges::transform(AccountStore(core_.database).all(), std::back_inserter(accounts), account_of);
+  for (const AccountStore::Entry& entry : AccountStore(core_.database).all()) {
+    (entry.name == admin_account ? accounts.front() : accounts.emplace_back()) = account_of(entry);
+  }
   return accounts;
 }
 

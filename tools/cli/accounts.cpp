@@ -34,7 +34,7 @@ Fields fields_of(const Account& account) {
   return {
       {"name", account.name, "NAME"},
       {"roles", names_of(account.roles), "ROLES"},
-      {"passwordSource", account.name == admin_account ? "server" : stored, "PASSWORD"},
+      {"passwordSource", account.name == admin_account && !account.created ? "server" : stored, "PASSWORD"},
       {"created", time_or_null(account.created), "CREATED"},
   };
 }

@@ -18,6 +18,8 @@ struct UsageError : std::runtime_error {
 /// What the command line said. The parser refuses empty text, so an empty member was not given.
 struct Arguments {
   std::string database;
+  /// The database that is copied to `database`.
+  std::string source;
   bool json = false;
   /// 0 for no limit.
   std::optional<std::int64_t> limit;
@@ -33,6 +35,8 @@ struct Arguments {
   std::string error;
   std::string handler;
   std::string state;
+  /// Each is NAME=VALUE.
+  std::vector<std::string> conditions;
 
   std::vector<std::string> assignments;
   std::string variables_json;
@@ -66,6 +70,10 @@ Query<Record> filtered(Query<Record> query, const Arguments& arguments) {
                                       {"errorContains", &arguments.error},
                                       {"handler", &arguments.handler}}) {
     if (!value->empty()) query.where(filter, *value);
+  }
+  for (const std::string& condition : arguments.conditions) {
+    const std::size_t equals = condition.find('=');
+    query.where(condition.substr(0, equals), condition.substr(equals + 1));
   }
   return query;
 }
@@ -132,6 +140,9 @@ void delete_account(const Arguments& arguments);
 void create_token(const Arguments& arguments);
 void list_tokens(const Arguments& arguments);
 void revoke_token(const Arguments& arguments);
+
+// databases.cpp
+void copy_to_postgresql(const Arguments& arguments);
 
 // jobs.cpp
 void list_jobs(const Arguments& arguments);

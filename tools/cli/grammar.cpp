@@ -3,35 +3,54 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <sluice/databases.hpp>
 
 #include "serve.hpp"
 
 namespace sluice::cli {
 namespace {
 
-/// An unset shell variable must not turn a filter into "everything".
-CLI::Validator not_empty() {
-  return {[](const std::string& value) { return value.empty() ? "the value is empty" : ""; }, ""};
+/// An unset shell variable must not turn a filter into "everything". A misplaced URL would be quoted, or stored, with
+/// its password.
+CLI::Validator plain_value() {
+  const auto fault = [](const std::string& value) {
+    if (is_postgresql_url(value)) return "a database's URL does not belong here";
+    return value.empty() ? "the value is empty" : "";
+  };
+  return {fault, ""};
+}
+
+/// A mistyped URL must not be taken for the name of a file.
+CLI::Validator database_name() {
+  const auto fault = [](const std::string& value) {
+    const bool has_scheme = value.starts_with("postgresql:") || value.starts_with("postgres:");
+    if (has_scheme && !is_postgresql_url(value)) return "a URL must begin with postgresql://";
+    return value.empty() ? "the value is empty" : "";
+  };
+  return {fault, ""};
 }
 
 void add_serve(CLI::App& app, tools::ServeOptions& options) {
   CLI::App& serve = *app.add_subcommand("serve", "Serve the REST API and run jobs");
-  serve.add_option("--db", options.db, "The database, created if it does not exist")
-      ->type_name("FILE")
-      ->check(not_empty())
+  serve.add_option("--db", options.db, "A SQLite file, created if it does not exist, or a postgresql:// URL")
+      ->type_name("DB")
+      ->check(database_name())
       ->required();
-  serve.add_option("--host", options.host, "The address to listen on")->check(not_empty())->capture_default_str();
+  serve.add_option("--host", options.host, "The address to listen on")->check(plain_value())->capture_default_str();
   serve.add_option("--port", options.port, "0 picks a free one")->check(CLI::Range(0, 65535))->capture_default_str();
   serve.add_option("--deploy", options.deploy, "A model, an archive or a folder of them, deployed unless unchanged")
-      ->type_name("PATH");
-  serve.add_option("--config", options.config, "A TOML file of handlers and settings")->type_name("FILE");
+      ->type_name("PATH")
+      ->check(plain_value());
+  serve.add_option("--config", options.config, "A TOML file of handlers and settings")
+      ->type_name("FILE")
+      ->check(plain_value());
   serve.add_option("--public-url", options.public_url, "Where others reach this server, for callback URLs")
       ->type_name("URL")
-      ->check(not_empty());
+      ->check(plain_value());
   serve.add_option("--tls-cert", options.tls_certificate, "Speak HTTPS with this PEM certificate chain")
       ->type_name("FILE")
-      ->check(not_empty());
-  serve.add_option("--tls-key", options.tls_key, "The certificate's PEM key")->type_name("FILE")->check(not_empty());
+      ->check(plain_value());
+  serve.add_option("--tls-key", options.tls_key, "The certificate's PEM key")->type_name("FILE")->check(plain_value());
   serve.add_flag("--behind-proxy", options.behind_proxy,
                  "Allow plain HTTP beyond loopback, and believe X-Forwarded-For and -Proto");
   serve.add_flag_callback("--no-executor", [&options] { options.executor = false; }, "Run no jobs");
@@ -74,16 +93,39 @@ Grammar::Grammar(CLI::App& parent, Arguments& arguments, const char* name, const
 CLI::Option* Grammar::add(const TextOption& option) {
   return app_.add_option(option.name, arguments_.*option.member, option.help)
       ->type_name(option.placeholder)
-      ->check(not_empty());
+      ->check(plain_value());
+}
+
+void Grammar::add_database(const TextOption& option) {
+  app_.add_option(option.name, arguments_.*option.member, option.help)
+      ->type_name(option.placeholder)
+      ->check(database_name())
+      ->required();
 }
 
 CLI::Option* Grammar::add_repeated(const char* name, const char* placeholder, std::vector<std::string>& values,
                                    const char* help) {
-  return app_.add_option(name, values, help)->type_name(placeholder)->check(not_empty())->allow_extra_args(false);
+  return app_.add_option(name, values, help)->type_name(placeholder)->check(plain_value())->allow_extra_args(false);
 }
 
 Grammar& Grammar::on_database() {
-  add({"--db", "FILE", &Arguments::database, "The database"})->required();
+  add_database({"--db", "DB", &Arguments::database, "A SQLite file or a postgresql:// URL"});
+  return *this;
+}
+
+Grammar& Grammar::between_databases() {
+  add_database({"FROM", "", &Arguments::source, "A SQLite file that nothing is running on"});
+  add_database({"TO", "", &Arguments::database, "The postgresql:// URL of an empty database"});
+  return *this;
+}
+
+Grammar& Grammar::conditions() {
+  const auto fault = [](const std::string& text) {
+    const std::size_t equals = text.find('=');
+    return equals == 0 || equals >= text.size() - 1 ? "write NAME=VALUE, with neither empty" : "";
+  };
+  add_repeated("--where", "NAME=VALUE", arguments_.conditions, "Any filter of the query, such as 'variable=amount>100'")
+      ->check(CLI::Validator(fault, ""));
   return *this;
 }
 
@@ -103,7 +145,7 @@ Grammar& Grammar::target(const char* name, const char* help, bool required) {
 }
 
 Grammar& Grammar::targets(const char* name, const char* help, bool required) {
-  app_.add_option(name, arguments_.targets, help)->type_name("")->check(not_empty())->required(required);
+  app_.add_option(name, arguments_.targets, help)->type_name("")->check(plain_value())->required(required);
   return *this;
 }
 

@@ -29,6 +29,8 @@ class Grammar {
   Grammar(CLI::App& parent, Arguments& arguments, const char* name, const char* help, Command command);
 
   Grammar& on_database();
+  Grammar& between_databases();
+  Grammar& conditions();
   Grammar& options(std::initializer_list<TextOption> options);
   Grammar& flag(const char* name, bool Arguments::* member, const char* help);
   Grammar& target(const char* name, const char* help, bool required = false);
@@ -45,6 +47,7 @@ class Grammar {
 
  private:
   CLI::Option* add(const TextOption& option);
+  void add_database(const TextOption& option);
   CLI::Option* add_repeated(const char* name, const char* placeholder, std::vector<std::string>& values,
                             const char* help);
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "command_line.hpp"
 #include "grammar.hpp"
 #include "terminal.hpp"
 
@@ -35,6 +36,7 @@ void add_model_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .options({process})
       .flag("--all", &Arguments::all, "Earlier versions too")
+      .conditions()
       .limit();
 }
 
@@ -51,6 +53,7 @@ void add_instance_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .options({process, business_key})
       .state("By default running", {"running", "finished", "all"})
+      .conditions()
       .limit();
   Grammar(instances, arguments, "show", "Show state, waits, subscriptions, timers, variables, jobs and timeline",
           show_instance)
@@ -69,6 +72,7 @@ void add_wait_commands(CLI::App& app, Arguments& arguments) {
   Grammar(group(app, "wait", "Executions that wait"), arguments, "list", "List what waits, and for what", list_waits)
       .on_database()
       .options({process, business_key, instance, activity})
+      .conditions()
       .limit();
   Grammar(app, arguments, "trigger", "Move a waiting execution on", trigger_wait)
       .on_database()
@@ -84,6 +88,7 @@ void add_wait_commands(CLI::App& app, Arguments& arguments) {
           list_stray_triggers)
       .on_database()
       .options({instance})
+      .conditions()
       .limit();
 }
 
@@ -92,7 +97,8 @@ void add_job_commands(CLI::App& app, Arguments& arguments) {
   Grammar(group(app, "job", "Jobs in any state"), arguments, "list", "List and count jobs", list_jobs)
       .on_database()
       .options(filters)
-      .state("Only jobs in this state", {"ready", "scheduled", "running", "dead"})
+      .state("Only jobs in this state", {"ready", "scheduled", "running", "suspended", "dead"})
+      .conditions()
       .limit();
 
   CLI::App& dead_letters = group(app, "deadletter", "Jobs that have used up their attempts");
@@ -101,6 +107,7 @@ void add_job_commands(CLI::App& app, Arguments& arguments) {
         .on_database()
         .targets("ID", "Only these jobs")
         .options(filters)
+        .conditions()
         .flag("--all", &Arguments::all, "Every dead letter, if no id or filter is given")
         .dry_run()
         .limit();
@@ -131,6 +138,7 @@ void add_message_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .options({{"--name", "NAME", &Arguments::message, "Only messages of this name"}, business_key})
       .state("By default both", {"waiting", "expired"})
+      .conditions()
       .limit();
   Grammar(messages, arguments, "delete", "Discard messages that wait or have expired", delete_messages)
       .on_database()
@@ -165,9 +173,16 @@ void add_access_commands(CLI::App& app, Arguments& arguments) {
   Grammar(tokens, arguments, "revoke", "Revoke a token", revoke_token).on_database().target("ID", "Its id", true);
 }
 
+void add_database_commands(CLI::App& app, Arguments& arguments) {
+  Grammar(group(app, "db", "Whole databases"), arguments, "copy",
+          "Copy a stopped SQLite database to PostgreSQL, with its running instances, and verify the copy",
+          copy_to_postgresql)
+      .between_databases();
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
   for (const auto add : {add_model_commands, add_instance_commands, add_wait_commands, add_message_commands,
-                         add_job_commands, add_access_commands}) {
+                         add_job_commands, add_access_commands, add_database_commands}) {
     add(app, arguments);
   }
 }
@@ -182,20 +197,20 @@ int run(std::vector<std::string> words) {
   return success;
 }
 
-int fail(ExitCode code, const std::string& message) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "sluice: %s\n", escaped(message).c_str());
-  return code;
-}
-
 }  // namespace
 }  // namespace sluice::cli
 
 int main(int argc, char** argv) {
   using namespace sluice;
   using namespace sluice::cli;
+  const CommandLine command_line(argc, argv);
+  const auto fail = [&](ExitCode code, const std::string& message) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "sluice: %s\n", escaped(command_line.without_passwords(message)).c_str());
+    return code;
+  };
   try {
-    return run({argv + std::min(argc, 1), argv + argc});
+    return run(command_line.words());
   } catch (const UsageError& error) {
     return fail(bad_usage, error.what());
   } catch (const NotFound& error) {

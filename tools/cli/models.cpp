@@ -111,7 +111,7 @@ void deploy_models(const Arguments& arguments) {
 
 void list_definitions(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
-  auto query = engine.repository().definitions().order_by("key");
+  auto query = filtered(engine.repository().definitions(), {.conditions = arguments.conditions}).order_by("key");
   if (!arguments.process.empty()) query.where("key", arguments.process);
   if (!arguments.all) query.where("latest", true);
   Report report(arguments);

@@ -108,6 +108,7 @@ std::vector<Key> top_level_keys(Configuration& into, const std::filesystem::path
       {"public_url", read_public_url},
       {"behind_proxy", on_or_off(into.behind_proxy)},
       {"stop_delay", duration(into.stop_delay, Duration::zero())},
+      {"connections", count(into.connections, 1000)},
       {"tls", [&into, folder](const auto& node) { read_tls(node, folder, into.tls); }},
       {"limits", [&](const auto& node) { read_limits(node, into.limits); }},
       {"log", [&](const auto& node) { read_log(node, into.log); }},

@@ -15,6 +15,7 @@ struct Configuration {
   bool behind_proxy = false;
   /// How long a server that was told to stop goes on answering, for a load balancer to see that it is not ready.
   Duration stop_delay{};
+  int connections = Options().connections;
   rest::TlsFiles tls;
   rest::Limits limits;
   LogSettings log;

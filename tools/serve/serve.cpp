@@ -6,20 +6,17 @@
 
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
-#include <optional>
 #include <sluice/server.hpp>
 #include <thread>
 
 #include "configuration.hpp"
+#include "first_account.hpp"
 #include "model_files.hpp"
 
 namespace sluice::tools {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* password_variable = "SLUICE_ADMIN_PASSWORD";
 
 /// Holds SIGINT and SIGTERM back, in this thread and those that it starts, until they are waited for.
 class StopSignals {
@@ -59,19 +56,6 @@ void tune_process() {
   }
 }
 
-std::optional<std::string> password_from_environment(const std::string& db) {
-  const char* password = std::getenv(password_variable);  // NOLINT(concurrency-mt-unsafe): no thread has started
-  if (password == nullptr) {
-    if (db != ":memory:") return std::nullopt;
-    throw InvalidArgument(fmt::format("a database in memory has no password file; set {}", password_variable));
-  }
-  if (*password == '\0') {
-    throw InvalidArgument(
-        fmt::format("{} is empty; give it a password, or unset it to have one generated", password_variable));
-  }
-  return password;
-}
-
 std::vector<fs::path> files_to_deploy(const std::vector<fs::path>& paths) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
@@ -101,8 +85,9 @@ void serve(const ServeOptions& options) {
   // Whatever can be checked without the database comes first, so that a mistake leaves no new file behind.
   const Configuration configuration = configuration_of(options);
   rest::Listener listener(options.host, options.port, configuration.tls);
-  const auto given_password = password_from_environment(options.db);
+  const auto given_admin = given_first_account(options.db);
   const auto files = files_to_deploy(options.deploy);
+  if (!options.config.empty()) configuration.outbound.bind(Engine({.database = ":memory:"}).handlers());
 
   const Log log = stderr_log(configuration.log);
   const std::string origin = listener.origin();
@@ -113,18 +98,18 @@ void serve(const ServeOptions& options) {
   Engine engine({.database = options.db,
                  .retry = configuration.retry,
                  .executor = configuration.executor,
+                 .connections = configuration.connections,
                  .callback_base = callbacks,
                  .idempotency_retention = configuration.idempotency_retention,
                  .expired_message_retention = configuration.expired_message_retention,
                  .log = log,
                  .on_job = [metrics](const JobReport& job) { metrics->record(job); }});
-  const std::string password_file = options.db + "-password";
-  const std::string password = given_password ? *given_password : rest::stored_password(password_file);
+  const FirstAccount admin = given_admin ? *given_admin : generated_first_account(options.db, engine.accounts());
   configuration.outbound.bind(engine.handlers());
   for (const fs::path& file : files) deploy(engine, file, log);
 
   rest::Server server(engine, std::move(listener),
-                      {.password = password,
+                      {.password = admin.password,
                        .limits = configuration.limits,
                        .public_url = configuration.public_url,
                        .behind_proxy = configuration.behind_proxy,
@@ -132,8 +117,8 @@ void serve(const ServeOptions& options) {
                        .log_requests = configuration.log.requests,
                        .metrics = metrics});
   if (options.executor) engine.executor().start();
-  fmt::print("Sluice is listening on {}{}\nLog in as {} with the password in {}\n", origin, rest::main_base,
-             admin_account, given_password ? password_variable : password_file);
+  fmt::print("Sluice is listening on {}{}\nLog in as {} with the password {}\n", origin, rest::main_base, admin_account,
+             admin.whereabouts);
   std::fflush(stdout);
 
   signals.wait();

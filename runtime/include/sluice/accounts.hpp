@@ -20,7 +20,7 @@ struct IssuedToken {
 /// Who may use a server on this database. The engine itself asks for no account.
 ///
 /// A change throws NotFound for an account that does not exist, and Conflict for the first account, which can only be
-/// given tokens.
+/// given tokens, and a new password once it has a stored one.
 class Accounts {
  public:
   explicit Accounts(runtime::Core& core) : core_(core) {}
@@ -30,6 +30,9 @@ class Accounts {
   Account create(const std::string& name, Roles roles, const std::optional<std::string>& password = {});
   void set_roles(const std::string& name, Roles roles);
   void set_password(const std::string& name, const std::optional<std::string>& password);
+  /// Stores a password for the first account unless it has one, for servers that are given none. Of several offers
+  /// at once, one stands.
+  void offer_first_password(const std::string& password);
   /// Revokes its tokens too.
   void remove(const std::string& name);
 
