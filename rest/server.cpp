@@ -4,6 +4,7 @@
 #include <latch>
 #include <sluice/server.hpp>
 
+#include "rest/api/openapi.hpp"
 #include "rest/api/pipeline.hpp"
 #include "rest/routes/monitoring.hpp"
 #include "rest/routes/routes.hpp"
@@ -13,7 +14,7 @@ namespace sluice::rest {
 struct Server::Parts {
   Parts(Engine& engine, Listener listener, const ServerOptions& options)
       : pipeline(engine, options, listener.tls() != nullptr, stop.get_token(), own_and_process_routes(*options.metrics),
-                 worker_routes()),
+                 with_openapi("Sluice external worker API", worker_routes())),
         http(std::move(listener), options.limits, [this](http::Request& request) { return pipeline.answer(request); }) {
     constructed.count_down();
   }
@@ -21,7 +22,7 @@ struct Server::Parts {
   Routes own_and_process_routes(const Metrics& metrics) {
     Routes routes = process_routes();
     std::ranges::move(monitoring_routes(metrics, [this] { return state(); }), std::back_inserter(routes));
-    return routes;
+    return with_openapi("Sluice process API", std::move(routes));
   }
 
   ServerState state() const {

@@ -11,8 +11,6 @@
 namespace sluice::persistence {
 namespace {
 
-constexpr std::string_view text_suffixes[] = {"Like", "LikeIgnoreCase", "NotEquals", "In", "NotIn"};
-
 std::vector<std::string> as_list(const Value& value) {
   std::vector<std::string> items;
   if (value.type() == Type::json) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <sluice/query.hpp>
+#include <sluice/vocabulary.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "persistence/queries/inspection.hpp"
 
 namespace sluice::persistence {
+
+inline constexpr std::string_view text_suffixes[] = {"Like", "LikeIgnoreCase", "NotEquals", "In", "NotIn"};
 
 struct Filter {
   enum Kind : std::uint8_t {
@@ -75,6 +78,8 @@ struct Collection {
   std::string_view joins;
   /// It can be filtered by variables, and has the columns root, instance and id.
   bool has_variables = false;
+
+  Vocabulary vocabulary() const;
 };
 
 /// The rows of a collection that some criteria select.
@@ -118,6 +123,7 @@ class Selection {
 // How a filter's value may be given.
 
 bool as_flag(const Value& value);
+std::vector<std::string> each_name(std::string_view names);
 bool has_name(std::string_view names, std::string_view name);
 /// True if the criteria have this filter with the value true.
 bool has_flag(const Criteria& criteria, std::string_view name);

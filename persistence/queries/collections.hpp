@@ -8,3 +8,11 @@ extern const Collection deployments, definitions, instances, running_instances, 
     stray_triggers;
 
 }  // namespace sluice::persistence::collections
+
+namespace sluice::persistence {
+
+/// Of the two lists that are read from history's steps, and so are not collections of rows.
+Vocabulary activity_vocabulary();
+Vocabulary variable_vocabulary();
+
+}  // namespace sluice::persistence

@@ -16,6 +16,7 @@ using engine::Event;
 using engine::Key;
 using engine::Ref;
 using engine::Token;
+using Takes = Vocabulary::Takes;
 
 template <class Record, std::string Record::* Member>
 typename Field<Record>::Content text_of(const Record& record) {
@@ -39,7 +40,8 @@ const std::vector<Field<Activity>> activity_fields = {
     {"taskAssignee", text_of<Activity, &Activity::assignee>},
     {"processInstanceId", text_of<Activity, &Activity::process_instance_id>},
     {"processDefinitionId", text_of<Activity, &Activity::definition_id>},
-    {"finished", nullptr, [](const Activity& a, const Value& flag) { return a.end_time.has_value() == as_flag(flag); }},
+    {"finished", nullptr, [](const Activity& a, const Value& flag) { return a.end_time.has_value() == as_flag(flag); },
+     Takes::flag},
 };
 
 using Variable = VariableInstance;
@@ -52,9 +54,10 @@ const std::vector<Field<Variable>> variable_fields = {
     {"executionId", text_of<Variable, &Variable::execution_id>},
     {"taskId", text_of<Variable, &Variable::task_id>},
     {"excludeTaskVariables", nullptr,
-     [](const Variable& v, const Value& flag) { return !as_flag(flag) || v.task_id.empty(); }},
+     [](const Variable& v, const Value& flag) { return !as_flag(flag) || v.task_id.empty(); }, Takes::flag},
     {"excludeLocalVariables", nullptr,
-     [](const Variable& v, const Value& flag) { return !as_flag(flag) || v.execution_id == v.process_instance_id; }},
+     [](const Variable& v, const Value& flag) { return !as_flag(flag) || v.execution_id == v.process_instance_id; },
+     Takes::flag},
 };
 
 /// The chosen instances of one root, each with its definition.
@@ -139,6 +142,9 @@ std::string_view describe(const Event& event) {
 }
 
 }  // namespace
+
+Vocabulary activity_vocabulary() { return sieve_vocabulary(activity_fields, collections::instances); }
+Vocabulary variable_vocabulary() { return sieve_vocabulary(variable_fields, collections::instances); }
 
 Page<Activity> Queries::activities(const Criteria& criteria) {
   Sieve<Activity> sieve("activities", activity_fields, criteria);

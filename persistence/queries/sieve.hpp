@@ -23,7 +23,22 @@ struct Field {
   /// If set, the field can be sorted by, and filtered by equality unless it has a test.
   Content (*get)(const Record&) = nullptr;
   Test test = nullptr;
+  Vocabulary::Takes takes = Vocabulary::Takes::text;
 };
+
+/// `others` has the filters that a sieve with these fields passes on.
+template <class Record>
+Vocabulary sieve_vocabulary(const std::vector<Field<Record>>& fields, const Collection& others) {
+  Vocabulary words{.filters = others.vocabulary().filters};
+  for (const Field<Record>& field : fields) {
+    const bool is_only_for_sorting = field.test == nullptr && field.get(Record()).index() == 0;
+    for (const std::string& name : each_name(field.names)) {
+      if (!is_only_for_sorting) words.filters[name] = field.takes;
+      if (field.get != nullptr) words.sorts.push_back(name);
+    }
+  }
+  return words;
+}
 
 /// Keeps no more records than the page needs, however many it is given.
 template <class Record>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rest/api/call.hpp"
+#include "rest/api/operation.hpp"
 
 namespace sluice::rest {
 
@@ -22,6 +23,7 @@ struct Route {
   std::string pattern;
   std::function<Response(const Call&)> answer;
   Access access = Access::undeclared;
+  Operation operation;
 };
 
 using Routes = std::vector<Route>;

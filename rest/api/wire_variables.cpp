@@ -194,6 +194,13 @@ std::vector<VariableFilter> read_variable_filters(std::string_view what, const J
   return filters;
 }
 
+std::vector<std::string_view> operation_names() {
+  std::vector<std::string_view> names;
+  names.reserve(operations.size());
+  for (const auto& operation : operations) names.push_back(operation.first);
+  return names;
+}
+
 Json write_variable(const std::string& name, const Value& value, WireScope scope, std::string_view owner_url) {
   Json::Object members;
   members.reserve(5);

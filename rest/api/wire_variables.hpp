@@ -32,6 +32,9 @@ WireVariable read_variable(std::vector<http::FormPart> form, std::string default
 /// An array of {name, operation, value, type}. `what` names it in errors.
 std::vector<VariableFilter> read_variable_filters(std::string_view what, const Json& list);
 
+/// The names that a filter's `operation` may have.
+std::vector<std::string_view> operation_names();
+
 /// `owner_url` is that of the instance or execution under which a binary value can be fetched.
 Json write_variable(const std::string& name, const Value& value, WireScope scope, std::string_view owner_url);
 Json::Array write_variables(const Variables& variables, WireScope scope, std::string_view owner_url);

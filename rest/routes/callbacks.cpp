@@ -5,16 +5,24 @@
 namespace sluice::rest {
 namespace {
 
+/// So that a stranger cannot make the server take in a body.
+Json read_if_genuine(const Call& call) {
+  if (!call.engine.callbacks().is_genuine(call.id())) {
+    throw NotFound("this is not a callback URL of this server; check that it is whole");
+  }
+  return call.read_json();
+}
+
 Response deliver(const Call& call, Callback callback) {
   callback.trace = call.trace();
   const bool is_first = call.engine.callbacks().deliver(call.id(), callback);
   return json_reply(Shape().add("accepted", true).add("repeat", !is_first).done());
 }
 
-Response answer(const Call& call) { return deliver(call, {.variables = to_variables(call.read_json())}); }
+Response answer(const Call& call) { return deliver(call, {.variables = to_variables(read_if_genuine(call))}); }
 
 Response report_error(const Call& call) {
-  const Body body = call.read_body();
+  const Body body(read_if_genuine(call));
   body.allow_only({"errorCode", "errorMessage", "variables"});
   return deliver(call, {.kind = Callback::Kind::error,
                         .variables = body.variables("variables"),
@@ -23,7 +31,7 @@ Response report_error(const Call& call) {
 }
 
 Response report_failure(const Call& call) {
-  const Body body = call.read_body();
+  const Body body(read_if_genuine(call));
   body.allow_only({"errorMessage"});
   return deliver(call, {.kind = Callback::Kind::failure, .error_message = body.text("errorMessage")});
 }
@@ -36,10 +44,26 @@ Response get_url(const Call& call) {
 
 Routes callback_routes() {
   return {
-      {"POST", "callbacks/{ticket}", answer, Access::anyone},
-      {"POST", "callbacks/{ticket}/error", report_error, Access::anyone},
-      {"POST", "callbacks/{ticket}/fail", report_failure, Access::anyone},
-      {"POST", "runtime/executions/{id}/callback-url", get_url, Access::call},
+      {"POST",
+       "callbacks/{ticket}",
+       answer,
+       Access::anyone,
+       {"answerCallback", "Trigger a wait, with each member as a variable", "200:CallbackReceipt", "object"}},
+      {"POST",
+       "callbacks/{ticket}/error",
+       report_error,
+       Access::anyone,
+       {"raiseCallbackError", "Raise a BPMN error at a wait", "200:CallbackReceipt", "CallbackError"}},
+      {"POST",
+       "callbacks/{ticket}/fail",
+       report_failure,
+       Access::anyone,
+       {"failCallback", "Report that the work behind a wait has failed", "200:CallbackReceipt", "CallbackFailure"}},
+      {"POST",
+       "runtime/executions/{id}/callback-url",
+       get_url,
+       Access::call,
+       {"getCallbackUrl", "Get the signed URL of an execution's wait", "200:CallbackUrl"}},
   };
 }
 

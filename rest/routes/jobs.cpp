@@ -46,13 +46,16 @@ struct Collection {
   /// The external worker API shows its own jobs, for as long as a worker can get them.
   bool has_external;
   void (*act)(const Call&, const Body&);
+  /// What the OpenAPI document calls one of its jobs, in a method's name and in a sentence.
+  std::string_view name;
+  std::string_view noun;
 };
 
 constexpr auto collections = std::to_array<Collection>({
-    {paths::jobs, "ready,running", false, act_on_ready},
-    {paths::timer_jobs, "scheduled", false, act_on_scheduled},
-    {paths::suspended_jobs, "suspended", true, act_on_suspended},
-    {paths::dead_letters, "dead", true, act_on_dead},
+    {paths::jobs, "ready,running", false, act_on_ready, "Job", "ready or running job"},
+    {paths::timer_jobs, "scheduled", false, act_on_scheduled, "TimerJob", "scheduled job"},
+    {paths::suspended_jobs, "suspended", true, act_on_suspended, "SuspendedJob", "suspended job"},
+    {paths::dead_letters, "dead", true, act_on_dead, "DeadLetter", "dead letter"},
 });
 
 Job job_of(const Call& call, const Collection& collection) {
@@ -104,15 +107,22 @@ struct CollectionRoute {
   const char* pattern;
   Response (*answer)(const Call&, const Collection&);
   Access access;
+  Operation operation;
 };
 
-constexpr auto collection_routes = std::to_array<CollectionRoute>({
-    {"GET", "", list_jobs, Access::read},
-    {"GET", "/{id}", get_job, Access::read},
-    {"POST", "/{id}", act_on_job, Access::admin},
-    {"DELETE", "/{id}", delete_job, Access::admin},
-    {"GET", "/{id}/exception-stacktrace", get_errors, Access::read},
-});
+std::vector<CollectionRoute> collection_routes() {
+  return {
+      {"GET", "", list_jobs, Access::read, paged("list{}s", "List {}s", "Job", Listed::jobs)},
+      {"GET", "/{id}", get_job, Access::read, {"get{}", "Get a {}", "200:Job"}},
+      {"POST", "/{id}", act_on_job, Access::admin, {"actOn{}", "Run, move or reschedule a {}", "204", "JobAction"}},
+      {"DELETE", "/{id}", delete_job, Access::admin, {"delete{}", "Delete a {}", "204"}},
+      {"GET",
+       "/{id}/exception-stacktrace",
+       get_errors,
+       Access::read,
+       {"get{}Errors", "Get the failed attempts of a {}", "200:string"}},
+  };
+}
 
 Response requeue_all(const Call& call) {
   const Body body = call.read_body();
@@ -133,15 +143,24 @@ Response get_engine(const Call& /*call*/) {
 
 Routes job_routes() {
   Routes routes{
-      {"POST", "management/deadletter-jobs", requeue_all, Access::admin},
-      {"GET", "management/stray-triggers", list_stray_triggers, Access::read},
-      {"GET", "management/engine", get_engine, Access::read},
+      {"POST",
+       "management/deadletter-jobs",
+       requeue_all,
+       Access::admin,
+       {"requeueDeadLetters", "Requeue several dead letters", "204", "Requeue"}},
+      {"GET", "management/stray-triggers", list_stray_triggers, Access::read,
+       paged("listStrayTriggers", "List held triggers whose wait never came", "StrayTrigger", Listed::stray_triggers)},
+      {"GET",
+       "management/engine",
+       get_engine,
+       Access::read,
+       {"getEngine", "Get the engine's name and version", "200:Engine"}},
   };
   for (const Collection& collection : collections) {
-    for (const CollectionRoute& route : collection_routes) {
+    for (const CollectionRoute& route : collection_routes()) {
       routes.push_back({route.method, std::string(collection.path) + route.pattern,
                         [&collection, answer = route.answer](const Call& call) { return answer(call, collection); },
-                        route.access});
+                        route.access, for_collection(route.operation, collection.name, collection.noun)});
     }
   }
   return routes;

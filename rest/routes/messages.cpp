@@ -69,10 +69,17 @@ Response discard(const Call& call) {
 
 Routes message_routes() {
   return {
-      {"POST", "runtime/messages", send, Access::call},
-      {"GET", "runtime/messages", list_messages, Access::read},
-      {"GET", "runtime/messages/{id}", get_message, Access::read},
-      {"DELETE", "runtime/messages/{id}", discard, Access::admin},
+      {"POST", "runtime/messages", send, Access::call,
+       with_key({"sendMessage", "Deliver a message, start a process with it, or keep it",
+                 "200:MessageOutcome 201:MessageOutcome 202:MessageOutcome", "NewMessage"})},
+      {"GET", "runtime/messages", list_messages, Access::read,
+       paged("listMessages", "List messages that wait or have expired", "Message", {})},
+      {"GET",
+       "runtime/messages/{id}",
+       get_message,
+       Access::read,
+       {"getMessage", "Get a message that waits or has expired", "200:Message"}},
+      {"DELETE", "runtime/messages/{id}", discard, Access::admin, {"discardMessage", "Discard a message", "204"}},
   };
 }
 

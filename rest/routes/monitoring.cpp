@@ -54,10 +54,17 @@ Response scrape(const Call& call, const Metrics& metrics, const ServerState& sta
 
 Routes monitoring_routes(const Metrics& metrics, const std::function<ServerState()>& state) {
   return {
-      {"GET", "management/health", up, Access::anyone},
-      {"GET", "management/ready", [state](const Call& call) { return readiness(call, state()); }, Access::anyone},
-      {"GET", "management/metrics", [&metrics, state](const Call& call) { return scrape(call, metrics, state()); },
-       Access::read},
+      {"GET", "management/health", up, Access::anyone, {"getHealth", "Check that the server answers", "200:Status"}},
+      {"GET",
+       "management/ready",
+       [state](const Call& call) { return readiness(call, state()); },
+       Access::anyone,
+       {"getReadiness", "Check that the server can take work", "200:Status"}},
+      {"GET",
+       "management/metrics",
+       [&metrics, state](const Call& call) { return scrape(call, metrics, state()); },
+       Access::read,
+       {"getMetrics", "Get the metrics, for Prometheus", "200:string"}},
   };
 }
 

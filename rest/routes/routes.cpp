@@ -4,6 +4,14 @@
 
 namespace sluice::rest {
 
+Route refused(std::string_view method, std::string pattern, Access access, std::string id, std::string_view feature) {
+  return {method,
+          std::move(pattern),
+          [feature](const Call&) -> Response { unsupported(feature); },
+          access,
+          {std::move(id), "Always a 400, because Sluice does not support " + std::string(feature)}};
+}
+
 Routes process_routes() {
   Routes all;
   for (const auto group : {start_routes, callback_routes, message_routes, instance_routes, execution_routes,

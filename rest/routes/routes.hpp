@@ -20,10 +20,12 @@ Routes task_routes();
 Routes job_routes();
 Routes history_routes();
 
-/// Answers a call of Flowable's with a 400 that names the missing feature.
-inline auto refusing(std::string_view feature) {
-  return [feature](const Call&) -> Response { unsupported(feature); };
-}
+/// A call of Flowable's that is answered with a 400 that names the missing feature.
+Route refused(std::string_view method, std::string pattern, Access access, std::string id, std::string_view feature);
+
+/// What the lists of running and of historic instances take beside filters.
+inline constexpr std::string_view instance_list_parameters =
+    "includeProcessVariables:boolean includeProcessVariablesNames:string[] variables:VariableFilter[]";
 
 /// Throws NotFound if there is none with this id, or it has ended.
 ProcessInstance running_instance(const Call& call, const Id& id);

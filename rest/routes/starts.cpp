@@ -80,8 +80,15 @@ Response get_result(const Call& call) {
 
 Routes start_routes() {
   return {
-      {"POST", "runtime/process-instances", start, Access::call},
-      {"GET", "runtime/process-instances/{id}/result", get_result, Access::read_or_call},
+      {"POST", "runtime/process-instances", start, Access::call,
+       with_key({"startInstance", "Start an instance, and wait for it if asked",
+                 "201:InstanceResult 202:InstanceResult", "Start"})},
+      {"GET",
+       "runtime/process-instances/{id}/result",
+       get_result,
+       Access::read_or_call,
+       {"awaitInstance", "Wait for an instance to end or reach an activity", "200:InstanceResult 202:InstanceResult",
+        "", "timeout:duration activityId"}},
   };
 }
 

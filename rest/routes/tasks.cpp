@@ -95,16 +95,30 @@ Response delete_task(const Call& call) {
 }  // namespace
 
 Routes task_routes() {
+  constexpr auto list_parameters =
+      "includeProcessVariables:boolean includeProcessVariablesNames:string[] "
+      "processInstanceVariables:VariableFilter[] taskVariables:VariableFilter[]";
   return {
-      {"GET", "runtime/tasks", list_tasks, Access::read},
-      {"POST", "query/tasks", list_tasks, Access::read},
-      {"GET", "runtime/tasks/{id}", get_task, Access::read},
-      {"POST", "runtime/tasks/{id}", act_on_task, Access::call},
-      {"PUT", "runtime/tasks/{id}", update_task, Access::call},
-      {"DELETE", "runtime/tasks/{id}", delete_task, Access::admin},
-      {"GET", "runtime/tasks/{id}/form", refusing("forms"), Access::read},
-      {"GET", "form/form-data", refusing("forms"), Access::read},
-      {"POST", "form/form-data", refusing("forms"), Access::call},
+      {"GET", "runtime/tasks", list_tasks, Access::read,
+       paged("listTasks", "List open user tasks", "Task", Listed::tasks, list_parameters)},
+      {"POST", "query/tasks", list_tasks, Access::read,
+       paged("queryTasks", "Search open user tasks", "Task", Listed::tasks, list_parameters)},
+      {"GET", "runtime/tasks/{id}", get_task, Access::read, {"getTask", "Get an open user task", "200:Task"}},
+      {"POST", "runtime/tasks/{id}", act_on_task, Access::call,
+       with_key({"actOnTask", "Complete, claim, delegate or resolve a task", "200", "TaskAction"})},
+      {"PUT",
+       "runtime/tasks/{id}",
+       update_task,
+       Access::call,
+       {"changeTask", "Change a task's fields", "200:Task", "TaskChange"}},
+      {"DELETE",
+       "runtime/tasks/{id}",
+       delete_task,
+       Access::admin,
+       {"deleteTask", "Always a 403, because a task belongs to its instance"}},
+      refused("GET", "runtime/tasks/{id}/form", Access::read, "getTaskForm", "forms"),
+      refused("GET", "form/form-data", Access::read, "getFormData", "forms"),
+      refused("POST", "form/form-data", Access::call, "submitFormData", "forms"),
   };
 }
 

@@ -154,21 +154,68 @@ struct OwnerRoute {
   const char* pattern;
   Response (*answer)(const Call&, const Owner&);
   Access access;
+  Operation operation;
 };
 
-constexpr auto owner_routes = std::to_array<OwnerRoute>({
-    {"GET", "variables", list_variables, Access::read},
-    {"POST", "variables", set_variables<WriteMode::create>, Access::call},
-    {"PUT", "variables", set_variables<WriteMode::create_or_update>, Access::call},
-    {"DELETE", "variables", delete_variables, Access::call},
-    {"GET", "variables/{name}", get_variable, Access::read},
-    {"PUT", "variables/{name}", update_variable, Access::call},
-    {"DELETE", "variables/{name}", delete_variable, Access::call},
-    {"GET", "variables/{name}/data", get_data, Access::read},
-    {"POST", "variables-async", without_body<set_variables<WriteMode::create>, 201>, Access::call},
-    {"PUT", "variables-async", without_body<set_variables<WriteMode::create_or_update>, 201>, Access::call},
-    {"PUT", "variables-async/{name}", without_body<update_variable, 204>, Access::call},
-});
+std::vector<OwnerRoute> owner_routes() {
+  return {
+      {"GET",
+       "variables",
+       list_variables,
+       Access::read,
+       {"list{}Variables", "List the variables of {}", "200:Variable[]"}},
+      {"POST",
+       "variables",
+       set_variables<WriteMode::create>,
+       Access::call,
+       {"create{}Variables", "Create variables on {}", "201:Variable[]", "Variables"}},
+      {"PUT",
+       "variables",
+       set_variables<WriteMode::create_or_update>,
+       Access::call,
+       {"set{}Variables", "Create or overwrite variables on {}", "201:Variable[]", "Variables"}},
+      {"DELETE",
+       "variables",
+       delete_variables,
+       Access::call,
+       {"delete{}Variables", "Delete the local variables of {}", "204"}},
+      {"GET",
+       "variables/{name}",
+       get_variable,
+       Access::read,
+       {"get{}Variable", "Get a variable of {}", "200:Variable"}},
+      {"PUT",
+       "variables/{name}",
+       update_variable,
+       Access::call,
+       {"update{}Variable", "Overwrite a variable of {}", "200:Variable", "Variable"}},
+      {"DELETE",
+       "variables/{name}",
+       delete_variable,
+       Access::call,
+       {"delete{}Variable", "Delete a variable of {}", "204"}},
+      {"GET",
+       "variables/{name}/data",
+       get_data,
+       Access::read,
+       {"get{}VariableData", "Get the bytes of a binary variable of {}", "200:binary"}},
+      {"POST",
+       "variables-async",
+       without_body<set_variables<WriteMode::create>, 201>,
+       Access::call,
+       {"create{}VariablesAsync", "Create variables on {}, with no reply body", "201", "Variables"}},
+      {"PUT",
+       "variables-async",
+       without_body<set_variables<WriteMode::create_or_update>, 201>,
+       Access::call,
+       {"set{}VariablesAsync", "Create or overwrite variables on {}, with no reply body", "201", "Variables"}},
+      {"PUT",
+       "variables-async/{name}",
+       without_body<update_variable, 204>,
+       Access::call,
+       {"update{}VariableAsync", "Overwrite a variable of {}, with no reply body", "204", "Variable"}},
+  };
+}
 
 }  // namespace
 
@@ -179,15 +226,17 @@ Response binary_reply(const std::string& name, const Value& value) {
 
 Routes variable_routes() {
   Routes routes;
-  const auto add_under = [&](const std::string& collection, Owner (*owner_of)(const Call&)) {
-    for (const OwnerRoute& route : owner_routes) {
+  const auto add_under = [&](const std::string& collection, Owner (*owner_of)(const Call&), const char* name,
+                             const char* noun) {
+    for (const OwnerRoute& route : owner_routes()) {
       routes.push_back({route.method, collection + "/{id}/" + route.pattern,
                         [owner_of, answer = route.answer](const Call& call) { return answer(call, owner_of(call)); },
-                        route.access});
+                        route.access, for_collection(route.operation, name, noun)});
+      routes.back().operation.parameters = "scope:local|global";
     }
   };
-  add_under(paths::instances, instance_owner);
-  add_under(paths::executions, execution_owner);
+  add_under(paths::instances, instance_owner, "Instance", "an instance");
+  add_under(paths::executions, execution_owner, "Execution", "an execution");
   return routes;
 }
 
