@@ -95,7 +95,7 @@ TEST(Statuses, FollowTheErrorsClass) {
   EXPECT_EQ(rest::status_of(MissingHandler("", "")), 409);
   EXPECT_EQ(rest::status_of(PermanentFailure("")), 502);
   EXPECT_EQ(rest::status_of(Busy("")), 503);
-  EXPECT_EQ(rest::status_of(OutcomeUnknown("")), 500);
+  EXPECT_EQ(rest::status_of(OutcomeUnknown("")), 503);
 }
 
 TEST(PasswordFile, IsGeneratedOnceForItsOwnerOnly) {
