@@ -121,7 +121,8 @@ TEST_F(ServedExamples, APaymentEndsByItsCallbackOrByItsDeadline) {
 using Benchmark = CommandTest;
 
 TEST_F(Benchmark, VerifiesAndPrintsTheWorkloadsThatAreShortAndNeedNoLoadGenerator) {
-  const Words names{"triggerable", "receive", "straight", "jobs", "loop", "launch", "idle"};
+  const Words names{"triggerable", "receive",  "straight", "jobs",   "callback",
+                    "worker",      "handover", "loop",     "launch", "idle"};
   const Words command{SLUICE_BINARY_DIR "/sluice-benchmark", "--dir", folder_.path()};
   const Outcome outcome = run_program(command + Words{"--seconds", "0.3", "--rounds", "1"} + names);
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;

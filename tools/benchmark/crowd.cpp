@@ -1,15 +1,10 @@
 #include "crowd.hpp"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <system_error>
+#include <stdexcept>
 
 namespace sluice::benchmark {
 namespace {
@@ -25,30 +20,6 @@ std::string opening(Crowd::Habit habit, const std::string& authorization, int nu
 }
 
 }  // namespace
-
-Socket::Socket(int port) : descriptor_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  if (descriptor_ >= 0 && ::connect(descriptor_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0)
-    return;
-  const int error = errno;
-  ::close(descriptor_);
-  throw std::system_error(error, std::generic_category(), "cannot connect to the server");
-}
-
-Socket::~Socket() { ::close(descriptor_); }
-
-void Socket::send(std::string_view bytes) const { ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL); }
-
-void Socket::expect(std::string_view beginning) const {
-  std::string reply(beginning.size(), ' ');
-  ::recv(descriptor_, reply.data(), reply.size(), MSG_WAITALL);
-  if (reply != beginning) throw std::runtime_error("the server answered '" + reply + "'");
-}
-
-bool Socket::is_waiting() const {
-  pollfd watched{.fd = descriptor_, .events = POLLIN};
-  return ::poll(&watched, 1, 0) == 0;
-}
 
 Crowd::Crowd(int port, const std::string& authorization, Habit habit, int size) {
   if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {

@@ -2,43 +2,19 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <sluice/engine.hpp>
 #include <utility>
 #include <vector>
 
+#include "mailbox.hpp"
 #include "measure.hpp"
 
 namespace sluice::benchmark {
 namespace {
 
 constexpr std::string_view key_prefix = "order-";
-
-/// Hands one id from a handler to a client.
-class Mailbox {
- public:
-  void put(Id id) {
-    {
-      const std::lock_guard lock(mutex_);
-      id_ = std::move(id);
-    }
-    filled_.notify_one();
-  }
-  Id take() {
-    std::unique_lock lock(mutex_);
-    if (!filled_.wait_for(lock, std::chrono::minutes(5), [&] { return !id_.empty(); })) {
-      throw std::runtime_error("a handler was not called");
-    }
-    return std::exchange(id_, {});
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable filled_;
-  Id id_;
-};
 
 /// An engine with default options and one model deployed.
 class Bench {

@@ -30,14 +30,14 @@ Load run_clients(int clients, double seconds, const std::function<void(std::int6
 
   std::vector<float> all;
   for (auto& thread : threads) std::ranges::copy(thread.get(), std::back_inserter(all));
-  return {std::ssize(all), p99_ms(std::move(all))};
+  return {std::ssize(all), percentile_ms(std::move(all), 99)};
 }
 
-double p99_ms(std::vector<float> seconds) {
+double percentile_ms(std::vector<float> seconds, int percent) {
   if (seconds.empty()) throw std::runtime_error("the run was too short for one operation");
-  const auto p99 = seconds.begin() + std::ssize(seconds) * 99 / 100;
-  std::ranges::nth_element(seconds, p99);
-  return *p99 * 1e3;
+  const auto place = seconds.begin() + std::ssize(seconds) * percent / 100;
+  std::ranges::nth_element(seconds, place);
+  return *place * 1e3;
 }
 
 void await(std::string_view what, const std::function<bool()>& done) {

@@ -31,8 +31,8 @@ struct Load {
 /// whose remainder by `clients` is the thread's index.
 Load run_clients(int clients, double seconds, const std::function<void(std::int64_t)>& operation);
 
-/// The 99th percentile of some times in seconds.
-double p99_ms(std::vector<float> seconds);
+/// Of some times in seconds.
+double percentile_ms(std::vector<float> seconds, int percent);
 
 /// Polls until `done`, and throws if that takes minutes.
 void await(std::string_view what, const std::function<bool()>& done);

@@ -159,7 +159,7 @@ Figures timers(const Run& run) {
   });
   await_finished(engine, due.operations);
   if (engine.management().jobs().count() != pending) throw std::runtime_error("not every other timer is pending");
-  return {{figure::lateness, p99_ms(lateness)}, {figure::resident, resident_mb(::getpid())}};
+  return {{figure::lateness, percentile_ms(lateness, 99)}, {figure::resident, resident_mb(::getpid())}};
 }
 
 }  // namespace sluice::benchmark

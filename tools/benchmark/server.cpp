@@ -1,61 +1,15 @@
-// The workloads that run `sluice serve`.
+// The workloads that drive `sluice serve` with wrk, or leave it alone.
 #include <fmt/core.h>
 
 #include <cmath>
-#include <ctime>
-#include <fstream>
 #include <sluice/value.hpp>
 
 #include "../support/child_process.hpp"
 #include "crowd.hpp"
-#include "measure.hpp"
+#include "server.hpp"
 
 namespace sluice::benchmark {
 namespace {
-
-/// A server with default options and a generated password, which has answered one request.
-class Server {
- public:
-  explicit Server(const Run& run)
-      : process_(
-            {SLUICE_COMMAND, "serve", "--db", run.database, "--port", "0", "--deploy", workload_file("receive.bpmn")}),
-        port_(std::stoi(process_.await_line("Sluice is listening on http://127.0.0.1:"))) {
-    std::string password;
-    std::getline(std::ifstream(run.database + "-password"), password);
-    authorization_ = "Authorization: Basic " + Value::bytes("admin:" + password).to_json().text();
-    list_definitions();
-  }
-
-  pid_t pid() const { return process_.pid(); }
-  int port() const { return port_; }
-  std::string url() const { return fmt::format("http://127.0.0.1:{}", port_); }
-  const std::string& authorization() const { return authorization_; }
-
-  double cpu_seconds() const {
-    clockid_t clock = 0;
-    timespec used{};
-    if (::clock_getcpuclockid(pid(), &clock) != 0 || ::clock_gettime(clock, &used) != 0) {
-      throw std::runtime_error("cannot read the server's CPU time");
-    }
-    return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
-  }
-
-  void stop() {
-    if (process_.stop() != 0) throw std::runtime_error("the server failed: " + process_.err());
-  }
-
- private:
-  void list_definitions() const {
-    const Socket socket(port_);
-    socket.send(fmt::format("GET /process-api/repository/process-definitions HTTP/1.1\r\nHost: h\r\n{}\r\n\r\n",
-                            authorization_));
-    socket.expect("HTTP/1.1 200");
-  }
-
-  tools::ChildProcess process_;
-  int port_;
-  std::string authorization_;
-};
 
 /// What receive.lua reports.
 Json drive(const Server& server, int clients, double seconds) {

@@ -27,6 +27,9 @@ inline constexpr const char* early_resident = "early_resident_mb";
 inline constexpr const char* worst_bystander = "worst_bystander_ms";
 inline constexpr const char* creation = "creation_ms";
 inline constexpr const char* lateness = "p99_lateness_ms";
+inline constexpr const char* median_handover = "p50_handover_ms";
+inline constexpr const char* handover = "p99_handover_ms";
+inline constexpr const char* handover_after_reply = "p99_handover_after_reply_ms";
 inline constexpr const char* beside_idle = "beside_idle_percent";
 inline constexpr const char* beside_slow = "beside_slow_percent";
 inline constexpr const char* beside_polling = "beside_polling_percent";
@@ -45,6 +48,9 @@ Figures receive(const Run& run);
 Figures straight(const Run& run);
 Figures jobs(const Run& run);
 Figures receive_over_rest(const Run& run);
+Figures callback(const Run& run);
+Figures worker(const Run& run);
+Figures handover(const Run& run);
 Figures fanout(const Run& run);
 Figures loop(const Run& run);
 Figures bystander(const Run& run);
@@ -73,7 +79,9 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"jobs", jobs, 1},
     {"floor", storage_floor, 16},
     {"triggerable", triggerable, 16, 0.35},
-    {"rest", receive_over_rest, 16, 0.15},
+    {"rest", receive_over_rest, 16, 0.20},
+    {"callback", callback, 16, 0.10},
+    {"worker", worker, 16, 0.10},
     {"receive", receive, 16},
     {"straight", straight, 16},
     {"jobs", jobs, 16},
@@ -81,6 +89,7 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"loop", loop},
     {"bystander", bystander},
     {"timers", timers},
+    {"handover", handover},
     {"crowded", crowded},
     {"launch", launch},
     {"idle", idle},
