@@ -15,8 +15,8 @@ namespace sluice::rest {
 inline constexpr std::string_view main_base = "/flowable-rest/service/";
 
 struct ServerOptions {
-  /// The only password of `admin`, which must not be empty. Without it, `admin` has its stored one, if any.
-  std::optional<std::string> password;
+  /// The only password of `admin`, which must not be empty. With std::nullopt, `admin` has its stored one.
+  std::optional<std::string> password = "";
   Limits limits;
   /// Where others reach the server, without a trailing slash. Replies to requests for its host link under it.
   std::string public_url;
