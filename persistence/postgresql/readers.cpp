@@ -27,14 +27,15 @@ void Readers::use(const std::function<void(Session&)>& work) {
     freed_.notify_one();
   };
   const std::unique_ptr<Readers, decltype(give_back)> at_the_end(this, give_back);
-  if (idle_.empty()) {
-    lock.unlock();
-    session = std::make_unique<Session>(server_, "sluice reader", "SET idle_session_timeout = 0;");
-    lock.lock();
-  } else {
+  if (!idle_.empty()) {
     session = std::move(idle_.back());
     idle_.pop_back();
   }
+  lock.unlock();
+  if (!session || !session->is_still_open()) {
+    session = std::make_unique<Session>(server_, "sluice reader", "SET idle_session_timeout = 0;");
+  }
+  lock.lock();
   in_use_.emplace(self, session.get());
   lock.unlock();
   work(*session);

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <fmt/core.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <array>
@@ -110,6 +111,15 @@ void Session::close() noexcept {
   if (is_open()) ++server_.losses;
   connection_.reset();
   sent_.clear();
+}
+
+bool Session::is_still_open() {
+  while (is_open()) {
+    pollfd socket{PQsocket(handle()), POLLIN, 0};
+    if (::poll(&socket, 1, 0) <= 0) return true;
+    if (PQconsumeInput(handle()) != 1) close();
+  }
+  return false;
 }
 
 void Session::lose(std::string_view why) {

@@ -35,6 +35,8 @@ class Session final : public Connection {
   void settle();
 
   bool is_open() const { return connection_ != nullptr; }
+  /// Between transactions: false, and closed, if the server has hung up meanwhile. It costs no round trip.
+  bool is_still_open();
   void close() noexcept;
   PGconn* handle() const { return connection_.get(); }
   void check_clock();

@@ -50,7 +50,7 @@ void Writer::connect() {
 }
 
 Connection& Writer::begin() {
-  if (!session_ || !session_->is_open()) connect();
+  if (!session_ || !session_->is_still_open()) connect();
   session_->blame(nullptr);
   if (wants_clock_.exchange(false)) session_->check_clock();
   session_->begin_when_needed();
