@@ -7,7 +7,7 @@ endif()
 # The cluster that the tests named postgresql.* share. It is thrown away, so it need not sync.
 set(cluster "${PROJECT_BINARY_DIR}/tests/postgresql")
 set(control "${PROJECT_SOURCE_DIR}/tools/support/postgresql")
-add_test(NAME postgresql.start COMMAND "${control}" start "${cluster}" fsync=off max_connections=300)
+add_test(NAME postgresql.start COMMAND "${control}" start --tied "${cluster}" fsync=off max_connections=300)
 add_test(NAME postgresql.stop COMMAND "${control}" stop "${cluster}")
 set_tests_properties(postgresql.start PROPERTIES FIXTURES_SETUP postgresql)
 set_tests_properties(postgresql.stop PROPERTIES FIXTURES_CLEANUP postgresql)
