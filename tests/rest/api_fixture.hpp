@@ -7,6 +7,7 @@
 
 #include "http_client.hpp"
 #include "models.hpp"
+#include "test_database.hpp"
 
 namespace sluice::test {
 
@@ -59,7 +60,8 @@ class ApiTest : public testing::Test {
   int port = listener.port();
   std::string origin = listener.origin();
   std::string base = origin + "/flowable-rest/service/";
-  TestEngine engine{{.callback_base = base + "callbacks/"}};
+  TestDatabase database;
+  TestEngine engine{{.database = database.location(), .callback_base = base + "callbacks/"}};
   rest::Server server{engine, std::move(listener), {.password = password}};
   HttpClient client{base, "admin", password};
 };

@@ -75,6 +75,13 @@ TEST_F(Serve, ABadModelOrABusyPortStopsTheStart) {
   expect_failure(run({"serve", "--port", port}), 1, port);
 }
 
+TEST_F(Serve, AMissingSecretLeavesNoDatabaseBehind) {
+  for (const char* settings : {"secrets.key = { env = 'SLUICE_TEST_UNSET' }", "secrets.key = { file = 'absent' }"}) {
+    expect_failure(run({"serve", "--port", "0", "--config", write("sluice.toml", settings)}), 1, "sluice.toml:1");
+    EXPECT_FALSE(std::filesystem::exists(db_));
+  }
+}
+
 TEST_F(Serve, NoExecutorLeavesJobsUnserved) {
   serve({"--deploy", write("p.bpmn", one_job()), "--no-executor"});
   ASSERT_EQ(client().post("runtime/process-instances", R"({"processDefinitionKey": "p"})").status, 201);
