@@ -34,7 +34,7 @@ async function clientFor(server, base) {
     for (const name of Object.keys(values)) {
       if (parameters.find((each) => each.name === name).in === 'query') url.searchParams.set(name, values[name]);
     }
-    if (body && !(body instanceof FormData)) check(id, requestBody.content['application/json'].schema, body);
+    if (body && !(body instanceof Blob)) check(id, requestBody.content['application/json'].schema, body);
     const reply = await server.send(method.toUpperCase(), url, body);
     assert.ok(responses[reply.status], `${id} ${url.search}: ${reply.status} ${JSON.stringify(reply.body)}`);
     const schema = responses[reply.status].content?.['application/json']?.schema;
@@ -84,8 +84,9 @@ test('every filter and sort that is described is accepted', () => withServer(asy
 
 test('records are as they are described', () => withServer(async (server) => {
   const { call } = await clientFor(server, '/process-api');
-  const form = new FormData();
-  form.set('file', new Blob([fs.readFileSync(model)]), 'models.bpmn');
+  // Not FormData, which in Node 18 omits the line break that the server needs after the last boundary.
+  const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="models.bpmn"\r\n\r\n';
+  const form = new Blob([head, fs.readFileSync(model), '\r\n--part--\r\n'], { type: 'multipart/form-data; boundary=part' });
   await call('listResources', { id: (await call('deploy', {}, form)).id });
   const { id } = await call('startInstance', {}, {
     processDefinitionKey: 'waits', businessKey: 'A', variables: { n: 1 }, wait: { activityId: 'review' },

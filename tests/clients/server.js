@@ -49,7 +49,7 @@ async function send(method, url, body) {
   const reply = await fetch(url, {
     method,
     headers: { Authorization: `Basic ${btoa(`admin:${password}`)}` },
-    body: body instanceof FormData ? body : JSON.stringify(body),
+    body: body instanceof Blob ? body : JSON.stringify(body),
   });
   const isJson = reply.headers.get('Content-Type')?.startsWith('application/json');
   return { status: reply.status, body: await (isJson ? reply.json() : reply.text()) };
