@@ -147,11 +147,14 @@ TEST_F(PostgresqlFailure, APausedNodeCannotCommitItsStaleResult) {
 /// On a PostgreSQL server of its own, where a transaction that asks for a standby's confirmation never gets it.
 class PostgresqlCrash : public PostgresqlFailure {
  protected:
-  PostgresqlCrash() {
+  void SetUp() override {
     control({"start", "--tied", handle_, "fsync=off", "synchronous_commit=local", "synchronous_standby_names=absent"});
     std::getline(std::ifstream(handle_), url_);
   }
-  ~PostgresqlCrash() override { control({"stop", handle_}); }
+  void TearDown() override {
+    PostgresqlFailure::TearDown();
+    control({"stop", handle_});
+  }
 
   std::string url() const override { return url_; }
   void crash() const { control({"crash", handle_}); }
