@@ -15,7 +15,7 @@ std::string handler_of(Step& step, Token& token, const definitions::Code& code) 
     throw StepFailed(
         fmt::format("at '{}': {} yields no handler's name", token.node->id, code.computed_handler.source()));
   }
-  if (code.is_built_in && !step.host.topic_of(token.node->id).empty()) return token.node->id;
+  if (code.is_built_in && step.host.has_handler(token.node->id)) return token.node->id;
   if (!code.expression) return code.handler;
   const auto call = code.expression.bean_call();
   if (!call || variables::find(step.instance, token, call->bean) != nullptr) return {};

@@ -49,6 +49,8 @@ class Host {
   /// The topic whose external workers do this handler's work; empty if it is not bound to one.
   virtual std::string topic_of(const std::string& handler) = 0;
   virtual bool binds_topics() = 0;
+  /// Under exactly this name.
+  virtual bool has_handler(const std::string& name) = 0;
   /// How long to wait after failure number `failures` of a job with no retry cycle.
   virtual Duration retry_delay(int failures) = 0;
   /// Throws NotFound, or Conflict if it is suspended.

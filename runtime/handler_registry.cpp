@@ -31,6 +31,11 @@ const HandlerRegistry::Entry* HandlerRegistry::find(std::string_view name) const
   return found != entries_.end() ? &found->second : nullptr;
 }
 
+bool HandlerRegistry::has(std::string_view name) const {
+  const std::shared_lock lock(mutex_);
+  return entries_.contains(name);
+}
+
 std::vector<std::string> HandlerRegistry::names() const {
   const std::shared_lock lock(mutex_);
   std::vector<std::string> names;

@@ -24,6 +24,7 @@ class HandlerRegistry {
   /// The handler of this name or, failing that, of the part before its last dot: "bean" serves "bean.method". It lives
   /// as long as the registry.
   const Entry* find(std::string_view name) const;
+  bool has(std::string_view name) const;
   /// True also for the empty name, which a job has if it needs no handler.
   bool can_run(std::string_view name) const { return name.empty() || find(name) != nullptr; }
   bool can_run(const engine::Job& job) const {

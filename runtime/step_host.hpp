@@ -23,6 +23,7 @@ class StepHost final : public engine::Host {
   std::string callback_url(engine::Ref token, std::int64_t nonce) override { return core_.tickets.url({token, nonce}); }
   std::string topic_of(const std::string& handler) override { return core_.handlers.topic_of(handler); }
   bool binds_topics() override { return core_.handlers.has_topics(); }
+  bool has_handler(const std::string& name) override { return core_.handlers.has(name); }
   Duration retry_delay(int failures) override;
   const engine::Definition& resolve(const engine::Callee& callee) override;
   std::vector<engine::Key> listening_roots(const std::string& signal, engine::Key after, Time since,

@@ -50,6 +50,7 @@ class CountingHost final : public engine::Host {
   std::int64_t random() override { return 1; }
   std::string callback_url(engine::Ref /*token*/, std::int64_t /*nonce*/) override { return {}; }
   std::string topic_of(const std::string& /*handler*/) override { return {}; }
+  bool has_handler(const std::string& /*name*/) override { return false; }
   bool binds_topics() override { return false; }
   Limits limits() const override { return {3, 1000, 1000}; }
   engine::Key next_key() override { return ++key_; }
