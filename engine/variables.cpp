@@ -4,6 +4,8 @@
 
 #include <sluice/error.hpp>
 
+#include "engine/correlation.hpp"
+
 namespace sluice::engine::variables {
 namespace {
 
@@ -119,6 +121,9 @@ void set(Instance& instance, Token& token, const std::string& name, Value value,
   if (is_transient(reach)) {
     instance.transient[target.scope].insert_or_assign(name, std::move(value));
     return;
+  }
+  if (target.definition->process->takes_messages) {
+    instance.changes().hints[{target.scope, name}] = {target.instance, correlation::hint(name, value)};
   }
   store(instance, target, name, std::move(value));
 }

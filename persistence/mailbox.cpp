@@ -13,7 +13,7 @@ using engine::Ref;
 // The order of these is the stored format: add only at the end.
 void envelope_fields(auto& letter, auto&& archive) {
   archive(letter.to.business_key, letter.to.process_instance_id, letter.to.process_key, letter.to.correlation,
-          letter.may_start, letter.user, letter.trace.parent, letter.trace.state);
+          letter.may_start, letter.user, letter.trace.parent, letter.trace.state, letter.hint);
 }
 
 /// From the columns id, name, expires, due, failures and envelope.
@@ -49,9 +49,10 @@ void Mailbox::add(Connection& connection, const Letter& letter, Time now) {
   codec::Writer envelope;
   envelope_fields(letter, envelope);
   connection.post(
-      "INSERT INTO message SELECT ?1, coalesce(max(place), 0) + 1, ?2, ?3, ?4, ?5, 0, ?6, 0, '', ?7, ?8 FROM message",
+      "INSERT INTO message SELECT ?1, coalesce(max(place), 0) + 1, ?2, ?3, ?9, ?4, ?5, 0, ?6, 0, '', ?7, ?8"
+      " FROM message",
       {letter.key, letter.name, letter.to.business_key, now, letter.expires, letter.due, Blob{envelope.bytes},
-       Blob{codec::encode(letter.variables)}});
+       Blob{codec::encode(letter.variables)}, letter.hint});
 }
 
 void Mailbox::remove(Connection& connection, Key letter) {
@@ -100,19 +101,20 @@ bool Mailbox::may_have(const std::string& name, const std::string& business_key,
   return found;
 }
 
-std::optional<Letter> Mailbox::first(const std::string& name, const std::string& business_key, Time now,
+std::optional<Letter> Mailbox::first(const std::string& name, const std::string& business_key,
+                                     const std::vector<std::int64_t>& hints, Time now,
                                      const std::function<bool(const Letter&)>& is_meant) {
   std::optional<Letter> found;
   std::int64_t found_at = INT64_MAX;
-  const auto search = [&](Connection& connection, const std::string& key) {
+  const auto search = [&](Connection& connection, const std::string& key, std::int64_t hint) {
     // The first is usually the one, so the pages start small.
     std::int64_t from = 0;
     for (std::int64_t size = 1; from < found_at; size *= 4) {
       std::int64_t read = 0;
       connection.query(
           "SELECT id, name, expires, due, failures, envelope, place FROM message WHERE business_key = ?1 AND name = ?2"
-          " AND is_expired = 0 AND place >= ?3 AND expires > ?4 ORDER BY place LIMIT ?5",
-          {key, name, from, now, size}, [&](Row& row) {
+          " AND hint = ?6 AND is_expired = 0 AND place >= ?3 AND expires > ?4 ORDER BY place LIMIT ?5",
+          {key, name, from, now, size, hint}, [&](Row& row) {
             ++read;
             Letter letter = read_letter(row);
             from = row.integer();
@@ -124,8 +126,8 @@ std::optional<Letter> Mailbox::first(const std::string& name, const std::string&
     }
   };
   database_.read([&](Connection& connection) {
-    search(connection, business_key);
-    if (!business_key.empty()) search(connection, "");
+    if (!business_key.empty()) search(connection, business_key, 0);
+    for (const std::int64_t hint : hints) search(connection, "", hint);
   });
   return found;
 }
@@ -147,7 +149,9 @@ std::optional<Variables> Mailbox::variables(Key letter) {
   return found;
 }
 
-std::vector<Ref> Mailbox::subscribers(Connection& connection, const std::string& name, const Recipient& to) {
+std::vector<Ref> Mailbox::subscribers(Connection& connection, const Letter& letter) {
+  const std::string& name = letter.name;
+  const Recipient& to = letter.to;
   std::vector<Ref> found;
   const auto select = [&](std::string_view condition, Connection::Params params) {
     connection.query("SELECT root, execution FROM subscription WHERE name = ?1 AND type = 'message' AND " +
@@ -158,6 +162,8 @@ std::vector<Ref> Mailbox::subscribers(Connection& connection, const std::string&
     select("root = ?2", {name, Ref::parse(to.process_instance_id).value_or(Ref()).root});
   } else if (!to.business_key.empty()) {
     select("root IN (SELECT root FROM instance WHERE business_key = ?2)", {name, to.business_key});
+  } else if (letter.hint != 0) {
+    select("root IN (SELECT root FROM variable_hint WHERE hint = ?2)", {name, letter.hint});
   } else {
     select("instance <> 0", {name});
   }

@@ -21,6 +21,8 @@ struct Letter {
   engine::Key key = 0;
   std::string name;
   Recipient to;
+  /// See VariableIndex. Zero unless only its correlation variables say which instance it is for.
+  std::int64_t hint = 0;
   bool may_start = false;
   std::string user;
   Trace trace;
@@ -52,15 +54,17 @@ class Mailbox {
 
   /// False if no message could be for a subscriber with this business key.
   bool may_have(const std::string& name, const std::string& business_key, Time now);
-  /// The oldest that `is_meant` accepts among those with this business key or none, without its variables.
-  std::optional<Letter> first(const std::string& name, const std::string& business_key, Time now,
+  /// The oldest that `is_meant` accepts, without its variables, among those with this business key, and those with none
+  /// and one of these hints.
+  std::optional<Letter> first(const std::string& name, const std::string& business_key,
+                              const std::vector<std::int64_t>& hints, Time now,
                               const std::function<bool(const Letter&)>& is_meant);
   bool has(engine::Key letter);
   /// Nothing if it has been taken.
   std::optional<Variables> variables(engine::Key letter);
 
   /// The tokens that wait for a message and may be its recipient, oldest first.
-  static std::vector<engine::Ref> subscribers(Connection& connection, const std::string& name, const Recipient& to);
+  static std::vector<engine::Ref> subscribers(Connection& connection, const Letter& letter);
 
   /// When the next second look, retry or expiry is due.
   std::optional<Time> next_due();

@@ -120,11 +120,18 @@ CREATE INDEX request_by_expiry ON request (expires);
 -- processes, and `due` is when one is next tried, expired or forgotten.
 CREATE TABLE message (
   id INTEGER PRIMARY KEY, place INTEGER NOT NULL, name TEXT NOT NULL, business_key TEXT NOT NULL,
-  received INTEGER NOT NULL, expires INTEGER NOT NULL, is_expired INTEGER NOT NULL, due INTEGER NOT NULL,
+  hint INTEGER NOT NULL, received INTEGER NOT NULL, expires INTEGER NOT NULL, is_expired INTEGER NOT NULL, due INTEGER NOT NULL,
   failures INTEGER NOT NULL, error TEXT NOT NULL, envelope BLOB NOT NULL, variables BLOB NOT NULL) STRICT;
 CREATE INDEX message_by_place ON message (place);
-CREATE INDEX message_by_key ON message (business_key, name, place) WHERE is_expired = 0;
+CREATE INDEX message_by_key ON message (business_key, name, hint, place) WHERE is_expired = 0;
 CREATE INDEX message_by_due ON message (due);
+
+-- The variables that messages have been correlated by, and a hash of each value that one has had in a running instance.
+CREATE TABLE correlation_name (name TEXT NOT NULL PRIMARY KEY, is_indexed INTEGER NOT NULL) STRICT;
+CREATE TABLE variable_hint (
+  root INTEGER NOT NULL, instance INTEGER NOT NULL, hint INTEGER NOT NULL,
+  PRIMARY KEY (root, instance, hint)) STRICT, WITHOUT ROWID;
+CREATE INDEX variable_hint_by_hint ON variable_hint (hint);
 
 -- `roles` is a set of bits, and `password` an Argon2id string, or NULL for an account that has only tokens.
 CREATE TABLE account (

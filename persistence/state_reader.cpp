@@ -33,6 +33,17 @@ void StateReader::each_token(Key root, const std::function<void(engine::Token&)>
   query("SELECT state FROM execution WHERE root = ?1", {root}, [&](Row& row) { visit(*decode(root, row.bytes())); });
 }
 
+std::optional<Key> StateReader::some_trees(Key after, const std::function<void(Key, const engine::Token&)>& visit) {
+  const Key last =
+      keys("SELECT max(root) FROM (SELECT root FROM execution WHERE root > ?1 ORDER BY root LIMIT 2000) page", {after})
+          .at(0);
+  query("SELECT root, state FROM execution WHERE root > ?1 AND root <= ?2", {after, last}, [&](Row& row) {
+    const Key root = row.integer();
+    visit(root, *decode(root, row.bytes()));
+  });
+  return last != 0 ? std::optional(last) : std::nullopt;
+}
+
 std::vector<Key> StateReader::children(Ref parent) {
   return keys("SELECT id FROM execution WHERE root = ?1 AND parent = ?2", {parent.root, parent.key});
 }

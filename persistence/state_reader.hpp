@@ -21,6 +21,9 @@ class StateReader final : public engine::Source {
 
   /// Every token of a root instance.
   void each_token(engine::Key root, const std::function<void(engine::Token&)>& visit);
+  /// Every token of the next few roots after `after`. Returns the last of those, or nothing if there is none.
+  std::optional<engine::Key> some_trees(engine::Key after,
+                                        const std::function<void(engine::Key, const engine::Token&)>& visit);
   /// The tokens of one process instance that stand at an activity, or anywhere if it is empty.
   std::vector<engine::Key> tokens_at(engine::Ref instance, const std::string& activity);
   /// See Host::listening_roots.

@@ -8,6 +8,7 @@
 #include "persistence/codec/state.hpp"
 #include "persistence/mailbox.hpp"
 #include "persistence/queue.hpp"
+#include "persistence/variable_index.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -35,6 +36,9 @@ class ChangeWriter {
     for (const auto& [key, row] : changes_.variable_rows) {
       if (row.changed) write_variable(key.first, key.second, row);
     }
+    for (const auto& [variable, set] : changes_.hints) {
+      VariableIndex::note(connection_, {root_, set.instance}, variable.second, set.hint);
+    }
     for (const engine::Stray& stray : changes_.strays) write_stray(stray);
     if (is_standing_ && instance_.root().gone) {
       erase_history(connection_, root_);
@@ -61,6 +65,7 @@ class ChangeWriter {
              null_if_empty(header.business_status), header.is_suspended});
       }
       if (!token.gone) return;
+      if (token.definition->process->takes_messages) VariableIndex::forget(connection_, {root_, token.key});
       if (!header.business_key.empty() && !token.definition->process->starters.empty()) {
         Mailbox::note_end(connection_, header.business_key, now_);
       }

@@ -7,6 +7,7 @@
 #include "persistence/receipts.hpp"
 #include "persistence/state_reader.hpp"
 #include "persistence/suspensions.hpp"
+#include "persistence/variable_index.hpp"
 #include "runtime/handler_registry.hpp"
 #include "runtime/instance_cache.hpp"
 #include "runtime/jobs/chores.hpp"
@@ -48,6 +49,7 @@ class Core {
   persistence::Queries queries{database, catalog, [this] { return now(); }};
   persistence::Queue queue{database};
   persistence::Mailbox mailbox{database};
+  persistence::VariableIndex variable_index{database, reader};
   persistence::Receipts receipts{database};
   persistence::Suspensions suspensions{database};
   Tickets tickets{database, options.callback_base};

@@ -37,6 +37,8 @@ void build_graph(Process& process) {
     if (node.is<StartEvent>() || node.is_event_sub_process()) link(node.scope, &node);
     for (const Node* boundary : node.boundaries) link(&node, boundary);
     if (const auto* compensate = node.event_as<Compensate>()) link(&node, compensate->handler);
+    const bool is_starter = node.is<StartEvent>() && node.scope == &process.root();
+    process.takes_messages |= node.event_as<Message>() != nullptr && !is_starter;
     if (node.triggerable) waits.push_back(node.index);
   }
   const auto blocks = [&](std::size_t at) { return is_other_wait(process.nodes[at]); };

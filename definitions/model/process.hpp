@@ -107,6 +107,8 @@ struct Process {
   /// True if a step may run a handler before it commits.
   bool calls_in_step = false;
   bool has_inclusive_join = false;
+  /// True if a running instance can wait for a message.
+  bool takes_messages = false;
   bool limits_callback_variables = false;
   /// The text of all its conditional events, and whether one of them can read a variable that it does not name.
   std::string conditions;

@@ -83,6 +83,12 @@ struct Changes {
   std::vector<Token*> tokens;
   /// By scope and name, with those that were only read.
   std::map<std::pair<Key, std::string>, VariableRow> variable_rows;
+  /// By scope and name, the variables that were set in a process which takes messages.
+  struct Hint {
+    Key instance = 0;
+    std::int64_t hint = 0;
+  };
+  std::map<std::pair<Key, std::string>, Hint> hints;
   std::vector<Event> events;
   std::vector<Stray> strays;
 };

@@ -24,6 +24,12 @@ struct Ref {
 /// A positive number, written as `std::to_string` writes it.
 std::optional<Key> parse_key(std::string_view digits);
 
+/// FNV-1a, for numbers on which every build of Sluice must agree.
+inline std::uint64_t stable_hash(std::string_view text, std::uint64_t hash = 14695981039346656037U) {
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
+  return hash;
+}
+
 /// A definition's public id is "PROCESS:VERSION:KEY".
 Id definition_id(std::string_view process_key, std::int64_t version, Key key);
 std::optional<Key> parse_definition_id(std::string_view id);

@@ -4,6 +4,7 @@
 
 #include <sluice/error.hpp>
 
+#include "engine/state/key.hpp"
 #include "persistence/database/poll.hpp"
 
 namespace sluice::persistence {
@@ -18,14 +19,8 @@ constexpr std::int64_t starts_range = std::int64_t{1} << 24U;
 // Above those, each hash of a name has one byte.
 constexpr std::int64_t names_base = std::int64_t{1} << 62U;
 
-/// FNV-1a, since every build of Sluice must get the same number.
-std::uint64_t hash_of(std::string_view text, std::uint64_t hash = 14695981039346656037U) {
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 1099511628211U;
-  return hash;
-}
-
 std::int64_t first_byte_of(std::string_view business_key) {
-  return starts_base + (std::int64_t{static_cast<std::uint32_t>(hash_of(business_key))} * starts_range);
+  return starts_base + (std::int64_t{static_cast<std::uint32_t>(engine::stable_hash(business_key))} * starts_range);
 }
 
 [[noreturn]] void throw_busy(std::int64_t number) {
@@ -108,7 +103,8 @@ bool Locks::is_held_by_this_thread(std::int64_t number) {
 }
 
 Locks::Guard Locks::acquire_named(std::string_view kind, std::string_view name) {
-  return acquire(names_base + static_cast<std::int64_t>(hash_of(name, hash_of(kind)) % (names_base / 2)));
+  return acquire(names_base +
+                 static_cast<std::int64_t>(engine::stable_hash(name, engine::stable_hash(kind)) % (names_base / 2)));
 }
 
 Locks::Guard Locks::announce_start(std::string_view business_key, std::int64_t root) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/correlation.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/elements/events.hpp"
 #include "engine/variables.hpp"
@@ -22,19 +23,6 @@ using persistence::Mailbox;
 /// How often a subscriber or letter is looked at while a letter that fails is ahead of it.
 constexpr Duration patience = std::chrono::seconds(5);
 
-bool are_alike(const Value& a, const Value& b) {
-  if (a == b) return true;
-  const Json x = a.to_json();
-  const Json y = b.to_json();
-  if (x.kind() != Json::Kind::number || y.kind() != Json::Kind::number) return x == y;
-  const auto plain = [](std::string digits) {
-    if (digits.find('.') == std::string::npos || digits.find_first_of("eE") != std::string::npos) return digits;
-    digits.erase(digits.find_last_not_of('0') + 1);
-    return digits.ends_with('.') ? digits.substr(0, digits.size() - 1) : digits;
-  };
-  return plain(x.text()) == plain(y.text());
-}
-
 bool listens(const Token* token) {
   return token != nullptr && token->subscription && token->subscription->type == engine::Subscription::Type::message;
 }
@@ -50,8 +38,19 @@ bool is_for(const Letter& letter, engine::Instance& tree, Token& token) {
          is_open_or(to.process_key, token.definition->process->key) &&
          std::ranges::all_of(to.correlation, [&](const auto& wanted) {
            const Value* value = engine::variables::find(tree, token, wanted.first);
-           return value != nullptr && are_alike(*value, wanted.second);
+           return value != nullptr && engine::correlation::are_alike(*value, wanted.second);
          });
+}
+
+/// Those of every letter with no business key that could be for the token.
+std::vector<std::int64_t> hints_of(Core& core, engine::Instance& tree, Token& token) {
+  if (!core.mailbox.may_have(token.subscription->name, {}, core.now())) return {};
+  std::vector<std::int64_t> hints{0};
+  for (const std::string& name : core.variable_index.names()) {
+    if (const Value* value = engine::variables::find(tree, token, name))
+      hints.push_back(engine::correlation::hint(name, *value));
+  }
+  return hints;
 }
 
 bool is_resting(const Letter& letter, Time now) { return letter.failures > 0 && letter.due > now; }
@@ -65,7 +64,7 @@ std::vector<Ref> Postman::recipients(const Letter& letter) {
   std::vector<Id> instances;
   core_.database.snapshot([&](Connection& connection) {
     persistence::StateReader reader(core_.database, core_.catalog, &connection);
-    for (const Ref ref : Mailbox::subscribers(connection, letter.name, letter.to)) {
+    for (const Ref ref : Mailbox::subscribers(connection, letter)) {
       engine::Instance tree(ref.root, reader);
       Token& token = tree.get(ref.key);
       if (token.role == engine::Role::standing || !is_for(letter, tree, token)) continue;
@@ -129,7 +128,8 @@ Postman::Visit Postman::visit(Ref subscriber, const Letter* letter, Once* once, 
   const Time now = unit.step().now;
   const engine::Header& header = *tree.get(token->instance).header;
   const auto is_meant = [&](const Letter& each) { return is_for(each, tree, *token); };
-  const auto oldest = core_.mailbox.first(token->subscription->name, header.business_key, now, is_meant);
+  const auto oldest =
+      core_.mailbox.first(token->subscription->name, header.business_key, hints_of(core_, tree, *token), now, is_meant);
   const Letter* next = oldest ? &*oldest : nullptr;
   if (next == nullptr && letter != nullptr && letter->key == 0 && is_meant(*letter)) next = letter;
 
@@ -165,7 +165,7 @@ std::optional<Postman::Attempt> Postman::start(const Letter& letter, Once* once)
   const auto lock = lock_business_key(core_, letter.to.business_key);
   if (running_with(core_, process_key, letter.to.business_key)) return Attempt();
 
-  const auto oldest = core_.mailbox.first(letter.name, letter.to.business_key, core_.now(),
+  const auto oldest = core_.mailbox.first(letter.name, letter.to.business_key, {}, core_.now(),
                                           [](const Letter& each) { return each.may_start; });
   if (!oldest && letter.key != 0) return Attempt();
   const Letter& next = oldest ? *oldest : letter;

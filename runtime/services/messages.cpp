@@ -20,6 +20,7 @@ Letter letter_of(const Message& message) {
   if (message.start_if_absent && (message.to.business_key.empty() || !message.to.process_instance_id.empty())) {
     throw InvalidArgument("a message that may start an instance needs a business key, and no instance id");
   }
+  if (message.to.correlation.size() > 16) throw InvalidArgument("a message may have at most 16 correlation variables");
   if (message.time_to_live) runtime::check_duration("a message's time to live", *message.time_to_live);
   for (const Variables* values : {&message.variables, &message.to.correlation}) {
     for (const auto& [name, value] : *values) engine::variables::check_name(name);
@@ -69,6 +70,9 @@ MessageResult Messages::send(const Message& message) {
                      message.start_if_absent);
   if (auto answer = once.earlier<MessageResult>()) return *answer;
   Letter letter = letter_of(message);
+  if (to.business_key.empty() && to.process_instance_id.empty()) {
+    letter.hint = core_.variable_index.rarest(letter.name, to.correlation);
+  }
   runtime::Postman postman(core_);
   auto [result, obstacle] = postman.attempt(letter, &once);
   if (!result) {

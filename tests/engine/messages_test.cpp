@@ -52,6 +52,18 @@ TEST_F(Correlation, FindsItsInstanceByKeyIdOrVariables) {
   EXPECT_EQ(messages.buffered().count(), 0);
 }
 
+TEST_F(Correlation, FollowsAVariableThatChangesOrIsLarge) {
+  deploy_loop();
+  const std::string large(5000, 'x');
+  const Id before = open("A", {{"order", large + "a"}});
+  EXPECT_EQ(send(1, {.correlation = {{"order", large + "a"}}}).process_instance_id, before);
+  const Id after = open("B", {{"order", large + "b"}});
+  EXPECT_EQ(send(2, {.correlation = {{"order", large + "b"}}}).process_instance_id, after);
+  runtime.set_variables(before, {{"order", Value::decimal("7.0")}});
+  EXPECT_EQ(send(3, {.correlation = {{"order", 7}}}).process_instance_id, before);
+  EXPECT_THROW(send(4, {.correlation = {{"order", large + "a"}}}, {}), NotFound);
+}
+
 TEST_F(Correlation, EarlyOnesWaitInOrderAndArriveOnce) {
   deploy_loop();
   EXPECT_EQ(send(1).outcome, Outcome::buffered);
