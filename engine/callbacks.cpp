@@ -15,7 +15,8 @@ namespace {
 using definitions::Node;
 
 bool can_have_url(const Token& token) {
-  return token.node->leads_to_trigger && !token.is_instance() && !token.is_standby();
+  if (token.is_instance() || token.is_standby()) return false;
+  return token.node->triggerable ? !token.is_loop_body() : token.node->keeps_id_to_trigger;
 }
 
 /// The call is made again as a new job, since the outside system would drop a repeat of the old one's idempotency key.
@@ -25,14 +26,15 @@ void fail_call(Step& step, Token& token, const std::string& error) {
     const bool is_counted = job->state == JobState::scheduled || job->state == JobState::dead;
     token.failed_calls = std::max(job->failures - (is_counted ? 1 : 0), 0);
   }
+  const jobs::Failure failure{without_signature(step, token, error), !token.node->is<definitions::ServiceTask>()};
   token.nonce = 0;
-  const bool has_call = token.node->is<definitions::ServiceTask>();
+  const bool has_call = !failure.is_permanent;
   Job& job = has_call ? elements::create_call(step, token) : jobs::create(step, token, JobKind::notice, false);
   job.failures = token.failed_calls;
   job.retries -= job.failures;
   job.claims = job.failures + 1;
   step.wait(token, Awaits::trigger);
-  jobs::fail(step, token, {.error = error, .is_permanent = !has_call});
+  jobs::fail(step, token, failure);
 }
 
 }  // namespace
@@ -57,8 +59,18 @@ std::string required_url(Step& step, Token& token) {
                      ? "there is no callback URL, because the public address is not known; set public_url in the "
                        "server's configuration, or Options::callback_base"
                      : fmt::format("there is no callback URL, because no receive or triggerable task is the next wait "
-                                   "after '{}'",
+                                   "after '{}', outside any sub-process or loop that begins there",
                                    token.node->id));
+}
+
+std::string without_signature(Step& step, const Token& token, std::string text) {
+  if (token.nonce == 0 || text.empty()) return text;
+  const std::string url = step.host.callback_url({step.instance.root_key(), token.key}, token.nonce);
+  const std::string signature = url.substr(url.rfind('.') + 1);
+  for (std::size_t at = 0; !url.empty() && (at = text.find(signature, at)) != std::string::npos;) {
+    text.replace(at, signature.size(), "***");
+  }
+  return text;
 }
 
 std::string objection(const Node& wait, const Variables& variables) {

@@ -14,6 +14,8 @@ void prepare(Step& step, Token& token);
 std::string url(Step& step, Token& token);
 /// As `url`, but says why there is none in a Conflict.
 std::string required_url(Step& step, Token& token);
+/// An outside system's error text may quote the URL, which whoever reads errors must not get.
+std::string without_signature(Step& step, const Token& token, std::string text);
 
 /// Why a callback may not bring these variables to this wait; empty if it may.
 std::string objection(const definitions::Node& wait, const Variables& variables);

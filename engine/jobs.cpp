@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "definitions/time/schedule.hpp"
+#include "engine/callbacks.hpp"
 #include "engine/context.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/elements/events.hpp"
@@ -105,6 +106,12 @@ void give_to_workers(Step& step, Token& token, std::string topic) {
   step.instance.touch(token);
 }
 
+void leave_conditions_to(Step& step, Token& token, std::size_t changed_before) {
+  auto& changed = step.instance.changed_scopes;
+  token.job->awaits_conditions |= changed.size() > changed_before;
+  changed.resize(changed_before);
+}
+
 void follow_suspension(Step& step, Token& token) {
   Job& job = *token.job;
   job.is_parked = (job.state == JobState::ready || job.state == JobState::scheduled) && step.is_suspended(token);
@@ -126,10 +133,12 @@ bool claim(Step& step, Token& token, Key owner) {
 }
 
 void run(Step& step, Token& token) {
+  step.cause = step.name_of(token.job->key, token.job->created);
   if (token.job->kind == JobKind::call && !called(step, token, {}, elements::do_work(step, token))) return;
   if (token.job->kind == JobKind::timer) return timers::fire(step, token);
   const JobKind kind = token.job->kind;
   if (kind == JobKind::notice && yield_to_trigger(step, token)) return;
+  if (token.job->awaits_conditions) step.instance.changed_scopes.push_back(&step.instance.get(token.instance));
   drop(step, token);
   const Variables carried = std::exchange(token.carried, {});
   switch (kind) {
@@ -201,9 +210,9 @@ bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
 
 void fail(Step& step, Token& token, const Failure& failure) {
   Job& job = *token.job;
-  job.error = printable(failure.error, longest_error);
-  step.record(Event::Kind::failed, token,
-              failure.details.empty() ? job.error : job.error + '\n' + printable(failure.details, longest_details));
+  job.error = printable(callbacks::without_signature(step, token, failure.error), longest_error);
+  const std::string details = printable(callbacks::without_signature(step, token, failure.details), longest_details);
+  step.record(Event::Kind::failed, token, details.empty() ? job.error : job.error + '\n' + details);
   if (yield_to_trigger(step, token)) return;
   ++job.failures;
   job.crashes = 0;

@@ -20,6 +20,9 @@ void drop(Step& step, Token& token);
 
 /// From now on no executor runs it. It is never exclusive, so that one instance cannot block a topic.
 void give_to_workers(Step& step, Token& token, std::string topic);
+/// The conditional events that this step's writes concern, from this one of its changed scopes on, are tested by the
+/// token's job instead, since one that fires may fail.
+void leave_conditions_to(Step& step, Token& token, std::size_t changed_before);
 /// Keeps the job from running if its instance is suspended, and frees it if not.
 void follow_suspension(Step& step, Token& token);
 

@@ -138,6 +138,8 @@ void Step::conclude(Token& token) {
 void Step::do_leave(Token& from) {
   const Node& node = *from.node;
   from.awaits = Awaits::nothing;
+  // What follows a wait may be tried in the trigger's step first, and then in a job.
+  if (node.triggerable || from.task) cause = name_of(from.visit != 0 ? from.visit : from.key, from.since);
   conclude(from);
   compensation::remember(*this, from);
   if (from.role == Role::iteration) return loops::finish_iteration(*this, from);
@@ -262,6 +264,16 @@ void Step::close_visit(Token& token, const std::string& reason) {
   instance.changes().events.emplace_back(visit_of(token)).detail = reason;
   token.visit = token.called = 0;
   token.task.reset();
+}
+
+std::string Step::name_of(Key key, Time created) const {
+  return fmt::format("{}-{:x}", instance.id(key), created.time_since_epoch().count());
+}
+
+std::string Step::next_idempotency_key(const Token& token) {
+  if (cause.empty()) return name_of(host.next_key(), now);
+  const std::uint64_t place = stable_hash(token.node->id, stable_hash(token.definition->process->key));
+  return fmt::format("{}-{:x}-{}", cause, place, ++keyed_calls_[token.node]);
 }
 
 Event& Step::record(Event::Kind kind, const Token& token, std::string detail) {

@@ -37,6 +37,9 @@ class Step {
   std::string user;
   /// Goes with each job that the step makes.
   Trace trace;
+  /// What the step is done for, if that is the same each time it is tried: a job, a wait, a task, a stored message or a
+  /// request with a key. The idempotency keys of its handlers derive from it.
+  std::string cause;
   std::vector<Effect> effects;
   /// The signals that one of the effects takes to other trees.
   std::shared_ptr<Errand> errand;
@@ -78,6 +81,11 @@ class Step {
   /// Such a token enters no node, and its job is parked.
   bool is_suspended(const Token& token) { return instance.get(token.instance).header->is_suspended; }
 
+  /// With the time in it, a name also differs from those of another database.
+  std::string name_of(Key key, Time created) const;
+  /// For the next handler that is called at this token within the step.
+  std::string next_idempotency_key(const Token& token);
+
   Event& record(Event::Kind kind, const Token& token, std::string detail = {});
 
  private:
@@ -104,6 +112,7 @@ class Step {
 
   std::vector<Item> agenda_;
   std::set<Key> stirred_;
+  std::map<const definitions::Node*, int> keyed_calls_;
   int arrivals_ = 0;
   int spawns_ = 0;
   bool resumed_ = false;

@@ -109,9 +109,14 @@ void apply_held(Step& step, Token& token) {
 }
 
 void go_on_in_job(Step& step, Token& token, bool exclusive) {
-  if (token.held->is_report()) return callbacks::act_on_report(step, token);
-  apply_held(step, token);
-  jobs::create(step, token, JobKind::leave, exclusive).immediate = true;
+  const std::size_t changed_before = step.instance.changed_scopes.size();
+  if (token.held->is_report()) {
+    callbacks::act_on_report(step, token);
+  } else {
+    apply_held(step, token);
+    jobs::create(step, token, JobKind::leave, exclusive).immediate = true;
+  }
+  jobs::leave_conditions_to(step, token, changed_before);
 }
 
 bool outruns(const Token& token, Time deadline) {
@@ -126,6 +131,8 @@ bool outruns(const Token& token, Time deadline) {
 
 void abandon(Step& step, Token& token, const std::string& reason) {
   if (!token.held) return;
+  // Its URL has had its one answer, and must not move a later wait.
+  if (token.held->origin != HeldTrigger::Origin::trigger) token.nonce = 0;
   step.instance.changes().strays.push_back(
       {step.host.next_key(), token.instance, token.key, token.node->id, std::move(*token.held), reason});
   token.held.reset();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "persistence/database/database.hpp"
+#include "persistence/database/poll.hpp"
 
 namespace sluice {
 namespace {
@@ -78,13 +79,11 @@ std::vector<Table> tables_of(Connection& sqlite) {
   return tables;
 }
 
-void require_stopped(Connection& connection, const std::string& database) {
-  connection.query("SELECT name FROM node WHERE expires >= ?1", {connection.now()}, [&](Row& row) {
-    throw Conflict(
-        fmt::format("{} is in use by the process {}; stop it first, or if it has just died, try again in a "
-                    "few seconds",
-                    without_password(database), row.text()));
-  });
+void require_stopped(Database& database, const std::string& name) {
+  // A server takes a moment to notice that a connection has closed.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(database.backend().is_remote() ? 1 : 0);
+  if (poll_until(deadline, [&] { return !database.backend().has_other_users(); })) return;
+  throw Conflict(fmt::format("{} is in use by another program; stop it first", without_password(name)));
 }
 
 class Copier {
@@ -172,11 +171,13 @@ std::int64_t copy_database(const std::string& from, const std::string& to,
   std::int64_t rows = 0;
   // As a write, it keeps everyone else from changing the source meanwhile.
   source.write([&](Connection& sqlite) {
-    require_stopped(sqlite, from);
+    require_stopped(source, from);
     target.write([&](Connection& postgresql) {
       postgresql.write_alone();
-      require_stopped(postgresql, to);
+      require_stopped(target, to);
       rows = Copier(sqlite, postgresql, report).run(to);
+      require_stopped(source, from);
+      require_stopped(target, to);
     });
   });
   return rows;

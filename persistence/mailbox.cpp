@@ -1,5 +1,7 @@
 #include "persistence/mailbox.hpp"
 
+#include <set>
+
 #include "persistence/codec/archive.hpp"
 #include "persistence/codec/state.hpp"
 #include "persistence/queries/collection.hpp"
@@ -149,25 +151,28 @@ std::optional<Variables> Mailbox::variables(Key letter) {
   return found;
 }
 
-std::vector<Ref> Mailbox::subscribers(Connection& connection, const Letter& letter) {
-  const std::string& name = letter.name;
+void Mailbox::each_subscriber(Connection& connection, const Letter& letter, const TreeVisitor& visit) {
   const Recipient& to = letter.to;
-  std::vector<Ref> found;
-  const auto select = [&](std::string_view condition, Connection::Params params) {
-    connection.query("SELECT root, execution FROM subscription WHERE name = ?1 AND type = 'message' AND " +
-                         std::string(condition) + " ORDER BY created, id",
-                     params, [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
-  };
+  // In two steps, so that no plan can start from all the subscribers of the name.
+  std::vector<Key> roots;
+  const auto add_root = [&](Row& row) { roots.push_back(row.integer()); };
   if (!to.process_instance_id.empty()) {
-    select("root = ?2", {name, Ref::parse(to.process_instance_id).value_or(Ref()).root});
+    roots.push_back(Ref::parse(to.process_instance_id).value_or(Ref()).root);
   } else if (!to.business_key.empty()) {
-    select("root IN (SELECT root FROM instance WHERE business_key = ?2)", {name, to.business_key});
-  } else if (letter.hint != 0) {
-    select("root IN (SELECT root FROM variable_hint WHERE hint = ?2)", {name, letter.hint});
+    connection.query("SELECT root, end_time FROM instance WHERE business_key = ?1", {to.business_key}, [&](Row& row) {
+      add_root(row);
+      if (row.maybe_time()) roots.pop_back();
+    });
   } else {
-    select("instance <> 0", {name});
+    connection.query("SELECT root FROM variable_hint WHERE hint = ?1", {letter.hint}, add_root);
   }
-  return found;
+  for (const Key root : std::set(roots.begin(), roots.end())) {
+    std::vector<Key> tokens;
+    connection.query(
+        "SELECT execution FROM subscription WHERE name = ?1 AND type = 'message' AND root = ?2 ORDER BY created, id",
+        {letter.name, root}, [&](Row& row) { tokens.push_back(row.integer()); });
+    if (!tokens.empty() && !visit(root, tokens)) return;
+  }
 }
 
 std::optional<Time> Mailbox::next_due() {
@@ -191,11 +196,13 @@ std::vector<Letter> Mailbox::due_letters(Time now, std::size_t most) {
   return found;
 }
 
-std::vector<Ref> Mailbox::due_subscribers(Time now, std::size_t most) {
-  std::vector<Ref> found;
+std::vector<Mailbox::Subscriber> Mailbox::due_subscribers(Time now, std::size_t most) {
+  std::vector<Subscriber> found;
   database_.read([&](Connection& connection) {
-    connection.query("SELECT root, execution FROM subscription WHERE mail_due <= ?1 ORDER BY mail_due LIMIT ?2",
-                     {now, most}, [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
+    connection.query(
+        "SELECT root, execution, root, id FROM subscription WHERE mail_due <= ?1 ORDER BY mail_due LIMIT ?2",
+        {now, most},
+        [&](Row& row) { found.push_back({{row.integer(), row.integer()}, {row.integer(), row.integer()}}); });
   });
   return found;
 }

@@ -63,15 +63,20 @@ class Mailbox {
   /// Nothing if it has been taken.
   std::optional<Variables> variables(engine::Key letter);
 
-  /// The tokens that wait for a message and may be its recipient, oldest first.
-  static std::vector<engine::Ref> subscribers(Connection& connection, const Letter& letter);
+  /// Gets the tokens of one tree that wait for the message, oldest first, and returns whether to go on.
+  using TreeVisitor = std::function<bool(engine::Key root, const std::vector<engine::Key>& tokens)>;
+  /// Visits the trees in which the letter's recipient may be.
+  static void each_subscriber(Connection& connection, const Letter& letter, const TreeVisitor& visit);
 
   /// When the next second look, retry or expiry is due.
   std::optional<Time> next_due();
   /// Without their variables.
   std::vector<Letter> due_letters(Time now, std::size_t most);
-  /// Tokens.
-  std::vector<engine::Ref> due_subscribers(Time now, std::size_t most);
+  struct Subscriber {
+    engine::Ref token;
+    engine::Ref subscription;
+  };
+  std::vector<Subscriber> due_subscribers(Time now, std::size_t most);
 
   Page<BufferedMessage> list(Criteria criteria, Time now);
 

@@ -65,8 +65,7 @@ std::vector<JobRef> Queue::reserve(const std::string& lane, Time now, std::size_
   constexpr Duration reservation(500);
   if (!database_.backend().is_remote()) return due(lane, now, limit);
   std::multimap<Time, JobRef> found;
-  database_.write([&](Connection& connection) {
-    found.clear();
+  database_.backend().jot([&](Connection& connection) {
     const std::string sql = fmt::format(
         "UPDATE job SET reserved = ?6 WHERE (root, id) IN (SELECT root, id FROM job WHERE {} AND reserved <= ?5"
         " ORDER BY due LIMIT ?4{}) RETURNING {}, due",

@@ -39,7 +39,7 @@ CREATE TABLE execution (
   root INTEGER NOT NULL, id INTEGER NOT NULL, instance INTEGER NOT NULL, parent INTEGER NOT NULL,
   definition INTEGER NOT NULL, activity TEXT, awaits TEXT NOT NULL, since INTEGER NOT NULL, revision INTEGER NOT NULL,
   state BLOB NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
-CREATE INDEX execution_by_activity ON execution (activity) WHERE activity IS NOT NULL;
+CREATE INDEX execution_by_activity ON execution (activity, root, id) WHERE activity IS NOT NULL;
 
 -- The variables that do not fit in their token. They stay, as history, when it ends.
 CREATE TABLE variable (
@@ -59,18 +59,18 @@ CREATE TABLE task (
   definition INTEGER NOT NULL, activity TEXT NOT NULL, name TEXT, assignee TEXT, owner TEXT, category TEXT,
   form_key TEXT, priority INTEGER NOT NULL, created INTEGER NOT NULL, due INTEGER, claimed INTEGER, description TEXT,
   PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
-CREATE INDEX task_by_assignee ON task (assignee) WHERE assignee IS NOT NULL;
+CREATE INDEX task_by_assignee ON task (assignee, root, id) WHERE assignee IS NOT NULL;
 CREATE TABLE candidate (
   root INTEGER NOT NULL, task INTEGER NOT NULL, is_group INTEGER NOT NULL, name TEXT NOT NULL,
   PRIMARY KEY (root, task, is_group, name)) STRICT, WITHOUT ROWID;
-CREATE INDEX candidate_by_name ON candidate (is_group, name);
+CREATE INDEX candidate_by_name ON candidate (is_group, name, root, task);
 
 -- Messages and signals that are waited for. A start event's row has no instance.
 CREATE TABLE subscription (
   root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
   definition INTEGER NOT NULL, activity TEXT NOT NULL, type TEXT NOT NULL, name TEXT NOT NULL,
   created INTEGER NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
-CREATE INDEX subscription_by_name ON subscription (name, type);
+CREATE INDEX subscription_by_name ON subscription (name, type, root, id);
 
 CREATE TABLE stray_trigger (
   root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
@@ -105,7 +105,7 @@ CREATE TABLE setting (name TEXT NOT NULL PRIMARY KEY, value BLOB NOT NULL) STRIC
 -- A suspension or activation of a definition that has a date.
 CREATE TABLE planned_suspension (
   id INTEGER PRIMARY KEY, definition INTEGER NOT NULL, due INTEGER NOT NULL, suspends INTEGER NOT NULL,
-  with_instances INTEGER NOT NULL) STRICT;
+  with_instances INTEGER NOT NULL, not_before INTEGER NOT NULL) STRICT;
 
 -- The digest of each callback that was accepted, by which a repeat is known. It stays as long as its history.
 CREATE TABLE callback (
@@ -131,7 +131,7 @@ CREATE TABLE correlation_name (name TEXT NOT NULL PRIMARY KEY, is_indexed INTEGE
 CREATE TABLE variable_hint (
   root INTEGER NOT NULL, instance INTEGER NOT NULL, hint INTEGER NOT NULL,
   PRIMARY KEY (root, instance, hint)) STRICT, WITHOUT ROWID;
-CREATE INDEX variable_hint_by_hint ON variable_hint (hint);
+CREATE INDEX variable_hint_by_hint ON variable_hint (hint, root);
 
 -- `roles` is a set of bits, and `password` an Argon2id string, or NULL for an account that has only tokens.
 CREATE TABLE account (

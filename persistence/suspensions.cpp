@@ -40,7 +40,7 @@ std::vector<engine::Ref> Suspensions::running_instances(Key definition) {
 }
 
 void Suspensions::add(Connection& connection, const Plan& plan) {
-  connection.post("INSERT INTO planned_suspension VALUES (?1, ?2, ?3, ?4, ?5)",
+  connection.post("INSERT INTO planned_suspension VALUES (?1, ?2, ?3, ?4, ?5, 0)",
                   {plan.key, plan.definition, plan.due, plan.suspends, plan.with_instances});
 }
 
@@ -48,12 +48,17 @@ void Suspensions::remove(Connection& connection, const Plan& plan) {
   connection.post("DELETE FROM planned_suspension WHERE id = ?1", {plan.key});
 }
 
-std::optional<Suspensions::Plan> Suspensions::next_plan() {
+void Suspensions::put_off(Connection& connection, Key definition, Time until) {
+  connection.post("UPDATE planned_suspension SET not_before = ?2 WHERE definition = ?1", {definition, until});
+}
+
+std::optional<Suspensions::Plan> Suspensions::next_plan(Key definition) {
   std::optional<Plan> plan;
   database_.read([&](Connection& connection) {
     connection.query(
-        "SELECT id, definition, due, suspends, with_instances FROM planned_suspension ORDER BY due, id LIMIT 1", {},
-        [&](Row& row) { plan = {row.integer(), row.integer(), row.time(), row.flag(), row.flag()}; });
+        "SELECT id, definition, CASE WHEN ?1 = 0 AND not_before > due THEN not_before ELSE due END, suspends,"
+        " with_instances FROM planned_suspension WHERE ?1 IN (0, definition) ORDER BY 3, id LIMIT 1",
+        {definition}, [&](Row& row) { plan = {row.integer(), row.integer(), row.time(), row.flag(), row.flag()}; });
   });
   return plan;
 }

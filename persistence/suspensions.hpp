@@ -29,8 +29,10 @@ class Suspensions {
   };
   static void add(Connection& connection, const Plan& plan);
   static void remove(Connection& connection, const Plan& plan);
-  /// The earliest.
-  std::optional<Plan> next_plan();
+  /// Hides its plans until then from a search of all definitions.
+  static void put_off(Connection& connection, engine::Key definition, Time until);
+  /// The earliest of this definition, or of any.
+  std::optional<Plan> next_plan(engine::Key definition = 0);
 
  private:
   Database& database_;

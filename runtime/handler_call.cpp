@@ -95,10 +95,6 @@ class TokenTask : public Task {
  protected:
   virtual std::string describe(const std::string& error) const = 0;
 
-  std::string key_of(engine::Key key, Time time) const {
-    return runtime::idempotency_key(step_.instance.id(key), time);
-  }
-
   Step& step_;
   Token& token_;
   const engine::Call& call_;
@@ -114,8 +110,8 @@ class StepTask final : public TokenTask {
       : TokenTask(step, token, call), outer_(outer), watchdog_(watchdog), deadline_(Watchdog::Clock::now() + timeout) {}
 
   std::string idempotency_key() const override {
-    if (key_ == 0) key_ = step_.host.next_key();
-    return key_of(key_, step_.now);
+    if (key_.empty()) key_ = step_.next_idempotency_key(token_);
+    return key_;
   }
   int attempt() const override { return 1; }
 
@@ -138,7 +134,7 @@ class StepTask final : public TokenTask {
   const std::stop_token& outer_;
   Watchdog& watchdog_;
   Watchdog::Clock::time_point deadline_;
-  mutable engine::Key key_ = 0;
+  mutable std::string key_;
   std::stop_source stop_{std::nostopstate};
   std::optional<Watchdog::Watch> watch_;
   std::optional<std::stop_callback<std::function<void()>>> chained_;
@@ -149,7 +145,7 @@ class JobTask final : public TokenTask {
   JobTask(Step& step, Token& token, const engine::Call& call, Claim& claim)
       : TokenTask(step, token, call), claim_(claim) {}
 
-  std::string idempotency_key() const override { return key_of(claim_.job.key, claim_.job.created); }
+  std::string idempotency_key() const override { return step_.name_of(claim_.job.key, claim_.job.created); }
   int attempt() const override { return claim_.job.claims; }
   std::stop_token stop_token() override { return claim_.stop.get_token(); }
 
@@ -184,10 +180,6 @@ Duration timeout_of(const Core& core, const Entry& entry) {
 }
 
 }  // namespace
-
-std::string idempotency_key(const Id& id, Time created) {
-  return fmt::format("{}-{:x}", id, created.time_since_epoch().count());
-}
 
 Value call_in_step(Core& core, Step& step, Token& token, const engine::Call& call, const std::stop_token& stop) {
   if (is_replaced(core, call.handler, token)) {

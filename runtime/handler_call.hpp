@@ -11,9 +11,6 @@
 
 namespace sluice::runtime {
 
-/// With the time in it, a key also differs from those of another database.
-std::string idempotency_key(const Id& id, Time created);
-
 /// A synchronous handler, which works on the step's own state.
 Value call_in_step(Core& core, engine::Step& step, engine::Token& token, const engine::Call& call,
                    const std::stop_token& stop);

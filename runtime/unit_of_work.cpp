@@ -87,6 +87,7 @@ bool UnitOfWork::take_effect(Key root, const std::function<void(engine::Step&)>&
                                                   .is_new = is_new,
                                                   .ending = settings_.ending,
                                                   .runs_jobs = settings_.runs_jobs});
+  if (!step_.cause.empty()) other.step().cause = fmt::format("{}-{}", step_.cause, is_new ? std::ssize(others_) : root);
   if (is_new || other.instance().find(root) != nullptr) apply(other.step());
   const bool has_changed = other.prepare();
   others_.splice(others_.end(), added);
@@ -205,12 +206,12 @@ ClaimList UnitOfWork::commit(const std::function<void()>& inspect) {
   return claims;
 }
 
-bool UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::function<void(UnitOfWork&)>& change,
-                          IfBusy if_busy) {
+UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
+                                        const std::function<void(UnitOfWork&)>& change, IfBusy if_busy) {
   constexpr std::size_t per_commit = 128;
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
-  std::exception_ptr first_error;
+  Misses misses;
   std::list<UnitOfWork> units;
   bool has_changed = false;
   const auto add = [&](Key root, std::optional<persistence::Locks::Guard> lock) {
@@ -221,7 +222,7 @@ bool UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::functio
       has_changed |= added.back().prepare();
       units.splice(units.end(), added);
     } catch (const Error&) {
-      if (!first_error) first_error = std::current_exception();
+      misses.failed.emplace(root, std::current_exception());
     }
   };
   const auto commit_all = [&] {
@@ -248,13 +249,12 @@ bool UnitOfWork::for_each(Core& core, std::vector<Key> roots, const std::functio
     if (units.size() == per_commit) commit_all();
   }
   commit_all();
-  const bool skips = if_busy == IfBusy::skip && !std::exchange(busy, {}).empty();
+  if (if_busy == IfBusy::skip) misses.skipped.swap(busy);
   for (const Key root : busy) {
     add(root, std::nullopt);
     commit_all();
   }
-  if (first_error) std::rethrow_exception(first_error);
-  return skips;
+  return misses;
 }
 
 }  // namespace sluice::runtime

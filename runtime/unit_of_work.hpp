@@ -56,10 +56,19 @@ class UnitOfWork {
   bool had_mail() const { return had_mail_; }
 
   enum class IfBusy : std::uint8_t { wait, skip };
+  /// The roots that were left as they were.
+  struct Misses {
+    std::vector<engine::Key> skipped;
+    std::map<engine::Key, std::exception_ptr> failed;
+
+    void throw_first() const {
+      if (!failed.empty()) std::rethrow_exception(failed.begin()->second);
+    }
+  };
   /// Runs `change` on each root, in steps that share commits. It must run no handler. A root that is busy or fails
-  /// holds up no other, and the first failure is thrown at the end. True if it skipped a root.
-  static bool for_each(Core& core, std::vector<engine::Key> roots, const std::function<void(UnitOfWork&)>& change,
-                       IfBusy if_busy = IfBusy::wait);
+  /// holds up no other.
+  [[nodiscard]] static Misses for_each(Core& core, std::vector<engine::Key> roots,
+                                       const std::function<void(UnitOfWork&)>& change, IfBusy if_busy = IfBusy::wait);
 
  private:
   struct Offer {

@@ -44,6 +44,12 @@ void build_graph(Process& process) {
   const auto blocks = [&](std::size_t at) { return is_other_wait(process.nodes[at]); };
   for (const std::size_t vertex : graph->leading_to(waits, blocks))
     process.nodes[vertex].leads_to_trigger = !blocks(vertex);
+  const auto renames = [&](std::size_t at) {
+    return blocks(at) || process.nodes[at].loop || process.nodes[at].is<SubProcess>();
+  };
+  std::erase_if(waits, renames);
+  for (const std::size_t vertex : graph->leading_to(waits, renames))
+    process.nodes[vertex].keeps_id_to_trigger = !renames(vertex);
   process.graph = std::move(graph);
 }
 

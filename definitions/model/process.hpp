@@ -47,6 +47,8 @@ struct Node {
   bool triggerable = false;
   /// True if it is triggerable, or a path with no other wait leads from it to a node that is.
   bool leads_to_trigger = false;
+  /// As that, along a path on which the token keeps its id: through no sub-process or loop.
+  bool keeps_id_to_trigger = false;
   /// If set, the only variables that a callback may bring.
   std::optional<std::vector<std::string>> callback_variables;
   Expression retry_cycle;

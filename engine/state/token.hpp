@@ -77,6 +77,8 @@ struct Job {
   /// Its instance is suspended, so nobody may claim it.
   bool is_parked = false;
   Trace trace;
+  /// It tests the instance's conditional events, which the step that made it did not.
+  bool awaits_conditions = false;
   /// Not stored: the thread that made it should run it before returning to its caller.
   bool immediate = false;
 

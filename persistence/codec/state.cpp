@@ -17,7 +17,7 @@ struct Fields<engine::Job> {
   static void each(auto& job, auto& archive) {
     archive(job.key, job.kind, job.state, job.exclusive, job.handler, job.created, job.due, job.retries, job.owner,
             job.claims, job.failures, job.error, job.crashes, job.lacked, job.topic, job.worker, job.is_parked,
-            job.trace);
+            job.trace, job.awaits_conditions);
   }
 };
 

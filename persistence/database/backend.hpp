@@ -36,10 +36,14 @@ class Backend {
   // See Database.
 
   virtual void write(const Work& work) = 0;
+  /// For statements that only leave hints: each commits by itself, and may be lost in a crash.
+  virtual void jot(const Work& work) { write(work); }
   virtual void read(const Work& work) = 0;
   virtual void snapshot(const Work& work) = 0;
   virtual Time now() = 0;
   virtual bool is_remote() const = 0;
+  /// True if it is open elsewhere too.
+  virtual bool has_other_users() = 0;
   virtual std::int64_t round_trips() const { return 0; }
 
   // Locks among processes. See Locks, which lets only one thread at a time ask for a number.

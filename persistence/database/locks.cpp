@@ -102,9 +102,9 @@ bool Locks::is_held_by_this_thread(std::int64_t number) {
   return found != held_.end() && found->second.owner == std::this_thread::get_id();
 }
 
-Locks::Guard Locks::acquire_named(std::string_view kind, std::string_view name) {
-  return acquire(names_base +
-                 static_cast<std::int64_t>(engine::stable_hash(name, engine::stable_hash(kind)) % (names_base / 2)));
+std::int64_t Locks::number_of(std::string_view kind, std::string_view name) {
+  return names_base +
+         static_cast<std::int64_t>(engine::stable_hash(name, engine::stable_hash(kind)) % (names_base / 2));
 }
 
 Locks::Guard Locks::announce_start(std::string_view business_key, std::int64_t root) {

@@ -61,8 +61,9 @@ class Locks {
   Guard acquire_new(std::int64_t number);
   std::uint64_t catalog_stamp() { return backend_.catalog_stamp(); }
 
-  /// A lock on something other than an instance, such as a business key. It has no stamp.
-  Guard acquire_named(std::string_view kind, std::string_view name);
+  /// Of a lock on something other than an instance, such as a business key. It has no stamp.
+  static std::int64_t number_of(std::string_view kind, std::string_view name);
+  Guard acquire_named(std::string_view kind, std::string_view name) { return acquire(number_of(kind, name)); }
 
   /// Shows that the instance `root` is being started with this business key.
   Guard announce_start(std::string_view business_key, std::int64_t root);

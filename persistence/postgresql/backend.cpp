@@ -30,6 +30,8 @@ class PostgresqlBackend final : public Backend {
   }
 
   void write(const Work& work) override { writer_.write(work); }
+  // Apart from the steps, so that the rows it locks can close no cycle with theirs.
+  void jot(const Work& work) override { read(work); }
   void read(const Work& work) override { readers_.use(std::cref(work)); }
   void snapshot(const Work& work) override {
     readers_.use([&](Session& session) {
@@ -39,6 +41,18 @@ class PostgresqlBackend final : public Backend {
   }
   Time now() override { return server_.now(); }
   bool is_remote() const override { return true; }
+  bool has_other_users() override {
+    bool found = false;
+    read([&](Connection& connection) {
+      found = connection
+                  .integer(
+                      "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+                      " AND application_name LIKE 'sluice writer %' AND pid <> ?1",
+                      {writer_.process_id()})
+                  .has_value();
+    });
+    return found;
+  }
   std::int64_t round_trips() const override { return server_.round_trips; }
 
   std::optional<std::uint64_t> try_lock(std::int64_t number) override { return writer_.try_lock(number); }

@@ -59,6 +59,9 @@ Connection& Writer::begin() {
 
 void Writer::rollback() noexcept {
   if (session_) session_->rollback();
+  // Their callers either make them again or are about to leave.
+  const std::lock_guard lock(mutex_);
+  wishes_.clear();
 }
 
 void Writer::commit() {
@@ -137,13 +140,11 @@ std::optional<std::uint64_t> Writer::try_lock(std::int64_t number) {
   Wish wish{number};
   const auto make_wish = [&](Connection&) {
     const std::lock_guard lock(mutex_);
-    if (std::ranges::count(wishes_, &wish) == 0) wishes_.push_back(&wish);
+    wishes_.push_back(&wish);
   };
   try {
     commits_.write(make_wish);
   } catch (const StorageError& error) {
-    const std::lock_guard lock(mutex_);
-    std::erase(wishes_, &wish);
     // Asking for a lock stores nothing, so its outcome is never in doubt.
     throw Busy(error.what());
   }

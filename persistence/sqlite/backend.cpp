@@ -20,6 +20,9 @@ namespace {
 constexpr std::int64_t application_id = 0x536c6365;
 constexpr const char* common_settings = "PRAGMA case_sensitive_like = ON; PRAGMA trusted_schema = OFF;";
 
+/// Above every lock, each user of the file holds a byte.
+constexpr std::int64_t first_user_lock = std::int64_t{7} << 60U;
+
 // The side file's counters. The first hands out identities.
 constexpr std::size_t turn_counter = 1;
 constexpr std::size_t catalog_counter = 2;
@@ -64,6 +67,7 @@ class SqliteBackend final : public Backend, private Transactions {
         timeout_(options.lock_timeout),
         writer_(open_writer(options.create)) {
     is_open_ = true;
+    file_.try_lock(first_user_lock + static_cast<std::int64_t>(identity_));
   }
 
   void set_up() override {
@@ -105,6 +109,11 @@ class SqliteBackend final : public Backend, private Transactions {
 
   Time now() override { return writer_->now(); }
   bool is_remote() const override { return false; }
+  bool has_other_users() override {
+    const std::int64_t own = first_user_lock + static_cast<std::int64_t>(identity_);
+    return file_.find_locked(first_user_lock, own - first_user_lock) >= 0 ||
+           file_.find_locked(own + 1, INT64_MAX - own - 1) >= 0;
+  }
 
   // Stamps are counters in mapped memory, so they cost no query. Instances share them, which at worst costs a read.
   std::optional<std::uint64_t> try_lock(std::int64_t number) override {

@@ -19,8 +19,10 @@ class TaskCall {
   Reply send(Transport& transport);
 
   /// Text from the server, fit for a variable.
-  std::string without_secrets(std::string text) { return filler.redactor().mask(std::move(text)); }
-  /// For what goes into an error. It also hides the URL's query, secure headers and the callback's signature.
+  std::string without_secrets(std::string text) {
+    return with_signature(filler.redactor(), task_).mask(std::move(text));
+  }
+  /// For what goes into an error. It also hides the URL's query and secure headers.
   Redactor error_redactor();
   /// "METHOD URL answered STATUS: START OF THE BODY"
   std::string describe(const Reply& reply);

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "runtime/core.hpp"
+#include "runtime/jobs/mail.hpp"
 #include "runtime/jobs/recovery.hpp"
-#include "runtime/requests/postman.hpp"
 #include "runtime/services/suspension.hpp"
 
 namespace sluice::runtime {
@@ -14,6 +15,8 @@ struct Chore {
   std::optional<Time> (*due)(Core&);
   void (*run)(Core&);
 };
+
+constexpr Duration longest_pause(250);
 
 constexpr auto chores = std::to_array<Chore>({
     {"deliver waiting messages", [](Core& core) { return core.mailbox.next_due(); }, attend_to_mail},
@@ -40,11 +43,13 @@ Time Chores::start_due() {
       try {
         chore.run(core);
         // What it could not do must not be spun on.
-        if (chore.due(core) == due) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        const bool is_stuck = chore.due(core) == due;
+        run.pause = is_stuck ? std::clamp(run.pause * 2, Duration(2), longest_pause) : Duration();
       } catch (const std::exception& error) {
         core.log(LogLevel::error, fmt::format("cannot {}: {}", chore.name, error.what()));
-        std::this_thread::sleep_for(core.options.executor.poll_interval);
+        run.pause = longest_pause;
       }
+      std::this_thread::sleep_for(run.pause);
       run.is_busy = false;
       core.scheduler.wake();
     });
@@ -57,13 +62,15 @@ void Chores::await_all() {
 }
 
 bool Chores::run_due() {
-  bool was_due = false;
+  bool has_done_any = false;
   for (const Chore& chore : chores) {
-    if (chore.due(core_).value_or(Time::max()) > core_.now()) continue;
+    const auto due = chore.due(core_);
+    if (!due || *due > core_.now()) continue;
+    const std::int64_t steps = core_.ledger.counters().steps;
     chore.run(core_);
-    was_due = true;
+    has_done_any |= chore.due(core_) != due || core_.ledger.counters().steps != steps;
   }
-  return was_due;
+  return has_done_any;
 }
 
 }  // namespace sluice::runtime

@@ -16,13 +16,14 @@ class Chores {
   /// Starts those that are due, each on a thread of its own, and returns when the next is. For the scheduler's thread.
   Time start_due();
   void await_all();
-  /// On this thread. True if any was due.
+  /// On this thread. True if any got on.
   bool run_due();
 
  private:
   struct Run {
     std::future<void> thread;
     std::atomic<bool> is_busy = false;
+    Duration pause{};
   };
 
   Core& core_;

@@ -64,7 +64,11 @@ void Lease::run() {
   const auto is_recovering = std::make_shared<std::atomic<bool>>(false);
   bool is_failing = false;
   bool may_have_lost_jobs = true;
-  std::chrono::steady_clock::time_point grace_ends;
+  using Clock = std::chrono::steady_clock;
+  const Duration lease = core_.options.executor.lease;
+  Duration pause = lease / 4;
+  Clock::time_point last_beat = Clock::now();
+  Clock::time_point grace_ends;
   std::unique_lock lock(mutex_);
   while (!is_ending_) {
     if (may_have_lost_jobs && !is_recovering->exchange(true)) {
@@ -73,13 +77,20 @@ void Lease::run() {
         *is_recovering = false;
       });
     }
-    if (ending_.wait_for(lock, core_.options.executor.lease / 4, [this] { return is_ending_; })) break;
+    if (ending_.wait_for(lock, pause, [this] { return is_ending_; })) break;
+    pause = lease / 4;
     try {
-      may_have_lost_jobs = beat() && std::chrono::steady_clock::now() >= grace_ends;
+      may_have_lost_jobs = beat();
       is_failing = false;
+      // What held this beat up may have held up everyone's, so the others get a whole lease to catch up. This one may
+      // have stored a time that has already passed.
+      const auto now = Clock::now();
+      if (now - std::exchange(last_beat, now) > lease / 2) {
+        grace_ends = now + lease;
+        pause = {};
+      }
+      may_have_lost_jobs &= now >= grace_ends;
     } catch (const std::exception& error) {
-      // Once the database is back, the others get the time to renew their leases too.
-      grace_ends = std::chrono::steady_clock::now() + core_.options.executor.lease;
       may_have_lost_jobs = false;
       if (!std::exchange(is_failing, true))
         core_.log(LogLevel::error, fmt::format("cannot renew the lease: {}", error.what()));

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "engine/jobs.hpp"
-#include "runtime/unit_of_work.hpp"
+#include "runtime/handler_call.hpp"
 
 namespace sluice::runtime {
 
-bool for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
-                  const std::function<void(engine::Step&, engine::Token&)>& change) {
+UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
+                                const std::function<void(engine::Step&, engine::Token&)>& change) {
   std::multimap<engine::Key, const persistence::JobRef*> by_root;
   std::vector<engine::Key> roots;
   for (const persistence::JobRef& job : jobs) {
@@ -25,7 +25,13 @@ bool for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, Unit
       change(unit.step(), *token);
     }
   };
-  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy);
+  auto misses = UnitOfWork::for_each(core, std::move(roots), change_all, if_busy);
+  for (const auto& [root, error] : misses.failed) {
+    core.log({.level = LogLevel::warning,
+              .message = fmt::format("cannot change the jobs of instance {} yet: {}", root, message_of(error)),
+              .process_instance_id = std::to_string(root)});
+  }
+  return misses;
 }
 
 void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {

@@ -11,8 +11,8 @@ void recover_lost_jobs(Core& core, engine::Key own_node) noexcept;
 /// Those whose external worker's lock has run out.
 void expire_locks(Core& core);
 
-/// Runs `change` on each of these jobs that still exists, in steps that share commits. True if it skipped one.
-bool for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
-                  const std::function<void(engine::Step&, engine::Token&)>& change);
+/// Runs `change` on each of these jobs that still exists, in steps that share commits. A failure is logged.
+UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
+                                const std::function<void(engine::Step&, engine::Token&)>& change);
 
 }  // namespace sluice::runtime

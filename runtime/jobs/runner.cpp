@@ -54,7 +54,7 @@ void record_failure(const Claim& claim, Step& step, Token& token, const std::exc
   } catch (const PermanentFailure&) {
     failure.is_permanent = true;
   } catch (const RetryLater& later) {
-    failure.least_delay = std::clamp<Duration>(later.delay, {}, std::chrono::years(1));
+    failure.least_delay = std::clamp<Duration>(later.delay, {}, std::chrono::days(1));
   } catch (...) {
     // A handler that was asked to stop has not failed.
     const Interruption reason = claim.interruption;

@@ -20,6 +20,8 @@ void Once::begin(const std::string& user, const std::string& key, const std::str
   is_repeat_ = true;
 }
 
+std::string Once::cause() const { return lock_ ? crypto::sign(request_.key, request_.digest) : ""; }
+
 persistence::Work Once::keeping(std::string answer) {
   request_.answer = std::move(answer);
   return [this, now = core_.now()](persistence::Connection& connection) {

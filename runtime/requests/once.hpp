@@ -61,6 +61,9 @@ class Once {
     return answer;
   }
 
+  /// For Step::cause. Empty if the call has no key.
+  std::string cause() const;
+
   /// Stores the answer in the unit's commit.
   template <class Answer>
   void keep(UnitOfWork& unit, const Answer& answer) {

@@ -35,6 +35,7 @@ std::optional<Execution> send(Core& core, const Id& execution_id, Kind kind, con
                                awaited ? fmt::format(", but for the {} '{}'", to_string(awaited->type), awaited->name)
                                        : "; look for its event subscription, which names the execution that does"));
   }
+  unit.step().cause = once.cause();
   unit.instance().transient[token.instance] = options.transient_variables;
   engine::events::fire(unit.step(), token, variables);
   return runtime::finish_with(core, unit, token, once).execution;
@@ -113,6 +114,7 @@ void Runtime::broadcast(const std::string& signal, const Variables& variables, c
   UnitOfWork unit(core_, core_.keys.next(),
                   {.user = runtime::checked_key("a user", options.user), .trace = options.trace, .is_new = true});
   once.keep(unit, true);
+  unit.step().cause = once.cause();
   if (roots.size() <= roots_per_commit) {
     for (const Key root : roots) {
       unit.step().effects.push_back({root, [&](Step& step) { engine::signals::receive(step, thrown); }});

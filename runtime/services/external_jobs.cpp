@@ -1,12 +1,12 @@
 #include "engine/external_jobs.hpp"
 
+#include <set>
 #include <sluice/external_jobs.hpp>
 #include <thread>
 
 #include "engine/callbacks.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/jobs.hpp"
-#include "runtime/handler_call.hpp"
 #include "runtime/jobs/recovery.hpp"
 #include "runtime/services/common.hpp"
 
@@ -55,19 +55,23 @@ LockedJob describe(Step& step, Token& token) {
                   .topic = job.topic},
           .variables = engine::external_jobs::inputs(step, token),
           .fields = engine::elements::call_of(step, token, {}).fields,
-          .idempotency_key = runtime::idempotency_key(tree.id(job.key), job.created),
+          .idempotency_key = step.name_of(job.key, job.created),
           .callback_url = engine::callbacks::url(step, token),
           .trace = job.trace};
 }
 
-/// Locks what it can of these, and returns whether it passed over an instance that was busy.
-bool lock_jobs(Core& core, const Acquisition& request, const std::vector<JobRef>& refs,
-               std::vector<LockedJob>& locked) {
+/// Locks what it can of these, up to a size that one answer can bear.
+UnitOfWork::Misses lock_jobs(Core& core, const Acquisition& request, const std::vector<JobRef>& refs,
+                             std::vector<LockedJob>& locked) {
+  constexpr std::size_t most_bytes = std::size_t{8} << 20U;
+  std::size_t bytes = 0;
   std::map<Key, LockedJob> found;
-  const bool was_busy = runtime::for_each_job(core, refs, UnitOfWork::IfBusy::skip, [&](Step& step, Token& token) {
+  auto misses = runtime::for_each_job(core, refs, UnitOfWork::IfBusy::skip, [&](Step& step, Token& token) {
+    if (bytes >= most_bytes) return;
     if (!engine::external_jobs::lock(step, token, request.worker, step.now + request.lock_duration)) return;
     try {
-      found.emplace(token.job->key, describe(step, token));
+      const LockedJob& job = found.emplace(token.job->key, describe(step, token)).first->second;
+      for (const auto& [name, value] : job.variables) bytes += sizeof value + name.size() + value.text().size();
     } catch (const StorageError&) {
       throw;
     } catch (const Error& error) {
@@ -75,23 +79,34 @@ bool lock_jobs(Core& core, const Acquisition& request, const std::vector<JobRef>
     }
   });
   for (const JobRef& ref : refs) {
-    if (const auto job = found.find(ref.job); job != found.end()) locked.push_back(std::move(job->second));
+    const auto job = found.find(ref.job);
+    if (job != found.end() && !misses.failed.contains(ref.root)) locked.push_back(std::move(job->second));
   }
-  return was_busy;
+  if (bytes >= most_bytes) core.waiters.wake_one(persistence::lane_of_topic(request.topic));
+  return misses;
 }
 
-/// One look at a topic. Jobs of an instance that is in a step are passed over, so that a slow step blocks no others.
+/// One look at a topic. It passes over an instance that is in a step, so that a slow one blocks no others, and then
+/// returns true.
 bool look(Core& core, const Acquisition& request, const std::string& lane, std::vector<LockedJob>& locked) {
   runtime::expire_locks(core);
+  const auto most = static_cast<std::size_t>(request.most);
   bool was_busy = false;
+  std::set<Key> passed_over;
   runtime::Picks::Hand hand(core.picks);
-  while (locked.empty()) {
-    const auto most = static_cast<std::size_t>(request.most);
-    const auto due = core.queue.due(lane, core.now(), most + core.picks.size() + 1);
+  for (std::size_t beyond = 1; locked.empty();) {
+    const std::size_t limit = most + core.picks.size() + beyond;
+    auto due = core.queue.due(lane, core.now(), limit);
+    const bool is_all = due.size() < limit;
+    std::erase_if(due, [&](const JobRef& ref) { return passed_over.contains(ref.root); });
     const auto [refs, has_more] = hand.pick(due, most);
-    if (refs.empty()) break;
+    if (refs.empty() && is_all) break;
     if (has_more) core.waiters.wake_one(lane);
-    was_busy |= lock_jobs(core, request, refs, locked);
+    const auto misses = lock_jobs(core, request, refs, locked);
+    was_busy |= !misses.skipped.empty();
+    passed_over.insert(misses.skipped.begin(), misses.skipped.end());
+    for (const auto& [root, error] : misses.failed) passed_over.insert(root);
+    if (refs.empty()) beyond *= 4;
   }
   return was_busy;
 }
@@ -115,6 +130,7 @@ void report(Core& core, const Id& id, const std::string& worker, const std::func
     if (!change(unit.step(), token)) return;
     if (goes_on && !unit.step().is_suspended(token)) return jobs::run(unit.step(), token);
     jobs::release(unit.step(), token);
+    jobs::leave_conditions_to(unit.step(), token, 0);
     token.job->immediate = true;
   });
 }
@@ -203,7 +219,7 @@ void ExternalJobs::release_all(const std::string& worker) {
   check_worker(worker);
   runtime::for_each_job(core_, core_.queue.locked_by(worker), UnitOfWork::IfBusy::wait, [&](Step& step, Token& token) {
     if (token.job->worker == worker) jobs::release(step, token);
-  });
+  }).throw_first();
 }
 
 }  // namespace sluice

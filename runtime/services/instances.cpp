@@ -57,6 +57,7 @@ ProcessInstance start_instance(runtime::Core& core, const engine::Definition& de
       announced.emplace(core.database.locks().announce_start(options.business_key, root));
     }
     UnitOfWork unit(core, root, {.user = options.user, .trace = options.trace, .is_new = true});
+    unit.step().cause = once.cause();
     Token& instance = engine::elements::start_instance(
         unit.step(), root, {definition, header, options.variables, options.transient_variables, event});
     claims = unit.commit([&] {
@@ -132,7 +133,7 @@ void runtime::cancel_instances(Core& core, std::vector<Key> roots, const std::st
   UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
     unit.step().is_quiet = true;
     if (Token* root = unit.instance().find(unit.instance().root_key())) unit.step().cancel(*root, reason);
-  });
+  }).throw_first();
 }
 
 Query<ProcessInstance> Runtime::instances() { return make_query(core_, &Queries::running_instances); }

@@ -57,7 +57,7 @@ std::size_t change_dead_letters(Core& core, const std::vector<Id>& ids, void (*c
       change(unit.step(), unit.instance().get(key));
       ++count;
     }
-  });
+  }).throw_first();
   return count;
 }
 

@@ -17,6 +17,9 @@ using runtime::checked_key;
 
 Letter letter_of(const Message& message) {
   if (message.name.empty()) throw InvalidArgument("a message needs a name");
+  if (message.to.business_key.empty() && message.to.process_instance_id.empty() && message.to.correlation.empty()) {
+    throw InvalidArgument("say whom the message is for, by a business key, an instance's id or correlation variables");
+  }
   if (message.start_if_absent && (message.to.business_key.empty() || !message.to.process_instance_id.empty())) {
     throw InvalidArgument("a message that may start an instance needs a business key, and no instance id");
   }
@@ -46,6 +49,11 @@ std::string describe(const Recipient& to) {
 
 /// How long a message that has found no taker may wait for one. Throws if it may not.
 Duration time_to_wait(runtime::Core& core, const Message& message, const std::string& obstacle) {
+  const Recipient& to = message.to;
+  if (!to.process_key.empty()) core.catalog.latest(to.process_key);
+  if (!to.process_instance_id.empty() && !Runtime(core).instances().id(to.process_instance_id).find()) {
+    runtime::a_running_instance.not_found(to.process_instance_id);
+  }
   if (message.start_if_absent) {
     const auto event = runtime::message_start(core, message.name);
     const std::string& wanted = message.to.process_key;
@@ -58,7 +66,8 @@ Duration time_to_wait(runtime::Core& core, const Message& message, const std::st
   if (time > Duration::zero()) return time;
   const char* hint = "give it a time to live to let it wait";
   if (!obstacle.empty()) throw Conflict(fmt::format("the message cannot be delivered now: {}; {}", obstacle, hint));
-  throw NotFound(fmt::format("nothing waits for the message '{}'{}; {}", message.name, describe(message.to), hint));
+  throw NotFound(fmt::format("nothing waits for the message '{}'{}; {}{}", message.name, describe(to), hint,
+                             runtime::message_start(core, message.name) ? ", or ask for a start if absent" : ""));
 }
 
 }  // namespace
@@ -74,10 +83,11 @@ MessageResult Messages::send(const Message& message) {
     letter.hint = core_.variable_index.rarest(letter.name, to.correlation);
   }
   runtime::Postman postman(core_);
-  auto [result, obstacle] = postman.attempt(letter, &once);
+  const auto attempt = postman.attempt(letter, &once);
+  auto result = attempt.result;
   if (!result) {
     const Time now = core_.now();
-    letter.expires = now + time_to_wait(core_, message, obstacle);
+    letter.expires = now + time_to_wait(core_, message, attempt.obstacle);
     letter.due = std::min(now + Mailbox::second_look, letter.expires);
     letter.key = core_.keys.next();
     result = {.outcome = MessageResult::Outcome::buffered, .message_id = std::to_string(letter.key)};
@@ -88,7 +98,7 @@ MessageResult Messages::send(const Message& message) {
     core_.scheduler.wake_at(letter.due);
     postman.follow_up(letter);
   }
-  postman.serve({});
+  postman.serve();
   return *result;
 }
 

@@ -65,7 +65,7 @@ void carry_out(Core& core, const Suspensions::Plan& plan) {
       for (auto [at, end] = by_root.equal_range(unit.instance().root_key()); at != end; ++at) {
         if (Token* instance = unit.instance().find(at->second)) set_state(unit.step(), *instance, plan.suspends);
       }
-    });
+    }).throw_first();
   };
   const auto set_row = [&] {
     auto lock = core.database.locks().acquire(persistence::Locks::catalog);
@@ -83,6 +83,26 @@ void carry_out(Core& core, const Suspensions::Plan& plan) {
   if (plan.with_instances) set_all(core.suspensions.running_instances(plan.definition));
 }
 
+/// Carries out those that are due, in order. If one fails, they are put off, so that they hold up no other
+/// definition's.
+void follow_plans(Core& core, Key definition) {
+  const auto lock = core.database.locks().acquire_named("suspension", std::to_string(definition));
+  while (const auto plan = core.suspensions.next_plan(definition)) {
+    if (plan->due > core.now()) return;
+    try {
+      carry_out(core, *plan);
+    } catch (const NotFound& deleted) {
+      core.log(LogLevel::info, fmt::format("a planned suspension or activation is dropped: {}", deleted.what()));
+    } catch (const Error&) {
+      core.database.write([&](Connection& connection) {
+        Suspensions::put_off(connection, definition, core.now() + std::chrono::seconds(5));
+      });
+      throw;
+    }
+    core.database.write([&](Connection& connection) { Suspensions::remove(connection, *plan); });
+  }
+}
+
 void set_definition_state(Core& core, const Id& id, bool suspends, const SuspendOptions& options) {
   const Suspensions::Plan plan{core.keys.next(), core.catalog.by_id(id).key, options.at.value_or(core.now()), suspends,
                                options.with_instances};
@@ -93,7 +113,7 @@ void set_definition_state(Core& core, const Id& id, bool suspends, const Suspend
   // It takes many commits, so it is stored first, and an executor finishes it if this process dies.
   core.database.write([&](Connection& connection) { Suspensions::add(connection, plan); });
   if (!is_due) return core.scheduler.wake_at(plan.due);
-  while (runtime::next_planned_suspension(core).value_or(Time::max()) <= plan.due) runtime::do_planned_suspension(core);
+  follow_plans(core, plan.definition);
 }
 
 }  // namespace
@@ -104,11 +124,7 @@ std::optional<Time> runtime::next_planned_suspension(Core& core) {
 }
 
 void runtime::do_planned_suspension(Core& core) {
-  const auto lock = core.database.locks().acquire_named("suspension", {});
-  const auto plan = core.suspensions.next_plan();
-  if (!plan || plan->due > core.now()) return;
-  carry_out(core, *plan);
-  core.database.write([&](Connection& connection) { Suspensions::remove(connection, *plan); });
+  if (const auto plan = core.suspensions.next_plan()) follow_plans(core, plan->definition);
 }
 
 void Runtime::suspend(const Id& process_instance_id) { set_instance_state(core_, process_instance_id, true); }

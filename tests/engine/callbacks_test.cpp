@@ -163,6 +163,46 @@ TEST_F(CallbackUrls, TheListAlsoHoldsForACallbackThatComesBeforeItsWait) {
   EXPECT_TRUE(record().ended());
 }
 
+TEST_F(CallbackUrls, OneWhoseWaitIsNeverReachedMovesNoLaterWait) {
+  early = ok;
+  start(node("startEvent", "start") + service("call", async) +
+        node("exclusiveGateway", "choice", "", "default='choice-task'") + user("task") + receive("wait") +
+        path({"start", "call", "choice", "task", "wait"}) + flow("choice", "wait", "${false}"));
+  engine.run_jobs();
+  complete("task");
+  EXPECT_EQ(management.stray_triggers().single().variables, ok.variables);
+  EXPECT_FALSE(post(ok));
+  EXPECT_THROW(post({}), Conflict);
+  EXPECT_THAT(waiting(), ElementsAre("wait"));
+}
+
+TEST_F(CallbackUrls, ThereIsNoneBeforeALoopOrASubProcess) {
+  for (const std::string& next : {node("receiveTask", "next", times(2)), sub("next", receive("inner"), {"inner"})}) {
+    start(line(service("call", async) + next, {"call", "next"}));
+    engine.run_jobs();
+    EXPECT_EQ(urls.back(), "");
+  }
+}
+
+TEST_F(CallbackUrls, AnErrorThatQuotesTheUrlDoesNotShowItsSignature) {
+  call_out();
+  post({.kind = Callback::Kind::failure, .error_message = "cannot reach " + urls[0]});
+  EXPECT_THAT(job().error, ::testing::EndsWith(".***"));
+}
+
+TEST_F(CallbackUrls, TheAnswerIsKeptIfAConditionalEventThatItFiresFails) {
+  call_out(node("subProcess", "watch",
+                node("startEvent", "alarm", when("${status == 'ok'}"), "isInterrupting='false'") +
+                    evaluates("act", "${missing}") + flow("alarm", "act"),
+                "triggeredByEvent='true'"));
+  EXPECT_TRUE(post(ok));
+  EXPECT_THAT(job().error, HasSubstr("missing"));
+  runtime.set_variables(instance, {{"missing", 1}});
+  management.execute(job().id);
+  EXPECT_EQ(visits("act"), 1);
+  EXPECT_THAT(waiting(), ElementsAre("next"));
+}
+
 TEST_F(CallbackUrls, AnExpressionGivesTheUrlOfTheNextWait) {
   const std::string keep = evaluates("keep", "${execution.callbackUrl}", "flowable:resultVariable='url'");
   start(line(keep + receive("wait"), {"keep", "wait"}));

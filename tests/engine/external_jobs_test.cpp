@@ -120,6 +120,24 @@ TEST_F(ExternalWork, ABrokenParameterFailsItsJobAndBlocksNoOther) {
   EXPECT_EQ(management.jobs().where("withException", true).count(), 1);
 }
 
+TEST_F(ExternalWork, AHeldTriggerThatCannotBeAppliedBlocksNoTopic) {
+  start(line(external(triggerable), {"work"}) +
+        node("subProcess", "watch",
+             node("startEvent", "alarm", when("${late}")) + evaluates("act", "${missing}") + flow("alarm", "act"),
+             "triggeredByEvent='true'"));
+  runtime.trigger(acquire().at(0).job.execution_id, {{"late", true}});
+  engine.advance(1min);
+  EXPECT_THAT(acquire(), IsEmpty());
+  engine.run_jobs();
+  EXPECT_THAT(job().error, HasSubstr("missing"));
+}
+
+TEST_F(ExternalWork, OneAnswerHasBoundedSize) {
+  start(line(external("", times(12)), {"work"}), {{"document", std::string(std::size_t{1} << 20U, 'x')}});
+  EXPECT_EQ(acquire("w", 100).size(), 8);
+  EXPECT_EQ(acquire("w", 100).size(), 4);
+}
+
 TEST_F(ExternalWork, OnlyWhatFollowsIsRetried) {
   start(line(external() + evaluates("next", "${missing}"), {"work", "next"}));
   jobs.complete(take(), "w", {{"paid", true}});

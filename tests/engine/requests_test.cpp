@@ -57,6 +57,52 @@ TEST_F(IdempotencyKeys, TheAnswerIncludesTheJobsThatTheCallerRan) {
   for (int i = 0; i < 2; ++i) EXPECT_EQ(runtime.start("p", {.idempotency_key = "k"}).end_activity_id, "accepted");
 }
 
+TEST_F(IdempotencyKeys, ASynchronousHandlerGetsTheSameKeyWhenItsStepIsTriedAgain) {
+  std::vector<std::string> keys;
+  engine.handlers().add("charge", [&](Task& task) { keys.push_back(task.idempotency_key()); });
+  std::set<std::string> all;
+  const auto expect_two_keys_twice = [&](const std::string& first, const std::function<void()>& attempt) {
+    keys.clear();
+    engine.deploy(declared(
+        line(first + service("charge", "", times(2, "isSequential='true'")) + evaluates("broken", "${missing}"),
+             {"first", "charge", "broken"})));
+    attempt();
+    ASSERT_GE(keys.size(), 4) << first;
+    EXPECT_EQ(std::set(keys.begin(), keys.end()).size(), 2) << first;
+    EXPECT_TRUE(all.insert(keys[0]).second);
+    for (const ProcessInstance& each : runtime.instances().list()) runtime.delete_instance(each.id);
+  };
+  const auto twice = [](const std::function<void()>& call) {
+    for (int i = 0; i < 2; ++i) EXPECT_THROW(call(), StepFailed);
+  };
+  const auto start_and_retry = [&] {
+    runtime.start("p", {.business_key = "A"});
+    engine.run_jobs();
+    engine.advance(1min);
+    engine.run_jobs();
+  };
+  expect_two_keys_twice(node("task", "first", "", async), start_and_retry);
+  expect_two_keys_twice(node("task", "first"), [&] { twice([&] { runtime.start("p", {.idempotency_key = "k"}); }); });
+  expect_two_keys_twice(receive("first"), [&] {
+    runtime.start("p");
+    twice([&] { trigger("first"); });
+  });
+  expect_two_keys_twice(user("first"), [&] {
+    runtime.start("p");
+    twice([&] { complete("first"); });
+  });
+  engine.messages().send({.name = "paid", .to = {"A"}, .time_to_live = 1h});
+  expect_two_keys_twice(catches("first", on("message", "m")), start_and_retry);
+}
+
+TEST_F(IdempotencyKeys, EachRoundOfALoopGivesItsHandlerAnotherKey) {
+  std::set<std::string> keys;
+  engine.handlers().add("charge", [&](Task& task) { keys.insert(task.idempotency_key()); });
+  start(node("startEvent", "start") + user("ask") + service("charge") + path({"start", "ask", "charge", "ask"}));
+  for (int i = 0; i < 3; ++i) complete("ask");
+  EXPECT_EQ(keys.size(), 3);
+}
+
 using Traces = Scenario;
 
 TEST_F(Traces, GoThroughJobsAndRetriesUnlessMalformed) {

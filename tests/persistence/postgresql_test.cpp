@@ -109,6 +109,30 @@ TEST_F(Postgresql, WritesThatDeadlockAreDoneAgain) {
   EXPECT_EQ(ask("SELECT sum(expires) FROM sluice.node"), "4");
 }
 
+TEST_F(Postgresql, AStallThatOutlastsTheLeaseCostsNoJob) {
+  std::atomic<int> calls = 0;
+  std::atomic<bool> is_released = false;
+  const Options options{
+      .database = url, .executor = {.handler_concurrency = 1, .lease = 2s}, .log = [](const LogEntry&) {}};
+  Engine a(options);
+  Engine b(options);
+  deploy(a, model(line(service("call", async), {"call"})));
+  for (Engine* engine : {&a, &b}) {
+    engine->handlers().add("call", [&](Task&) {
+      ++calls;
+      EXPECT_TRUE(eventually([&] { return is_released.load(); }));
+    });
+    engine->executor().start();
+    engine->runtime().start("p");
+  }
+  ASSERT_TRUE(eventually([&] { return calls == 2; }));
+  ask("BEGIN; LOCK TABLE sluice.node IN EXCLUSIVE MODE; SELECT pg_sleep(3); COMMIT");
+  std::this_thread::sleep_for(1s);
+  is_released = true;
+  EXPECT_TRUE(eventually([&] { return a.runtime().instances().count() == 0; }));
+  EXPECT_EQ(calls, 2);
+}
+
 TEST_F(Postgresql, ADeploymentCountsOnEveryNodeAtOnce) {
   Engine a({.database = url});
   Engine b({.database = url});
@@ -157,7 +181,6 @@ TEST_F(Postgresql, ACopyGoesOnWhereTheOriginalStopped) {
     const std::string callback =
         old.callbacks().url(old.runtime().executions().process_instance_id(last).activity_id("a").single().id);
     ticket = callback.substr(callback.rfind('/') + 1);
-    old.executor().start();
     EXPECT_THAT(refusal<Conflict>([&] { copy_database(file, url); }), HasSubstr("stop it first"));
   }
   std::vector<CopyProgress> reports;

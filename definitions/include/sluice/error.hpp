@@ -90,7 +90,7 @@ struct PermanentFailure : HandlerFailed {
 };
 
 /// Thrown by a handler whose service has said when to come back. The attempt counts, and the next one is not before
-/// `delay` has passed.
+/// `delay`, or a day, has passed.
 struct RetryLater : HandlerFailed {
   RetryLater(const std::string& message, Duration after) : HandlerFailed(message), delay(after) {}
   Duration delay;

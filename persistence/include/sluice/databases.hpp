@@ -22,8 +22,8 @@ struct CopyProgress {
 };
 
 /// Copies a SQLite database, with its running instances, into an empty PostgreSQL one, and returns the number of rows.
-/// It is one commit, made only once every table has been read back and found equal. Throws Conflict if an executor is
-/// running on either, or the target holds anything.
+/// It is one commit, made only once every table has been read back and found equal. Throws Conflict if either is open
+/// elsewhere, or the target holds anything.
 std::int64_t copy_database(const std::string& from, const std::string& to,
                            const std::function<void(const CopyProgress&)>& report = nullptr);
 

@@ -53,6 +53,13 @@ void Redactor::add(std::string_view secret) {
   if (secret.empty()) return;
   add_pattern(secret);
   add_pattern(text::to_base64(secret));
+  // Many servers read the bytes of a header as Latin-1.
+  std::string misread;
+  for (const unsigned char byte : secret) {
+    if (byte >= 0x80) misread += static_cast<char>(0xC0U | (byte >> 6U));
+    misread += static_cast<char>(byte >= 0x80 ? byte & 0xBFU : byte);
+  }
+  if (misread != secret) add_pattern(misread);
   // A server may quote only the token of "Bearer TOKEN", or only the path of a URL.
   for (std::size_t start = 0; start < secret.size();) {
     const std::size_t end = std::min(secret.find_first_of(" \r\n/?&=:@", start), secret.size());

@@ -38,6 +38,8 @@ class Task {
   virtual const Trace& trace() const = 0;
 
   /// The same on each attempt of a job, and different for each job. Let the outside system drop repeats by it.
+  /// A synchronous handler's is the same when its step is tried again: by a job, for the same wait, task or waiting
+  /// message, or by a call with the same idempotency key.
   virtual std::string idempotency_key() const = 0;
   /// Counted from 1. Always 1 for a synchronous handler.
   virtual int attempt() const = 0;

@@ -69,7 +69,7 @@ class Repository {
   void delete_deployment(const Id& id, bool cascade = false);
 
   /// Nothing starts from a suspended definition, and its start timers stand still. A Conflict if it is in that state
-  /// already, unless the change has a date.
+  /// already, unless the change has a date. If it fails half way, an executor finishes it.
   void suspend(const Id& definition_id, const SuspendOptions& options = {});
   void activate(const Id& definition_id, const SuspendOptions& options = {});
 
