@@ -4,7 +4,7 @@
 
 #include "persistence/codec/archive.hpp"
 #include "persistence/codec/state.hpp"
-#include "persistence/queries/collection.hpp"
+#include "persistence/queries/collections.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -24,25 +24,6 @@ Letter read_letter(Row& row) {
       .key = row.integer(), .name = row.text(), .expires = row.time(), .due = row.time(), .failures = row.small()};
   envelope_fields(letter, codec::Reader(row.bytes()));
   return letter;
-}
-
-const Collection& messages() {
-  static const Collection collection{
-      .noun = "messages",
-      .table = "message",
-      .condition = "TRUE",
-      .identity = {"t.id"},
-      .filters = {{"id", Filter::key, "t.id = {0}"},
-                  {"name", Filter::text, "t.name"},
-                  {"businessKey", Filter::text, "t.business_key"},
-                  {"withException", Filter::only_if, "t.error <> ''"},
-                  {"receivedBefore", Filter::time, "t.received < {0}"},
-                  {"receivedAfter", Filter::time, "t.received > {0}"},
-                  {"expiresBy", Filter::time, "t.expires <= {0}"},
-                  {"expiresAfter", Filter::time, "t.expires > {0}"}},
-      .sorts = {{"received", "t.place"}, {"expires", "t.expires"}, {"name", "t.name"}},
-      .columns = "t.id, t.name, t.expires, t.due, t.failures, t.envelope, t.variables, t.received, t.error"};
-  return collection;
 }
 
 }  // namespace
@@ -211,7 +192,7 @@ Page<BufferedMessage> Mailbox::list(Criteria criteria, Time now) {
   for (auto& filter : criteria.filters) {
     if (filter.first == "expired") filter = {as_flag(filter.second) ? "expiresBy" : "expiresAfter", now};
   }
-  Selection selection(messages(), criteria);
+  Selection selection(collections::messages, criteria);
   Page<BufferedMessage> page{.sort = std::string(selection.sort_name())};
   database_.read([&](Connection& connection) {
     page.total = selection.fetch(connection, [&](Row& row) {

@@ -21,15 +21,16 @@ CREATE TABLE resource (
 CREATE TABLE definition (
   id INTEGER PRIMARY KEY, key TEXT NOT NULL, version INTEGER NOT NULL, deleted INTEGER NOT NULL,
   deployment INTEGER NOT NULL, resource TEXT NOT NULL, name TEXT NOT NULL, category TEXT NOT NULL,
-  has_diagram INTEGER NOT NULL, has_start_form INTEGER NOT NULL, description TEXT NOT NULL) STRICT;
+  has_diagram INTEGER NOT NULL, has_start_form INTEGER NOT NULL, description TEXT NOT NULL, suspended INTEGER NOT NULL,
+  diagram TEXT) STRICT;
 CREATE INDEX definition_by_key ON definition (key, version);
 CREATE INDEX definition_by_deployment ON definition (deployment);
 
--- Running and finished. Only the first and the last step of an instance write here.
+-- Running and finished. Only the first and the last step of an instance write here, unless it is edited or suspended.
 CREATE TABLE instance (
   id INTEGER PRIMARY KEY, root INTEGER NOT NULL, parent INTEGER, definition INTEGER NOT NULL, business_key TEXT,
   name TEXT, start_time INTEGER NOT NULL, start_user TEXT, start_activity TEXT, end_time INTEGER, end_activity TEXT,
-  delete_reason TEXT) STRICT;
+  delete_reason TEXT, business_status TEXT, suspended INTEGER NOT NULL) STRICT;
 CREATE INDEX instance_by_business_key ON instance (business_key) WHERE business_key IS NOT NULL;
 CREATE INDEX instance_running ON instance (id, definition) WHERE end_time IS NULL;
 CREATE INDEX instance_called ON instance (root, parent) WHERE parent IS NOT NULL;
@@ -51,14 +52,16 @@ CREATE TABLE job (
   definition INTEGER NOT NULL, activity TEXT NOT NULL, activity_name TEXT NOT NULL, type TEXT NOT NULL,
   state INTEGER NOT NULL, lane TEXT NOT NULL, due INTEGER NOT NULL, created INTEGER NOT NULL,
   is_exclusive INTEGER NOT NULL, retries INTEGER NOT NULL, crashes INTEGER NOT NULL, owner INTEGER NOT NULL,
-  error TEXT NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
+  error TEXT NOT NULL, topic TEXT, worker TEXT, reserved INTEGER NOT NULL,
+  PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
 CREATE INDEX job_queue ON job (state, lane, due);
+CREATE INDEX job_locked ON job (due) WHERE worker IS NOT NULL;
 
 CREATE TABLE task (
   root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
   definition INTEGER NOT NULL, activity TEXT NOT NULL, name TEXT, assignee TEXT, owner TEXT, category TEXT,
   form_key TEXT, priority INTEGER NOT NULL, created INTEGER NOT NULL, due INTEGER, claimed INTEGER, description TEXT,
-  PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
+  delegation INTEGER NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
 CREATE INDEX task_by_assignee ON task (assignee, root, id) WHERE assignee IS NOT NULL;
 CREATE TABLE candidate (
   root INTEGER NOT NULL, task INTEGER NOT NULL, is_group INTEGER NOT NULL, name TEXT NOT NULL,
@@ -68,9 +71,10 @@ CREATE INDEX candidate_by_name ON candidate (is_group, name, root, task);
 -- Messages and signals that are waited for. A start event's row has no instance.
 CREATE TABLE subscription (
   root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
-  definition INTEGER NOT NULL, activity TEXT NOT NULL, type TEXT NOT NULL, name TEXT NOT NULL,
-  created INTEGER NOT NULL, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
+  definition INTEGER NOT NULL, activity TEXT NOT NULL, type TEXT NOT NULL, name TEXT NOT NULL, created INTEGER NOT NULL,
+  mail_due INTEGER, PRIMARY KEY (root, id)) STRICT, WITHOUT ROWID;
 CREATE INDEX subscription_by_name ON subscription (name, type, root, id);
+CREATE INDEX subscription_with_mail ON subscription (mail_due) WHERE mail_due IS NOT NULL;
 
 CREATE TABLE stray_trigger (
   root INTEGER NOT NULL, id INTEGER NOT NULL, execution INTEGER NOT NULL, instance INTEGER NOT NULL,
@@ -86,18 +90,6 @@ CREATE TABLE history (
 CREATE TABLE node (id INTEGER PRIMARY KEY, name TEXT NOT NULL, expires INTEGER NOT NULL) STRICT;
 CREATE TABLE node_handler (
   node INTEGER NOT NULL, handler TEXT NOT NULL, PRIMARY KEY (node, handler)) STRICT, WITHOUT ROWID;
-)",
-                                R"(
-ALTER TABLE definition ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE instance ADD COLUMN business_status TEXT;
-ALTER TABLE instance ADD COLUMN suspended INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE job ADD COLUMN topic TEXT;
-ALTER TABLE job ADD COLUMN worker TEXT;
-ALTER TABLE job ADD COLUMN reserved INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX job_locked ON job (due) WHERE worker IS NOT NULL;
-ALTER TABLE task ADD COLUMN delegation INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE subscription ADD COLUMN mail_due INTEGER;
-CREATE INDEX subscription_with_mail ON subscription (mail_due) WHERE mail_due IS NOT NULL;
 
 -- The key that signs callback URLs, and their public base.
 CREATE TABLE setting (name TEXT NOT NULL PRIMARY KEY, value BLOB NOT NULL) STRICT;
@@ -119,8 +111,8 @@ CREATE INDEX request_by_expiry ON request (expires);
 -- Messages that wait for a subscriber, or have expired. `place` is their order of arrival, which ids do not give across
 -- processes, and `due` is when one is next tried, expired or forgotten.
 CREATE TABLE message (
-  id INTEGER PRIMARY KEY, place INTEGER NOT NULL, name TEXT NOT NULL, business_key TEXT NOT NULL,
-  hint INTEGER NOT NULL, received INTEGER NOT NULL, expires INTEGER NOT NULL, is_expired INTEGER NOT NULL, due INTEGER NOT NULL,
+  id INTEGER PRIMARY KEY, place INTEGER NOT NULL, name TEXT NOT NULL, business_key TEXT NOT NULL, hint INTEGER NOT NULL,
+  received INTEGER NOT NULL, expires INTEGER NOT NULL, is_expired INTEGER NOT NULL, due INTEGER NOT NULL,
   failures INTEGER NOT NULL, error TEXT NOT NULL, envelope BLOB NOT NULL, variables BLOB NOT NULL) STRICT;
 CREATE INDEX message_by_place ON message (place);
 CREATE INDEX message_by_key ON message (business_key, name, hint, place) WHERE is_expired = 0;
@@ -140,8 +132,7 @@ CREATE TABLE access_token (
   id INTEGER PRIMARY KEY, account TEXT NOT NULL, label TEXT NOT NULL, digest BLOB NOT NULL UNIQUE,
   created INTEGER NOT NULL, expires INTEGER) STRICT;
 
--- The resource that is a picture of the process, and who is meant to start it.
-ALTER TABLE definition ADD COLUMN diagram TEXT;
+-- Who is meant to start a process.
 CREATE TABLE candidate_starter (
   definition INTEGER NOT NULL, is_group INTEGER NOT NULL, name TEXT NOT NULL,
   PRIMARY KEY (definition, is_group, name)) STRICT, WITHOUT ROWID;

@@ -19,7 +19,7 @@ void Peers::listen() {
 
 void Peers::stop() { core_.database.backend().listen(nullptr); }
 
-void Peers::tell(std::string news) { core_.database.backend().announce(std::move(news)); }
+void Peers::tell(const std::string& news) { core_.database.backend().announce(news); }
 
 void Peers::tell_of_job(Time due) {
   if (!has_peers_) return;

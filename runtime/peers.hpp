@@ -29,7 +29,7 @@ class Peers {
 
  private:
   void hear(std::string_view news);
-  void tell(std::string news);
+  void tell(const std::string& news);
 
   Core& core_;
   bool has_peers_;

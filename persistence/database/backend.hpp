@@ -64,9 +64,9 @@ class Backend {
   virtual std::uint64_t steps() const = 0;
   /// Empty news means that some may have been missed.
   using Listener = std::function<void(std::string_view news)>;
-  virtual void announce(std::string /*news*/) {}
+  virtual void announce(const std::string& /*news*/) {}
   /// Calls `listener` on a thread of its own, until this is called with null.
-  virtual void listen(Listener /*listener*/) {}
+  virtual void listen(const Listener& /*listener*/) {}
 };
 
 std::unique_ptr<Backend> sqlite_backend(const DatabaseOptions& options);

@@ -74,7 +74,7 @@ class Connection {
   using Refusal = std::function<std::exception_ptr()>;
   /// As `run`, within a write, for a statement whose outcome is not needed at once. It saves a remote database a round
   /// trip, and its failure may come at any time before the commit.
-  virtual void send(std::string_view sql, std::span<const Param> params, Refusal refusal) {
+  virtual void send(std::string_view sql, std::span<const Param> params, const Refusal& refusal) {
     if (run(sql, params, nullptr) == 0 && refusal) std::rethrow_exception(refusal());
   }
   /// Waits until the writes of other processes have committed, and keeps out new ones until this one has.
@@ -90,9 +90,7 @@ class Connection {
   virtual Time now() = 0;
 
   std::int64_t execute(std::string_view sql, Params params = {}) { return run(sql, params, nullptr); }
-  void post(std::string_view sql, Params params = {}, Refusal refusal = nullptr) {
-    send(sql, params, std::move(refusal));
-  }
+  void post(std::string_view sql, Params params = {}, const Refusal& refusal = nullptr) { send(sql, params, refusal); }
   void query(std::string_view sql, Params params, const Visitor& visit) { run(sql, params, visit); }
   /// The first column of the last row.
   std::optional<std::int64_t> integer(std::string_view sql, Params params = {}) {

@@ -96,10 +96,10 @@ class PostgresqlBackend final : public Backend {
   std::uint64_t steps() const override {
     return std::chrono::floor<std::chrono::seconds>(Clock::now().time_since_epoch()).count();
   }
-  void announce(std::string news) override { writer_.announce(std::move(news)); }
-  void listen(Listener tell) override {
+  void announce(const std::string& news) override { writer_.announce(news); }
+  void listen(const Listener& tell) override {
     listener_.reset();
-    if (tell) listener_.emplace(server_, writer_, std::move(tell));
+    if (tell) listener_.emplace(server_, writer_, tell);
   }
 
  private:

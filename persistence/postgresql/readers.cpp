@@ -33,7 +33,8 @@ void Readers::use(const std::function<void(Session&)>& work) {
   }
   lock.unlock();
   if (!session || !session->is_still_open()) {
-    session = std::make_unique<Session>(server_, "sluice reader", "SET idle_session_timeout = 0; SET synchronous_commit = off;");
+    session = std::make_unique<Session>(server_, "sluice reader",
+                                        "SET idle_session_timeout = 0; SET synchronous_commit = off;");
   }
   lock.lock();
   in_use_.emplace(self, session.get());

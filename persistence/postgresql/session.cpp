@@ -167,9 +167,9 @@ void Session::push(std::string_view sql, std::span<const Param> params, Sent sen
   sent_.push_back(std::move(sent));
 }
 
-void Session::send(std::string_view sql, std::span<const Param> params, Refusal refusal) {
+void Session::send(std::string_view sql, std::span<const Param> params, const Refusal& refusal) {
   constexpr std::size_t most_in_flight = 2000;
-  push(sql, params, {.refusal = std::move(refusal)});
+  push(sql, params, {.refusal = refusal});
   if (sent_.size() >= most_in_flight) settle();
 }
 

@@ -16,7 +16,7 @@ class Session final : public Connection {
   Session(Server& server, const std::string& role, const std::string& settings);
 
   std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) override;
-  void send(std::string_view sql, std::span<const Param> params, Refusal refusal) override;
+  void send(std::string_view sql, std::span<const Param> params, const Refusal& refusal) override;
   void write_alone() override;
   std::string_view skip_locked() const override { return " FOR UPDATE SKIP LOCKED"; }
   void script(const char* sql) override;

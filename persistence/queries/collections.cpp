@@ -285,6 +285,25 @@ const Collection stray_triggers = {
     .columns = "t.root, t.id, t.instance, t.execution, t.activity, t.received, t.reason, t.variables",
 };
 
+const Collection messages = {
+    .noun = "messages",
+    .table = "message",
+    .condition = "TRUE",
+    .identity = {"t.id"},
+    .filters = {
+        {"id", Filter::key, "t.id = {0}"},
+        {"name", Filter::text, "t.name"},
+        {"businessKey", Filter::text, "t.business_key"},
+        {"withException", Filter::only_if, "t.error <> ''"},
+        {"receivedBefore", Filter::time, "t.received < {0}"},
+        {"receivedAfter", Filter::time, "t.received > {0}"},
+        {"expiresBy", Filter::time, "t.expires <= {0}"},
+        {"expiresAfter", Filter::time, "t.expires > {0}"},
+    },
+    .sorts = {{"received", "t.place"}, {"expires", "t.expires"}, {"name", "t.name"}},
+    .columns = "t.id, t.name, t.expires, t.due, t.failures, t.envelope, t.variables, t.received, t.error",
+};
+
 // clang-format on
 
 }  // namespace sluice::persistence::collections

@@ -5,7 +5,7 @@
 namespace sluice::persistence::collections {
 
 extern const Collection deployments, definitions, instances, running_instances, executions, subscriptions, tasks, jobs,
-    stray_triggers;
+    stray_triggers, messages;
 
 }  // namespace sluice::persistence::collections
 

@@ -80,6 +80,11 @@ Vocabulary vocabulary_of(Listed records) {
       return collections::jobs.vocabulary();
     case Listed::stray_triggers:
       return collections::stray_triggers.vocabulary();
+    case Listed::messages: {
+      Vocabulary words = collections::messages.vocabulary();
+      words.filters.emplace("expired", Vocabulary::Takes::flag);
+      return words;
+    }
     case Listed::activities:
       return persistence::activity_vocabulary();
     case Listed::variables:

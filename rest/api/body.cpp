@@ -40,7 +40,9 @@ std::int64_t integer_of(std::string_view name, const Json& value, std::int64_t l
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
     if (error == std::errc() && end == digits.end() && number >= least && number <= most) return number;
   }
-  throw InvalidArgument(fmt::format("'{}' must be a whole number no greater than {}", name, most));
+  throw InvalidArgument(fmt::format(
+      "'{}' must be a whole number {}", name,
+      least == INT64_MIN ? fmt::format("no greater than {}", most) : fmt::format("from {} to {}", least, most)));
 }
 
 Time time_of(std::string_view name, const Json& value) {

@@ -99,6 +99,10 @@ Response Pipeline::dispatch(http::Request& request, Passage& passage) {
   auto match = (passage.is_for_workers ? worker_router_ : process_router_).match(request.method(), place.segments);
   passage.route = match.route;
 
+  // Whoever mistypes a callback has no account to log in with.
+  const bool is_callback = !passage.is_for_workers && !place.segments.empty() && place.segments.front() == "callbacks";
+  if (match.route == nullptr && is_callback) return no_route(request, match.other_methods);
+
   Account account;
   if (match.route == nullptr || match.route->access != Access::anyone) {
     front_.refuse_cross_site_write(request);

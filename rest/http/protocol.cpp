@@ -60,14 +60,16 @@ class Exchange final : public Request {
     if (!is_form()) throw Refusal(400, "send the file as multipart/form-data, as `curl -F file=@NAME` does");
     std::vector<FormPart> parts;
     if (!begin_body()) return parts;
+    connection_.tail.emplace();
     const bool complete = (*reader_)(
         [&](const httplib::MultipartFormData& part) {
           parts.push_back({.name = part.name, .file_name = part.filename});
           return parts.size() <= max_form_parts;
         },
         [&](const char* bytes, std::size_t size) { return take(parts.back().content, {bytes, size}, false); });
+    const auto tail = *std::exchange(connection_.tail, std::nullopt);
     if (parts.size() > max_form_parts) throw Refusal(413, fmt::format("a form may have {} parts", max_form_parts));
-    end_body(complete);
+    end_body(complete || (tail.count == length_ && ends_with_last_boundary(tail.bytes)));
     return parts;
   }
 
@@ -153,6 +155,14 @@ class Exchange final : public Request {
       if (error != std::errc() || length_ > limits_.body_bytes) throw too_large();
     }
     body_unread_ = has_body;
+  }
+
+  /// The library wants a line break after it, which RFC 2046 does not, and which some clients leave out.
+  bool ends_with_last_boundary(std::string_view body) const {
+    std::string boundary(header("Content-Type"));
+    boundary.erase(0, boundary.find("boundary=")).erase(0, std::string_view("boundary=").size());
+    std::erase(boundary, '"');
+    return body.ends_with("\r\n--" + boundary.substr(0, boundary.find(';')) + "--");
   }
 
   /// False if there is nothing to read.

@@ -10,7 +10,10 @@ Json read_if_genuine(const Call& call) {
   if (!call.engine.callbacks().is_genuine(call.id())) {
     throw NotFound("this is not a callback URL of this server; check that it is whole");
   }
-  return call.read_json();
+  // A sender's empty test request must not use up the wait.
+  const std::string body = call.request.read_body();
+  if (body.empty()) throw InvalidArgument("a callback needs a JSON object as its body; {} will do");
+  return Json::parse(body);
 }
 
 Response deliver(const Call& call, Callback callback) {

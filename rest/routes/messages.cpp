@@ -32,6 +32,11 @@ Response send(const Call& call) {
   body.allow_only({"messageName", "businessKey", "processInstanceId", "processDefinitionKey", "correlationVariables",
                    "variables", "timeToLive", "startIfAbsent", "tenantId"});
   check_no_tenant(body.text("tenantId"));
+  for (const char* name : {"businessKey", "processInstanceId", "processDefinitionKey"}) {
+    if (!body[name].is_null() && body.text(name).empty()) {
+      throw InvalidArgument(std::string("'") + name + "' is empty; leave it out if any will do");
+    }
+  }
   Message message{.name = body.required_text("messageName"),
                   .to = {body.text("businessKey"), body.text("processInstanceId"), body.text("processDefinitionKey"),
                          body.variables("correlationVariables")},
@@ -73,7 +78,7 @@ Routes message_routes() {
        with_key({"sendMessage", "Deliver a message, start a process with it, or keep it",
                  "200:MessageOutcome 201:MessageOutcome 202:MessageOutcome", "NewMessage"})},
       {"GET", "runtime/messages", list_messages, Access::read,
-       paged("listMessages", "List messages that wait or have expired", "Message", {})},
+       paged("listMessages", "List messages that wait or have expired", "Message", Listed::messages)},
       {"GET",
        "runtime/messages/{id}",
        get_message,

@@ -1,4 +1,6 @@
 // Starting an instance, and waiting for what comes of it.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
@@ -18,14 +20,18 @@ AwaitOptions await_options(const Call& call, const Body& asked) {
   return options;
 }
 
-Response instance_reply(const Call& call, const ProcessInstance& instance, int status) {
+Response instance_reply(const Call& call, const ProcessInstance& instance, const std::optional<AwaitOptions>& wait,
+                        int status) {
   constexpr std::array words{"", "timedOut", "reached", "ended"};
   Json body = show(call, instance, instance.variables);
-  if (instance.awaited == Awaited::not_asked) return json_reply(body, status);
+  if (!wait) return json_reply(body, status);
   body.set("awaited", words.at(static_cast<std::size_t>(instance.awaited)));
   body.set("endActivityId", instance.end_activity_id.empty() ? Json() : instance.end_activity_id);
   body.set("deleteReason", instance.delete_reason.empty() ? Json() : instance.delete_reason);
-  body.set("resultUrl", call.url(paths::instances, instance.id) + "/result");
+  std::string again = fmt::format("{}/result?timeout={}", call.url(paths::instances, instance.id),
+                                  std::chrono::duration<double>(wait->timeout).count());
+  if (!wait->activity_id.empty()) http::append_segment(again += "&activityId=", wait->activity_id);
+  body.set("resultUrl", std::move(again));
   return json_reply(body, instance.awaited == Awaited::timed_out ? 202 : status);
 }
 
@@ -59,7 +65,7 @@ Response start(const Call& call) {
     const auto instance = !key.empty()       ? runtime.start(key, options)
                           : !message.empty() ? runtime.start_by_message(message, options)
                                              : runtime.start_definition(definition_id, options);
-    return instance_reply(call, instance, 201);
+    return instance_reply(call, instance, options.wait, 201);
   } catch (const NotFound& error) {
     // What is missing was named in the body. The path exists, so Flowable answers 400.
     throw InvalidArgument(error.what());
@@ -73,7 +79,8 @@ Response get_result(const Call& call) {
   }
   Json asked = Json::Object();
   for (const auto& [name, value] : call.query) asked.set(name, value);
-  return instance_reply(call, call.engine.runtime().await(call.id(), await_options(call, Body(asked))), 200);
+  const AwaitOptions wait = await_options(call, Body(asked));
+  return instance_reply(call, call.engine.runtime().await(call.id(), wait), wait, 200);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "runtime/requests/crypto.hpp"
 
-#include <fmt/format.h>
 #include <sodium.h>
 
 #include <array>
@@ -9,22 +8,28 @@
 namespace sluice::runtime::crypto {
 namespace {
 
-using Hash = std::array<unsigned char, 16>;
+std::string hash(std::string_view bytes, std::string_view key) {
+  initialise();
+  std::string out(16, ' ');
+  crypto_generichash(reinterpret_cast<unsigned char*>(out.data()), out.size(),
+                     reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                     reinterpret_cast<const unsigned char*>(key.data()), key.size());
+  return out;
+}
+
+}  // namespace
 
 void initialise() {
   static const bool is_ready = sodium_init() >= 0;
   if (!is_ready) throw Error("libsodium cannot start");
 }
 
-Hash hash(std::string_view bytes, std::string_view key) {
-  initialise();
-  Hash out{};
-  crypto_generichash(out.data(), out.size(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-                     reinterpret_cast<const unsigned char*>(key.data()), key.size());
-  return out;
+std::string hex(std::string_view bytes) {
+  std::string digits((bytes.size() * 2) + 1, ' ');
+  sodium_bin2hex(digits.data(), digits.size(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  digits.pop_back();
+  return digits;
 }
-
-}  // namespace
 
 std::string random_bytes(std::size_t count) {
   initialise();
@@ -45,14 +50,9 @@ std::int64_t random_number() {
   return static_cast<std::int64_t>((pool.at(--left) >> 2U) + 1);
 }
 
-std::string digest(std::string_view bytes) {
-  const Hash out = hash(bytes, {});
-  return {out.begin(), out.end()};
-}
+std::string digest(std::string_view bytes) { return hash(bytes, {}); }
 
-std::string sign(std::string_view text, const std::string& key) {
-  return fmt::format("{:02x}", fmt::join(hash(text, key), ""));
-}
+std::string sign(std::string_view text, const std::string& key) { return hex(hash(text, key)); }
 
 bool are_equal(std::string_view a, std::string_view b) {
   return a.size() == b.size() && sodium_memcmp(a.data(), b.data(), a.size()) == 0;

@@ -7,6 +7,10 @@
 
 namespace sluice::runtime::crypto {
 
+/// Needed before any direct call of libsodium.
+void initialise();
+std::string hex(std::string_view bytes);
+
 std::string random_bytes(std::size_t count);
 /// Above zero.
 std::int64_t random_number();

@@ -22,10 +22,6 @@ constexpr std::size_t longest_password = 1024;
 /// Lets a scanner for leaked secrets recognise a token.
 constexpr std::string_view token_prefix = "sluice_";
 
-std::string hex(const std::string& bytes) {
-  return fmt::format("{:02x}", fmt::join(std::vector<unsigned char>(bytes.begin(), bytes.end()), ""));
-}
-
 bool is_name(std::string_view name) {
   const auto is_allowed = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
@@ -39,16 +35,12 @@ Roles checked(Roles roles) {
   return roles;
 }
 
-void start_sodium() {
-  if (sodium_init() < 0) throw Error("libsodium cannot start");
-}
-
 std::string hash_of(const std::optional<std::string>& password) {
   if (!password) return {};
   if (password->size() < shortest_password || password->size() > longest_password) {
     throw InvalidArgument(fmt::format("a password must have {} to {} bytes", shortest_password, longest_password));
   }
-  start_sodium();
+  crypto::initialise();
   std::array<char, crypto_pwhash_argon2id_STRBYTES> hash{};
   if (crypto_pwhash_argon2id_str(hash.data(), password->data(), password->size(),
                                  crypto_pwhash_argon2id_OPSLIMIT_INTERACTIVE,
@@ -59,7 +51,7 @@ std::string hash_of(const std::optional<std::string>& password) {
 }
 
 Account account_of(const AccountStore::Entry& entry) {
-  const std::string stamp = entry.password_hash.empty() ? "" : hex(crypto::digest(entry.password_hash));
+  const std::string stamp = entry.password_hash.empty() ? "" : crypto::hex(crypto::digest(entry.password_hash));
   return {entry.name, entry.roles, stamp, entry.created};
 }
 
@@ -127,7 +119,7 @@ IssuedToken Accounts::issue_token(const std::string& account, const std::string&
   }
   const std::int64_t key = core_.keys.next();
   IssuedToken issued{{std::to_string(key), account, runtime::checked("a token's label", label), core_.now()},
-                     std::string(token_prefix) + hex(crypto::random_bytes(32))};
+                     std::string(token_prefix) + crypto::hex(crypto::random_bytes(32))};
   if (lifetime) issued.token.expires = issued.token.created + *lifetime;
   require(AccountStore(core_.database).insert_token(key, issued.token, crypto::digest(issued.secret)), account);
   return issued;
@@ -146,7 +138,7 @@ std::vector<AccessToken> Accounts::tokens() { return AccountStore(core_.database
 std::optional<Account> Accounts::check_password(const std::string& name, const std::string& password) {
   const auto entry = is_name(name) ? AccountStore(core_.database).find(name) : std::nullopt;
   if (!entry || entry->password_hash.empty()) return std::nullopt;
-  start_sodium();
+  crypto::initialise();
   if (crypto_pwhash_argon2id_str_verify(entry->password_hash.c_str(), password.data(), password.size()) != 0) {
     return std::nullopt;
   }
@@ -159,6 +151,6 @@ std::optional<Account> Accounts::check_token(const std::string& secret) {
   return find(token->account);
 }
 
-std::string Accounts::random_password() { return hex(crypto::random_bytes(16)); }
+std::string Accounts::random_password() { return crypto::hex(crypto::random_bytes(16)); }
 
 }  // namespace sluice

@@ -84,9 +84,9 @@ test('every filter and sort that is described is accepted', () => withServer(asy
 
 test('records are as they are described', () => withServer(async (server) => {
   const { call } = await clientFor(server, '/process-api');
-  // Not FormData, which in Node 18 omits the line break that the server needs after the last boundary.
+  // As Node 18's FormData sends it, with no line break after the last boundary.
   const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="models.bpmn"\r\n\r\n';
-  const form = new Blob([head, fs.readFileSync(model), '\r\n--part--\r\n'], { type: 'multipart/form-data; boundary=part' });
+  const form = new Blob([head, fs.readFileSync(model), '\r\n--part--'], { type: 'multipart/form-data; boundary=part' });
   await call('listResources', { id: (await call('deploy', {}, form)).id });
   const { id } = await call('startInstance', {}, {
     processDefinitionKey: 'waits', businessKey: 'A', variables: { n: 1 }, wait: { activityId: 'review' },

@@ -74,11 +74,11 @@ TEST(BuiltIns, ASecretStandsAloneInAFieldThatIsSent) {
 TEST_F(ExpressionFixture, EncodesForUrlsAndJson) {
   variables = {{"text", "a/b?c=\"é\" ~\n"}, {"order", json(R"({"n":[1.10]})")}};
   expect_results({{"url:encode(text)", "a%2Fb%3Fc%3D%22%C3%A9%22%20~%0A"},
-                  {"url:encode(null)", ""},
                   {"json:encode(text)", R"("a/b?c=\"é\" ~\n")"},
                   {"json:encode(order)", R"({"n":[1.10]})"},
                   {"json:encode(order.absent)", "null"},
                   {"json:encode(1 + 1)", "2"}});
+  expect_failures({{"url:encode(null)", "null"}});
 }
 
 }  // namespace

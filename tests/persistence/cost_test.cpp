@@ -148,7 +148,7 @@ TEST(Filters, EveryDeclaredFilterAndSortIsValidSql) {
     database.read([&](Connection& connection) { Selection(collection, criteria).fetch(connection, [](Row&) {}); });
   };
   for (const Collection* collection : {&deployments, &collections::definitions, &instances, &executions, &subscriptions,
-                                       &tasks, &jobs, &stray_triggers}) {
+                                       &tasks, &jobs, &stray_triggers, &messages}) {
     for (const Filter& filter : collection->filters) {
       const std::map<Filter::Kind, std::string> samples = {
           {Filter::time, "2030"}, {Filter::flag, "false"}, {Filter::only_if, "true"}, {Filter::job_states, "dead"}};

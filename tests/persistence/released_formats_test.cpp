@@ -1,4 +1,4 @@
-// Each file in formats/ is the dump of a database that a released version wrote from formats/waits.bpmn, with an
+// Each .sql file in formats/ is the dump of a database that a released version wrote from the models beside it, with an
 // instance at every kind of wait. They are never regenerated: every later version must open and finish them.
 #include <fstream>
 #include <sstream>
@@ -12,14 +12,33 @@ namespace {
 
 class ReleasedFormats : public ::testing::TestWithParam<const char*> {};
 
+void finish_outside(TestEngine& engine) {
+  const Id id = engine.runtime().instances().process_key("outside").single().id;
+  EXPECT_EQ(
+      engine.runtime().start("outside", {.business_key = "A", .variables = {{"order", 7}}, .idempotency_key = "k"}).id,
+      id);
+  EXPECT_TRUE(engine.callbacks().deliver(engine.runtime().variable(id, "ticket").value_or("").text(), {}));
+  engine.external_jobs().complete(engine.management().jobs().process_instance_id(id).single().id, "w");
+  EXPECT_EQ(engine.history().variables_of(id).at("amount"), Value(5));
+  EXPECT_TRUE(engine.accounts().check_password("ada", "correct horse battery"));
+}
+
 TEST_P(ReleasedFormats, OpenWholeAndFinish) {
   const TempFolder folder;
-  const std::string file = folder / "old.db";
-  std::ofstream(file).flush();
-  const std::ifstream dump(std::string(SLUICE_SOURCE_DIR "/tests/persistence/formats/") + GetParam());
-  persistence::open_sqlite(file, 5s, nullptr)->script((std::ostringstream() << dump.rdbuf()).str().c_str());
+  const TestDatabase database(folder / "old.db");
+  const std::string& location = database.location();
+  const std::ifstream dump(std::string(SLUICE_SOURCE_DIR "/tests/persistence/formats/") + GetParam() +
+                           (database.is_postgresql() ? ".postgresql.sql" : ".sql"));
+  const std::string sql = (std::ostringstream() << dump.rdbuf()).str();
+  if (database.is_postgresql()) {
+    ask_postgresql(location, sql);
+  } else {
+    std::ofstream(location).flush();
+    persistence::open_sqlite(location, 5s, nullptr)->script(sql.c_str());
+  }
 
-  TestEngine engine({.database = file});
+  TestEngine engine({.database = location});
+  finish_outside(engine);
   Runtime& runtime = engine.runtime();
   const Id instance = runtime.instances().process_key("waits").single().id;
   EXPECT_THAT(engine.waiting_at(instance), ElementsAre("call", "dead", "each", "join", "message", "review", "timer"));
@@ -50,7 +69,7 @@ TEST_P(ReleasedFormats, OpenWholeAndFinish) {
   EXPECT_EQ(engine.management().jobs().single().type, "timer-start-event");
 }
 
-INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats, ::testing::Values("1.sql"));
+INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats, ::testing::Values("1"));
 
 }  // namespace
 }  // namespace sluice::test

@@ -41,10 +41,11 @@ TEST_F(Starts, AWaitEndsAtItsActivity) {
 }
 
 TEST_F(Starts, AWaitThatTimesOutCanBeTakenUpAgain) {
-  const Json reply = expect(202, post(R"(,"wait":{"timeout":"PT0S"})"));
+  const Json reply = expect(202, post(R"(,"wait":{"timeout":"PT0S","activityId":"b"})"));
   EXPECT_EQ(reply["awaited"], "timedOut");
-  const std::string result = relative(reply["resultUrl"]);
-  expect(202, client.get(result + "?timeout=0"));
+  const std::string result = "runtime/process-instances/" + reply["id"].text() + "/result";
+  EXPECT_EQ(relative(reply["resultUrl"]), result + "?timeout=0&activityId=b");
+  expect(202, client.get(relative(reply["resultUrl"])));
 
   auto waiting = std::async(std::launch::async, [&] { return HttpClient(base, "admin", password).get(result); });
   for (const char* activity : {"a", "b"})
@@ -102,6 +103,10 @@ TEST_F(CallbackUrls, AFailureShowsAsADeadLetter) {
 
 TEST_F(CallbackUrls, ABadBodyLeavesTheWait) {
   expect(400, outsider.post(url, "[1]"));
+  expect(400, outsider.post(url, ""));
+  expect(405, outsider.get(url));
+  EXPECT_THAT(expect(404, outsider.post(url + "/failed", "{}")).dump(),
+              testing::Not(testing::HasSubstr(url.substr(url.rfind('.')))));
   EXPECT_THAT(outsider.post(url, R"({"admin":true})"), IsError(400, "admin"));
   EXPECT_THAT(outsider.post(url + "/error", "{}"), IsError(400, "errorCode"));
   EXPECT_THAT(outsider.post(url + "/fail", R"({"variables":{}})"), IsError(400, "variables"));
@@ -144,6 +149,7 @@ class MessagesByKey : public ApiTest {
 
 TEST_F(MessagesByKey, OneIsDeliveredOnceUnderItsKey) {
   const Id id = subscriber(R"(,"businessKey":"A")");
+  EXPECT_THAT(pay(R"("businessKey":"","correlationVariables":{"n":1})"), IsError(400, "empty"));
   const Json first = expect(200, pay(R"("businessKey":"A")", {"Idempotency-Key: k"}));
   EXPECT_EQ(first["outcome"], "delivered");
   EXPECT_EQ(first["processInstanceId"], id);

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "cluster.hpp"
 #include "mailbox.hpp"
 #include "measure.hpp"
 
@@ -24,6 +25,8 @@ class Bench {
   }
 
   Engine& engine() { return *engine_; }
+  int clients() const { return run_.clients; }
+  std::int64_t finished_earlier() const { return earlier_; }
 
   Id start(std::int64_t number) {
     const StartOptions options{.business_key = std::string(key_prefix) + std::to_string(number),
@@ -31,6 +34,14 @@ class Bench {
     return engine_->runtime().start(process_, options).id;
   }
   void trigger(const Id& execution) { engine_->runtime().trigger(execution, {{"status", "ok"}, {"ref", "R-1"}}); }
+
+  /// Runs instances that are not measured, and returns how many.
+  std::int64_t warm_up(double seconds, const std::function<void(std::int64_t)>& operation) {
+    const std::int64_t count = run_clients(run_.clients, seconds, operation).operations;
+    earlier_ += count;
+    round_trips_before_ = engine_->management().counters().round_trips;
+    return count;
+  }
 
   /// Measures an operation that takes one instance from its start to its end.
   Figures closed_loop(const std::function<void(std::int64_t)>& operation) {
@@ -47,29 +58,79 @@ class Bench {
     await("the last jobs", [&] { return engine_->management().jobs().count() == 0; });
     Figures figures{{figure::rate, static_cast<double>(instances * counted_per_instance) / stopwatch.seconds()},
                     {figure::resident, resident_mb(::getpid())}};
+    if (const std::int64_t trips = engine_->management().counters().round_trips - round_trips_before_; trips > 0) {
+      figures[figure::instances] = static_cast<double>(instances);
+      figures[figure::round_trips] = static_cast<double>(trips) / static_cast<double>(instances);
+    }
     engine_.reset();
-    figures[figure::stored] = verify_finished(run_.database, instances);
+    figures[figure::stored] = verify_finished(run_.database, earlier_ + instances);
     return figures;
   }
 
  private:
   Run run_;
   std::string process_;
+  std::int64_t earlier_ = 0;
+  std::int64_t round_trips_before_ = 0;
   std::unique_ptr<Engine> engine_ = std::make_unique<Engine>(Options{.database = run_.database});
 };
+
+/// The `triggerable` model, whose handler hands each execution id to the client that started it.
+class CallOut : public Bench {
+ public:
+  explicit CallOut(const Run& run) : Bench(run, "triggerable") {
+    engine().handlers().add("request", [mailboxes = mailboxes_](Task& task) {
+      mailboxes->at(std::stoull(task.business_key().substr(key_prefix.size())) % mailboxes->size())
+          .put(task.execution_id());
+    });
+  }
+
+  /// Starts an instance and answers it.
+  std::function<void(std::int64_t)> operation() {
+    return [this](std::int64_t number) {
+      start(number + skipped_);
+      trigger(mailboxes_->at(number % mailboxes_->size()).take());
+    };
+  }
+  /// So that the next run's business keys are new.
+  void skip(std::int64_t rounds) { skipped_ += rounds * std::ssize(*mailboxes_); }
+
+ private:
+  std::shared_ptr<std::vector<Mailbox>> mailboxes_ = std::make_shared<std::vector<Mailbox>>(clients());
+  std::int64_t skipped_ = 0;
+};
+
+/// Measures after `earlier` instances have been run in the same way.
+Figures on_postgresql(Run run, std::int64_t earlier) {
+  const Cluster cluster(run.database);
+  run.database = cluster.url();
+  CallOut bench(run);
+  bench.engine().executor().start();
+  // The first second makes the connections and plans.
+  do {
+    bench.skip(bench.warm_up(1, bench.operation()));
+  } while (bench.finished_earlier() < earlier);
+  const double wal_before = cluster.wal_bytes();
+  Figures figures = bench.closed_loop(bench.operation());
+  figures[figure::wal] = (cluster.wal_bytes() - wal_before) / figures.at(figure::instances);
+  figures[figure::stored] =
+      cluster.stored_bytes() / (figures.at(figure::instances) + static_cast<double>(bench.finished_earlier()));
+  return figures;
+}
 
 }  // namespace
 
 Figures triggerable(const Run& run) {
-  std::vector<Mailbox> mailboxes(run.clients);
-  Bench bench(run, "triggerable");
-  bench.engine().handlers().add("request", [&](Task& task) {
-    mailboxes[std::stoll(task.business_key().substr(key_prefix.size())) % run.clients].put(task.execution_id());
-  });
-  return bench.closed_loop([&](std::int64_t number) {
-    bench.start(number);
-    bench.trigger(mailboxes[number % run.clients].take());
-  });
+  CallOut bench(run);
+  return bench.closed_loop(bench.operation());
+}
+
+Figures postgresql(const Run& run) { return on_postgresql(run, 0); }
+
+Figures million(const Run& run) {
+  // Long enough to hold one of autovacuum's rounds.
+  constexpr double seconds = 60;
+  return on_postgresql({run.database, run.clients, seconds}, 1'000'000);
 }
 
 Figures receive(const Run& run) {

@@ -18,7 +18,7 @@ constexpr const char* usage =
     R"(usage: tools/bench [--seconds 3] [--rounds 3] [--dir FOLDER] [--once] [WORKLOAD[/CLIENTS]...]
 
   --seconds  the length of each run; fanout, loop and bystander have a fixed size; idle takes five times it,
-             and crowded seven
+             and crowded seven; million takes minutes, and runs only if it is named
   --rounds   how many runs each median is taken from
   --dir      where the databases go; by default the build folder
   --once     run once, in this process and without the floor, for a profiler
@@ -57,7 +57,7 @@ std::vector<Workload> select_workloads(const std::vector<std::string>& names, bo
       return wanted.clients == workload.clients &&
              (wanted.name == workload.name || (with_floors && workload.measure == storage_floor));
     };
-    if (names.empty() || std::ranges::any_of(named, needs_it)) selected.push_back(workload);
+    if (names.empty() ? !workload.is_long : std::ranges::any_of(named, needs_it)) selected.push_back(workload);
   }
   return selected;
 }
@@ -158,6 +158,8 @@ constexpr auto lines = std::to_array<Line>({
     {figure::beside_idle, "% of the REST rate beside 1,000 idle connections", 0, "80"},
     {figure::beside_slow, "% of the REST rate beside 1,000 slow connections", 0, "80"},
     {figure::beside_polling, "% of the REST rate beside 1,000 long-polling connections", 0, "80"},
+    {figure::round_trips, "round trips per instance", 2},
+    {figure::wal, "bytes of WAL per instance", 0},
     {figure::launch, "ms to the first reply", 1, "under 50"},
     {figure::idle_cpu, "% of a core", 3},
     {figure::resident, "MB resident at the end", 1},
@@ -166,7 +168,8 @@ constexpr auto lines = std::to_array<Line>({
 void print_lines(const Workload& workload, const Figures& figures) {
   for (const Line& line : lines) {
     const auto found = figures.find(line.figure);
-    if (found == figures.end()) continue;
+    const bool is_in_its_row = workload.clients != 0 && std::ranges::count(columns, line.figure, &Column::figure) != 0;
+    if (found == figures.end() || is_in_its_row) continue;
     fmt::print("{:<16}  {:>10.{}f}  {}{}{}\n", workload.label(), found->second, line.decimals, line.meaning,
                *line.goal == '\0' ? "" : "; the goal is ", line.goal);
   }
@@ -206,11 +209,8 @@ void measure_in_rounds(const Settings& settings) {
   for (const Workload& workload : settings.selected) {
     const Figures figures = medians(runs[workload.label()]);
     if (workload.measure == storage_floor) floor = figures.at(figure::rate);
-    if (workload.clients == 0) {
-      print_lines(workload, figures);
-    } else {
-      print_row(workload, figures, floor);
-    }
+    if (workload.clients != 0) print_row(workload, figures, floor);
+    print_lines(workload, figures);
   }
   fmt::print("Medians of {} x {} s. Other goals: under 40 MB resident, no measurable idle CPU.\n", settings.rounds,
              settings.seconds);

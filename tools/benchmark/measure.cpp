@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <future>
+#include <sluice/databases.hpp>
 #include <sluice/engine.hpp>
 #include <thread>
 #include <vector>
@@ -64,6 +65,7 @@ double verify_finished(const std::string& database, std::int64_t count, int in_f
   if (finished == 0 || finished < count || finished > count + in_flight) {
     throw std::runtime_error(fmt::format("{} instances were counted, but {} have finished", count, finished));
   }
+  if (is_postgresql_url(database)) return 0;
   // Closing the last connection has moved the write-ahead log into the file.
   return static_cast<double>(std::filesystem::file_size(database)) / static_cast<double>(finished);
 }

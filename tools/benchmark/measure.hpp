@@ -41,8 +41,8 @@ std::string workload_file(std::string_view name);
 
 double resident_mb(pid_t process);
 
-/// Opens a closed database afresh, throws unless `count` instances have finished in it, and returns the bytes that it
-/// stores for each. `in_flight` more may have finished without their caller seeing it.
+/// Opens a closed database afresh, throws unless `count` instances have finished in it, and returns the bytes that a
+/// SQLite file stores for each. `in_flight` more may have finished without their caller seeing it.
 double verify_finished(const std::string& database, std::int64_t count, int in_flight = 0);
 
 }  // namespace sluice::benchmark

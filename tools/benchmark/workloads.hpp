@@ -33,6 +33,9 @@ inline constexpr const char* handover_after_reply = "p99_handover_after_reply_ms
 inline constexpr const char* beside_idle = "beside_idle_percent";
 inline constexpr const char* beside_slow = "beside_slow_percent";
 inline constexpr const char* beside_polling = "beside_polling_percent";
+inline constexpr const char* instances = "instances";
+inline constexpr const char* round_trips = "round_trips_per_instance";
+inline constexpr const char* wal = "wal_bytes_per_instance";
 }  // namespace figure
 
 struct Run {
@@ -44,6 +47,8 @@ struct Run {
 
 Figures storage_floor(const Run& run);
 Figures triggerable(const Run& run);
+Figures postgresql(const Run& run);
+Figures million(const Run& run);
 Figures receive(const Run& run);
 Figures straight(const Run& run);
 Figures jobs(const Run& run);
@@ -66,6 +71,8 @@ struct Workload {
   int clients = 0;
   /// The share of that floor to reach, if there is a goal.
   double goal = 0;
+  /// It takes minutes, so it runs only if it is named.
+  bool is_long = false;
 
   std::string label() const { return std::string(name) + (clients == 0 ? "" : "/" + std::to_string(clients)); }
 };
@@ -77,6 +84,7 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"receive", receive, 1},
     {"straight", straight, 1},
     {"jobs", jobs, 1},
+    {"postgresql", postgresql, 1},
     {"floor", storage_floor, 16},
     {"triggerable", triggerable, 16, 0.35},
     {"rest", receive_over_rest, 16, 0.20},
@@ -85,6 +93,8 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"receive", receive, 16},
     {"straight", straight, 16},
     {"jobs", jobs, 16},
+    {"postgresql", postgresql, 16, 0.13},
+    {"million", million, 16, 0.13, true},
     {"fanout", fanout},
     {"loop", loop},
     {"bystander", bystander},

@@ -17,6 +17,7 @@ enum class Listed : std::uint8_t {
   tasks,
   jobs,
   stray_triggers,
+  messages,
   activities,
   variables,
 };

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <fstream>
+#include <string>
+
+#include "../support/child_process.hpp"
+
+namespace sluice::benchmark {
+
+/// A throwaway PostgreSQL server on this machine, with its default settings.
+class Cluster {
+ public:
+  explicit Cluster(std::string handle) : handle_(std::move(handle)) {
+    output_of({SLUICE_POSTGRESQL_CONTROL, "start", "--tied", handle_});
+    std::getline(std::ifstream(handle_), url_);
+  }
+  ~Cluster() {
+    try {
+      output_of({SLUICE_POSTGRESQL_CONTROL, "stop", handle_});
+    } catch (const std::exception& error) {
+      std::fputs(error.what(), stderr);
+    }
+  }
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  const std::string& url() const { return url_; }
+  double wal_bytes() const { return ask("SELECT pg_current_wal_lsn() - '0/0'"); }
+  double stored_bytes() const {
+    return ask(
+        "SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relnamespace = "
+        "'sluice'::regnamespace");
+  }
+
+ private:
+  static std::string output_of(std::vector<std::string> command) {
+    tools::ChildProcess child(std::move(command));
+    if (child.wait() != 0) throw std::runtime_error("PostgreSQL: " + child.err());
+    return child.out();
+  }
+  double ask(const std::string& sql) const { return std::stod(output_of({"psql", "-XAtc", sql, url_})); }
+
+  std::string handle_;
+  std::string url_;
+};
+
+}  // namespace sluice::benchmark
