@@ -96,6 +96,7 @@ Job& create(Step& step, Token& token, JobKind kind, bool exclusive) {
 }
 
 void drop(Step& step, Token& token) {
+  if (token.job->awaits_conditions) step.instance.changed_scopes.push_back(&step.instance.get(token.instance));
   move_to(step, token, JobState::dead, step.now);
   token.job.reset();
 }
@@ -108,7 +109,14 @@ void give_to_workers(Step& step, Token& token, std::string topic) {
 
 void leave_conditions_to(Step& step, Token& token, std::size_t changed_before) {
   auto& changed = step.instance.changed_scopes;
-  token.job->awaits_conditions |= changed.size() > changed_before;
+  if (changed.size() == changed_before) return;
+  if (!token.job) {
+    Job& job = create(step, token, JobKind::notice, false);
+    job.claims = 1;
+    job.immediate = true;
+    step.wait(token, Awaits::trigger);
+  }
+  token.job->awaits_conditions = true;
   changed.resize(changed_before);
 }
 
@@ -138,7 +146,6 @@ void run(Step& step, Token& token) {
   if (token.job->kind == JobKind::timer) return timers::fire(step, token);
   const JobKind kind = token.job->kind;
   if (kind == JobKind::notice && yield_to_trigger(step, token)) return;
-  if (token.job->awaits_conditions) step.instance.changed_scopes.push_back(&step.instance.get(token.instance));
   drop(step, token);
   const Variables carried = std::exchange(token.carried, {});
   switch (kind) {
@@ -253,6 +260,7 @@ void reschedule(Step& step, Token& token, Time due) {
 
 void remove(Step& step, Token& token) {
   step.record(Event::Kind::job_deleted, token);
+  token.job->awaits_conditions = false;
   if (yield_to_trigger(step, token)) return;
   drop(step, token);
   if (token.role == Role::standing || token.is_standby()) return step.cancel(token, "its job was deleted");

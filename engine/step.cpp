@@ -138,8 +138,10 @@ void Step::conclude(Token& token) {
 void Step::do_leave(Token& from) {
   const Node& node = *from.node;
   from.awaits = Awaits::nothing;
-  // What follows a wait may be tried in the trigger's step first, and then in a job.
-  if (node.triggerable || from.task) cause = name_of(from.visit != 0 ? from.visit : from.key, from.since);
+  // What follows an answer may be tried in the caller's step first, and then in a job. Another answer is other work.
+  if (const std::int64_t answer = std::exchange(from.answer, 0)) {
+    cause = fmt::format("{}-{:x}", name_of(from.visit, from.since), answer);
+  }
   conclude(from);
   compensation::remember(*this, from);
   if (from.role == Role::iteration) return loops::finish_iteration(*this, from);

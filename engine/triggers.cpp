@@ -101,6 +101,7 @@ bool is_answered(const Token& token) { return token.held && token.awaits == Awai
 void apply_held(Step& step, Token& token) {
   HeldTrigger trigger = std::move(*token.held);
   token.held.reset();
+  token.answer = variables::hash_of(trigger.variables, trigger.transient);
   step.record(Event::Kind::triggered, token, variables::names_of(trigger.variables)).key = 0;
   for (auto& [name, value] : trigger.variables) variables::set(step.instance, token, name, std::move(value));
   variables::set_all(step.instance, token, trigger.transient, definitions::Reach::transient);

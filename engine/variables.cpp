@@ -166,6 +166,16 @@ void check_name(const std::string& name) {
   }
 }
 
+std::int64_t hash_of(const Variables& values, const Variables& more) {
+  std::uint64_t hash = stable_hash({});
+  for (const Variables* each : {&values, &more}) {
+    for (const auto& [name, value] : *each) {
+      hash = stable_hash(value.text(), stable_hash(std::to_string(value.bits()), stable_hash(name, hash) + 1) + 1) + 1;
+    }
+  }
+  return static_cast<std::int64_t>(hash >> 2U) + 1;
+}
+
 std::string names_of(const Variables& values) {
   std::string names;
   for (const auto& [name, value] : values) {

@@ -22,6 +22,9 @@ void replay(Instance& instance, Token& token, const std::vector<VariableWrite>& 
 /// Throws InvalidArgument unless it is 1 to 255 bytes of UTF-8.
 void check_name(const std::string& name);
 
+/// Above zero, and the same in every build.
+std::int64_t hash_of(const Variables& values, const Variables& more);
+
 /// "a, b, c", cut short if there are many.
 std::string names_of(const Variables& values);
 

@@ -1,10 +1,9 @@
 """A stand-in for the examples' identity service, ESB and bank, on loopback.
 
-POST /identity, /esb and /bank accept a request from Sluice, and answer it a moment later by triggering its execution.
+POST /identity, /esb and /bank accept a request from Sluice, and answer it a moment later at its callback URL.
 POST /down makes them reply 503 until POST /up.
 """
 
-import base64
 import json
 import threading
 import urllib.request
@@ -40,25 +39,16 @@ class OutsideSystems(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Request)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.up = True
-        self.sluice_url = ""
-        self.password = ""
 
-    def trigger(self, execution_id: str, variables: Variables) -> None:
-        request = urllib.request.Request(
-            f"{self.sluice_url}runtime/executions/{execution_id}",
-            method="PUT",
-            data=json.dumps({"action": "trigger", "variables": variables}).encode(),
-            headers={
-                "Content-Type": "application/json",
-                "Authorization": "Basic " + base64.b64encode(f"admin:{self.password}".encode()).decode(),
-            },
-        )
-        without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with without_proxy.open(request, timeout=30):
-                print(f"outside: triggered execution {execution_id} with {variables}", flush=True)
-        except OSError as error:
-            print(f"outside: could not trigger execution {execution_id}: {error}", flush=True)
+
+def call_back(url: str, variables: Variables) -> None:
+    request = urllib.request.Request(url, json.dumps(variables).encode(), {"Content-Type": "application/json"})
+    without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with without_proxy.open(request, timeout=30):
+            print(f"outside: called back with {variables}", flush=True)
+    except OSError as error:
+        print(f"outside: could not call back with {variables}: {error}", flush=True)
 
 
 class Request(BaseHTTPRequestHandler):
@@ -79,11 +69,11 @@ class Request(BaseHTTPRequestHandler):
     def accept(self, body: bytes) -> None:
         try:
             call = json.loads(body)
-            answer = (call["executionId"], SERVICES[self.path](call["variables"]))
+            answer = (call["callbackUrl"], SERVICES[self.path](call["variables"]))
         except (ValueError, KeyError, TypeError) as error:
             self.reply(HTTPStatus.BAD_REQUEST, f"cannot read the request: {error}")
             return
-        timer = threading.Timer(ANSWER_DELAY_SECONDS, self.server.trigger, answer)
+        timer = threading.Timer(ANSWER_DELAY_SECONDS, call_back, answer)
         timer.daemon = True
         timer.start()
         self.reply(HTTPStatus.ACCEPTED, "the answer will follow")

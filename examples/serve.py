@@ -46,15 +46,9 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def connect(outside: OutsideSystems, url: str, arguments: argparse.Namespace) -> None:
-    """Tells the stand-in where to call back, starts it, and tells the user what to try."""
-    outside.sluice_url = url
-    if password := os.environ.get("SLUICE_ADMIN_PASSWORD"):
-        outside.password = password
-        in_shell = "$SLUICE_ADMIN_PASSWORD"
-    else:
-        password_file = f"{arguments.db}-password"
-        outside.password = Path(password_file).read_text().strip()
-        in_shell = f"$(cat {shlex.quote(password_file)})"
+    """Starts the stand-in, and tells the user what to try."""
+    password_file = shlex.quote(f"{arguments.db}-password")
+    in_shell = "$SLUICE_ADMIN_PASSWORD" if "SLUICE_ADMIN_PASSWORD" in os.environ else f"$(cat {password_file})"
     threading.Thread(target=outside.serve_forever, daemon=True).start()
     sluice, db = shlex.quote(str(arguments.sluice)), shlex.quote(str(arguments.db))
     print(WELCOME.format(outside=outside.url, password=in_shell, url=url, sluice=sluice, db=db), flush=True)

@@ -16,6 +16,26 @@ namespace {
 using engine::Key;
 using engine::Token;
 
+/// PostgreSQL limits the size of an index entry, and a model must run alike on both databases.
+void check_indexed(const Token& token) {
+  const auto check = [&](std::string_view what, const std::string& text) {
+    constexpr std::size_t longest = 1024;
+    if (text.size() <= longest) return;
+    throw InvalidArgument(
+        fmt::format("at '{}': {} may have at most {} bytes", printable(token.node->id, 100), what, longest));
+  };
+  check("an element's id", token.node->id);
+  if (token.header) check("a business key", token.header->business_key);
+  if (token.subscription) check("the name of a message or signal", token.subscription->name);
+  if (token.job)
+    check("the name of a handler or topic", token.job->topic.empty() ? token.job->handler : token.job->topic);
+  if (!token.task) return;
+  check("an assignee", token.task->assignee);
+  for (const auto* names : {&token.task->candidate_users, &token.task->candidate_groups}) {
+    for (const std::string& name : *names) check("a candidate", name);
+  }
+}
+
 class ChangeWriter {
  public:
   ChangeWriter(Connection& connection, engine::Instance& instance, Time now)
@@ -27,6 +47,7 @@ class ChangeWriter {
 
   void write() {
     for (const Token* token : changes_.tokens) {
+      check_indexed(*token);
       if (token->is_instance() && !is_standing_) write_instance(*token);
       write_token(*token);
       write_job(*token);

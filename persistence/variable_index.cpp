@@ -1,5 +1,7 @@
 #include "persistence/variable_index.hpp"
 
+#include <sluice/error.hpp>
+
 #include "engine/correlation.hpp"
 
 namespace sluice::persistence {
@@ -58,7 +60,12 @@ void VariableIndex::require(const std::string& name) {
   database_.read([&](Connection& connection) {
     is_indexed = connection.integer("SELECT is_indexed FROM correlation_name WHERE name = ?1", {name}) == 1;
   });
-  if (!is_indexed) fill(name);
+  if (!is_indexed) {
+    constexpr std::size_t most_names = 1000;
+    if (names().size() >= most_names)
+      throw InvalidArgument("messages can be correlated by at most 1,000 different variables");
+    fill(name);
+  }
   const std::lock_guard lock(mutex_);
   indexed_.insert(name);
 }

@@ -202,7 +202,7 @@ ClaimList UnitOfWork::commit(const std::function<void()>& inspect) {
   std::vector<Subscriber> subscribers;
   publish(claims, subscribers);
   claims = hand_out(std::move(claims));
-  if (settings_.runs_jobs) serve(subscribers, claims);
+  if (settings_.runs_jobs || settings_.new_subscribers != nullptr) serve(subscribers, claims);
   return claims;
 }
 

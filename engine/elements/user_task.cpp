@@ -82,6 +82,7 @@ void notify_task(Step& step, Token& token, std::string_view event) {
 }
 
 void complete_task(Step& step, Token& token, const Variables& values, const Variables& local_values) {
+  token.answer = variables::hash_of(values, local_values);
   variables::set_all(step.instance, token, values);
   if (!local_values.empty()) {
     for (const auto& [name, value] : local_values) variables::check_name(name);

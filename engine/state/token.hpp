@@ -42,7 +42,7 @@ enum class JobKind : std::uint8_t {
   raise,
   /// Ends a called instance whose call activity completes asynchronously.
   finish,
-  /// Shows, as a dead letter, a failure that was reported for a receive task. Requeued, it only goes on waiting.
+  /// Does nothing but go on waiting. It shows a failure that was reported for a receive task, or tests conditions.
   notice,
 };
 
@@ -230,6 +230,8 @@ struct Token {
   Key called = 0;
   /// The random part of its callback URL; zero if it has none. It goes with its key, and with a reported failure.
   std::int64_t nonce = 0;
+  /// A hash of the variables with which its wait or user task was answered, until it has left.
+  std::int64_t answer = 0;
   /// How many failures the call of the task that it waits at has had, for when a callback reports another.
   int failed_calls = 0;
 

@@ -40,6 +40,7 @@ class Backend {
   virtual void jot(const Work& work) { write(work); }
   virtual void read(const Work& work) = 0;
   virtual void snapshot(const Work& work) = 0;
+  virtual void scan(const Work& work) { snapshot(work); }
   virtual Time now() = 0;
   virtual bool is_remote() const = 0;
   /// True if it is open elsewhere too.

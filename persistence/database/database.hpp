@@ -20,6 +20,8 @@ class Database {
   void read(const Work& work) { backend_->read(work); }
   /// All of the statements see one commit.
   void snapshot(const Work& work) { backend_->snapshot(work); }
+  /// As `snapshot`, for work that may read every instance. It leaves connections for the steps.
+  void scan(const Work& work) { backend_->scan(work); }
 
   /// The clock that all its processes agree on.
   Time now() { return backend_->now(); }

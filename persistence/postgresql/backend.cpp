@@ -23,7 +23,8 @@ class PostgresqlBackend final : public Backend {
       : server_(options.location, options.lock_timeout),
         may_create_(options.create),
         lease_(std::clamp<Duration>(options.lease, std::chrono::seconds(2), std::chrono::hours(1))),
-        readers_(server_, options.readers) {}
+        readers_(server_, options.readers),
+        scans_(std::max(options.readers / 2, 1)) {}
 
   void set_up() override {
     write([&](Connection& connection) { migrate(connection, server_.name, may_create_); });
@@ -38,6 +39,10 @@ class PostgresqlBackend final : public Backend {
       if (PQtransactionStatus(session.handle()) != PQTRANS_IDLE) return work(session);
       in_transaction(session, "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY", work);
     });
+  }
+  void scan(const Work& work) override {
+    const Turnstile::Pass pass(scans_, server_.lock_timeout, "too many long searches are running; try again");
+    snapshot(work);
   }
   Time now() override { return server_.now(); }
   bool is_remote() const override { return true; }
@@ -103,22 +108,28 @@ class PostgresqlBackend final : public Backend {
   }
 
  private:
+  /// Ends the nodes that are in the way, or finds that the server itself does not answer.
+  void look_into_it() {
+    const auto began = Clock::now();
+    try {
+      // A new connection, since one of the pool may be long in coming, or hang.
+      Session session(server_, Session::probe, "");
+      server_.is_hung = false;
+      end_silent_writers(session);
+    } catch (const StorageError&) {
+      // A refusal is quick, and callers meet it by themselves.
+      server_.is_hung = Clock::now() - began > std::chrono::seconds(1);
+      if (server_.is_hung) server_.cut_connections();
+    }
+  }
+
   void keep_alive(const std::stop_token& stop) {
-    std::optional<Session> own;
     std::mutex mutex;
     std::unique_lock lock(mutex);
     const Duration interval = std::min<Duration>(lease_ / 5, std::chrono::seconds(1));
     for (std::condition_variable_any never;
          !never.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });) {
-      try {
-        if (!writer_.keep_alive()) continue;
-        // Not one of the pool, since a wait for that could cost this node its own locks.
-        if (!own || !own->is_open()) own.emplace(server_, "sluice keeper", "SET idle_session_timeout = 0;");
-        end_silent_writers(*own);
-      } catch (const StorageError&) {
-        // Whoever needs the database meanwhile is told that it is down.
-        continue;
-      }
+      if (writer_.keep_alive() || server_.is_hung) look_into_it();
     }
   }
 
@@ -126,6 +137,7 @@ class PostgresqlBackend final : public Backend {
   bool may_create_;
   Duration lease_;
   Readers readers_;
+  Turnstile scans_;
   Writer writer_{server_, lease_};
   std::optional<postgresql::Listener> listener_;
   std::mutex catalog_mutex_;

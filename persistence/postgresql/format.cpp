@@ -43,7 +43,13 @@ void create(Connection& connection, const std::string& database) {
     throw StorageError(fmt::format("the schema 'sluice' of {} has tables that are not Sluice's", database));
   }
   // An administrator may have made it, for a role that cannot.
-  if (connection.integer("SELECT 1 WHERE to_regnamespace('sluice') IS NULL")) connection.script("CREATE SCHEMA sluice");
+  if (connection.integer("SELECT 1 WHERE to_regnamespace('sluice') IS NULL")) {
+    if (!connection.integer("SELECT 1 WHERE has_database_privilege(current_database(), 'CREATE')")) {
+      throw StorageError(fmt::format(
+          "to set up {}, its role needs CREATE on the database, or a schema 'sluice' of its own", database));
+    }
+    connection.script("CREATE SCHEMA sluice");
+  }
   connection.script(
       "CREATE TABLE format (version bigint NOT NULL, catalog_stamp bigint NOT NULL); INSERT INTO format VALUES (0, 0)");
   connection.script(
@@ -57,6 +63,9 @@ void create(Connection& connection, const std::string& database) {
 }  // namespace
 
 void migrate(Connection& connection, const std::string& database, bool may_create) {
+  if (connection.integer("SELECT 1 WHERE NOT has_schema_privilege(to_regnamespace('sluice'), 'USAGE')")) {
+    throw StorageError(fmt::format("the role of {} lacks USAGE on the schema 'sluice'", database));
+  }
   if (!connection.integer(
           "SELECT 1 FROM pg_class WHERE relname = 'format' AND relnamespace = to_regnamespace('sluice')")) {
     if (!may_create) throw NotFound(fmt::format("there is no Sluice database at {}", database));

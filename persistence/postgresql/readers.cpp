@@ -5,6 +5,18 @@
 
 namespace sluice::persistence::postgresql {
 
+Turnstile::Pass::Pass(Turnstile& turnstile, Duration timeout, const char* refusal) : turnstile_(turnstile) {
+  std::unique_lock lock(turnstile.mutex_);
+  if (!turnstile.freed_.wait_for(lock, timeout, [&] { return turnstile.free_ > 0; })) throw Busy(refusal);
+  --turnstile.free_;
+}
+
+Turnstile::Pass::~Pass() {
+  const std::lock_guard lock(turnstile_.mutex_);
+  ++turnstile_.free_;
+  turnstile_.freed_.notify_one();
+}
+
 void Readers::use(const std::function<void(Session&)>& work) {
   const auto self = std::this_thread::get_id();
   std::unique_lock lock(mutex_);
@@ -13,18 +25,16 @@ void Readers::use(const std::function<void(Session&)>& work) {
     lock.unlock();
     return work(session);
   }
-  if (!freed_.wait_for(lock, server_.lock_timeout, [&] { return free_ > 0; })) {
-    throw Busy("every connection to the database is in use; try again");
-  }
-  --free_;
+  lock.unlock();
+  const Turnstile::Pass pass(turnstile_, server_.lock_timeout, "every connection to the database is in use; try again");
+  lock.lock();
   if (const std::int64_t losses = server_.losses; std::exchange(known_losses_, losses) != losses) idle_.clear();
   std::unique_ptr<Session> session;
   const auto give_back = [&](Readers* /*pool*/) {
     if (!lock) lock.lock();
     in_use_.erase(self);
     if (session && session->is_open()) idle_.push_back(std::move(session));
-    ++free_;
-    freed_.notify_one();
+    lock.unlock();
   };
   const std::unique_ptr<Readers, decltype(give_back)> at_the_end(this, give_back);
   if (!idle_.empty()) {

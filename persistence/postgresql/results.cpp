@@ -69,8 +69,9 @@ std::string escaped(std::string_view text) {
   for (const char c : text) {
     if (c == '\0') {
       stored.append(escape) += '0';
-    } else if ((stored += c).ends_with(escape)) {
-      stored += '1';
+    } else {
+      stored += c;
+      if (stored.ends_with(escape)) stored += '1';
     }
   }
   return stored;
@@ -92,7 +93,6 @@ std::exception_ptr error_of(const PGresult& result, const std::string& database)
   const std::string message = fmt::format("database {}: {}", database, field(PG_DIAG_MESSAGE_PRIMARY));
   if (code == "40P01") return std::make_exception_ptr(StartOver());
   if (code == "22021") return std::make_exception_ptr(InvalidArgument("text must be UTF-8"));
-  if (code == "22P05") return std::make_exception_ptr(InvalidArgument("text in a list must not hold NUL"));
   if (code == "54000") return std::make_exception_ptr(InvalidArgument("a name or key is too long to be indexed"));
   // No lock in time, too little of some resource, an operator's intervention, and a server that has become a standby.
   if (code == "55P03" || code.starts_with("53") || code.starts_with("57") || code == "25006") {

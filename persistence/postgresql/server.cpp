@@ -1,6 +1,7 @@
 #include "persistence/postgresql/server.hpp"
 
 #include <libpq-fe.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <sluice/databases.hpp>
@@ -35,6 +36,21 @@ std::string checked(std::string url) {
 
 Server::Server(std::string url, Duration lock_timeout)
     : url(checked(std::move(url))), name(without_password(this->url)), lock_timeout(lock_timeout) {}
+
+void Server::add_socket(int socket) {
+  const std::lock_guard lock(mutex_);
+  sockets_.insert(socket);
+}
+
+void Server::remove_socket(int socket) {
+  const std::lock_guard lock(mutex_);
+  sockets_.erase(socket);
+}
+
+void Server::cut_connections() {
+  const std::lock_guard lock(mutex_);
+  for (const int socket : sockets_) ::shutdown(socket, SHUT_RDWR);
+}
 
 Time Server::now() const { return Time(std::chrono::floor<Duration>(since_start(Clock::now()) + offset_.load())); }
 

@@ -1,8 +1,10 @@
 #include "persistence/postgresql/session.hpp"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -22,7 +24,7 @@ constexpr std::int64_t writers_lock = advisory_key(INT64_MAX);
 constexpr const char* common_settings =
     "SET search_path = sluice; SET default_transaction_isolation = 'read committed'; SET enable_seqscan = off;"
     "SET enable_bitmapscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
-    "SET client_min_messages = error;";
+    "SET client_min_messages = error; SET standard_conforming_strings = on;";
 
 /// Parameters in binary form.
 struct Bound {
@@ -83,7 +85,18 @@ std::string first_line(std::string_view text) { return std::string(text.substr(0
 
 }  // namespace
 
+Session::Socket::Socket(Server& server, PGconn& connection)
+    : server(server), descriptor(::fcntl(PQsocket(&connection), F_DUPFD_CLOEXEC, 0)) {
+  server.add_socket(descriptor);
+}
+
+Session::Socket::~Socket() {
+  server.remove_socket(descriptor);
+  ::close(descriptor);
+}
+
 Session::Session(Server& server, const std::string& role, const std::string& settings) : server_(server) {
+  if (server.is_hung && role != probe) throw Busy(fmt::format("{} does not answer; try again", server.name));
   // The URL overrides what comes before it. A server that vanishes is noticed within about ten seconds.
   const std::array<std::pair<const char*, const char*>, 9> options{{{"connect_timeout", "5"},
                                                                     {"keepalives_idle", "5"},
@@ -101,6 +114,7 @@ Session::Session(Server& server, const std::string& role, const std::string& set
   if (PQstatus(handle()) != CONNECTION_OK) {
     throw Busy(fmt::format("cannot connect to {}: {}", server.name, first_line(PQerrorMessage(handle()))));
   }
+  socket_.emplace(server, *handle());
   PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
   script(fmt::format("{} SET lock_timeout = {}; {}", common_settings,
                      std::clamp<std::int64_t>(server.lock_timeout.count(), 1, INT32_MAX), settings)
@@ -110,6 +124,7 @@ Session::Session(Server& server, const std::string& role, const std::string& set
 void Session::close() noexcept {
   if (is_open()) ++server_.losses;
   connection_.reset();
+  socket_.reset();
   sent_.clear();
 }
 

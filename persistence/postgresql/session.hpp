@@ -12,6 +12,9 @@ namespace sluice::persistence::postgresql {
 /// been lost, every call throws Busy.
 class Session final : public Connection {
  public:
+  /// The role of a session that is opened even if the server is hung.
+  static constexpr const char* probe = "sluice keeper";
+
   /// `role` shows in pg_stat_activity. `settings` are more statements to begin with.
   Session(Server& server, const std::string& role, const std::string& settings);
 
@@ -61,7 +64,19 @@ class Session final : public Connection {
   void check(bool is_fine);
   [[noreturn]] void lose(std::string_view why);
 
+  /// Our own descriptor for the connection's socket, since libpq closes its own without telling.
+  struct Socket {
+    Socket(Server& server, PGconn& connection);
+    ~Socket();
+    Socket(const Socket&) = delete;
+    Socket& operator=(const Socket&) = delete;
+
+    Server& server;
+    int descriptor;
+  };
+
   Server& server_;
+  std::optional<Socket> socket_;
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
   /// Their names, by their text.
   std::unordered_map<std::string, std::string, Hash, std::equal_to<>> statements_;

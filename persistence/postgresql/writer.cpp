@@ -148,7 +148,10 @@ std::optional<std::uint64_t> Writer::try_lock(std::int64_t number) {
     // Asking for a lock stores nothing, so its outcome is never in doubt.
     throw Busy(error.what());
   }
-  if (!wish.stamp) was_refused_ = true;
+  if (!wish.stamp) {
+    const std::lock_guard lock(mutex_);
+    refused_.insert(number);
+  }
   return wish.stamp;
 }
 
@@ -174,7 +177,10 @@ void Writer::announce(std::string news) {
 bool Writer::keep_alive() {
   const bool is_stuck = wants_clock_.exchange(true);
   commits_.nudge();
-  return was_refused_.exchange(false) || is_stuck;
+  const std::lock_guard lock(mutex_);
+  const auto earlier = std::exchange(refused_earlier_, std::exchange(refused_, {}));
+  return is_stuck ||
+         std::ranges::any_of(earlier, [&](std::int64_t number) { return refused_earlier_.contains(number); });
 }
 
 void end_silent_writers(Connection& connection) {

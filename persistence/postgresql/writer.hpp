@@ -31,7 +31,7 @@ class Writer final : private Transactions {
   void unlock(std::int64_t number) noexcept;
   void announce(std::string news);
 
-  /// Call it several times in each lease. True if another node seems to be in the way.
+  /// Call it several times in each lease. True if the server, or another node, seems to be stuck.
   bool keep_alive();
   /// The server's process for this connection, by which its news can be told from that of others.
   int process_id() const { return process_id_; }
@@ -62,7 +62,6 @@ class Writer final : private Transactions {
   std::unique_ptr<Session> session_;
   std::atomic<int> process_id_ = 0;
   std::atomic<bool> wants_clock_ = false;
-  std::atomic<bool> was_refused_ = false;
   std::atomic<bool> has_lost_locks_ = false;
 
   std::mutex mutex_;
@@ -70,6 +69,8 @@ class Writer final : private Transactions {
   std::vector<Wish*> wishes_;
   std::vector<std::int64_t> unwanted_;
   std::set<std::string> news_;
+  /// The locks that were refused since the last `keep_alive`, and in the span before.
+  std::set<std::int64_t> refused_, refused_earlier_;
   GroupCommit commits_{*this};
 };
 

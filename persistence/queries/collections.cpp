@@ -65,7 +65,8 @@ Collection instances_where(std::string_view condition) {
       .table = "(SELECT *, id AS instance FROM instance)",
       .condition = condition,
       .identity = {"t.id"},
-      .filters = in_an_instance + Filters{
+      // The first of a name counts, and an instance's own key needs no subquery.
+      .filters = Filters{{"businessKey processBusinessKey", Filter::text, "t.business_key"}} + in_an_instance + Filters{
           {"name processInstanceName", Filter::text, "t.name"},
           {"startedBy", Filter::text, "t.start_user"},
           {"startedBefore", Filter::time, "t.start_time <= {0}"},

@@ -68,6 +68,11 @@ struct Tree {
   Id id(Key key) const { return Ref{root, key}.id(); }
 };
 
+void read_trees(Database& database, const Criteria& criteria, const Work& work) {
+  const auto names_one = [](const auto& filter) { return filter.first == "processInstanceId"; };
+  return std::ranges::any_of(criteria.filters, names_one) ? database.snapshot(work) : database.scan(work);
+}
+
 /// Visits the instances that the criteria allow. Those filters that name a place in a tree narrow the search as well.
 void each_tree(Connection& connection, Catalog& catalog, const Criteria& all, Criteria others,
                const std::function<void(Tree&)>& visit) {
@@ -148,7 +153,7 @@ Vocabulary variable_vocabulary() { return sieve_vocabulary(variable_fields, coll
 
 Page<Activity> Queries::activities(const Criteria& criteria) {
   Sieve<Activity> sieve("activities", activity_fields, criteria);
-  database_.snapshot([&](Connection& connection) {
+  read_trees(database_, criteria, [&](Connection& connection) {
     each_tree(connection, catalog_, criteria, sieve.others, [&](const Tree& tree) {
       const auto offer = [&](const Event& event, bool has_ended) {
         const auto instance = tree.instances.find(event.instance);
@@ -172,7 +177,7 @@ Page<Variable> Queries::variables(const Criteria& criteria) {
   for (const auto& [name, value] : criteria.filters) {
     if (name == "variableNameLike") check_pattern(value.to_string());
   }
-  database_.snapshot([&](Connection& connection) {
+  read_trees(database_, criteria, [&](Connection& connection) {
     each_tree(connection, catalog_, criteria, sieve.others, [&](const Tree& tree) {
       std::map<Key, Key> token_of_scope;
       const auto offer = [&](Key instance, Key scope, Key task, const std::string& name, Value value) {

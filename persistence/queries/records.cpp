@@ -14,7 +14,7 @@ using engine::Key;
 template <class Read>
 auto fetch(Database& database, Selection selection, Read read) {
   Page<decltype(read(std::declval<Row&>()))> page{.sort = std::string(selection.sort_name())};
-  (database.*(selection.inspects() ? &Database::snapshot : &Database::read))([&](Connection& connection) {
+  (database.*(selection.inspects() ? &Database::scan : &Database::read))([&](Connection& connection) {
     page.total = selection.fetch(connection, [&](Row& row) { page.records.push_back(read(row)); });
   });
   return page;

@@ -24,6 +24,12 @@ std::string_view authority_of(std::string_view url) {
 /// The last member of a list, which the nearest proxy wrote. The others are the caller's word.
 std::string_view last_of(std::string_view list) { return list.substr(list.find_last_of(", ") + 1); }
 
+/// Some proxies write "192.0.2.1:555" or "[2001:db8::1]:555".
+std::string without_port(std::string_view address) {
+  if (address.starts_with('[')) return std::string(address.substr(1, address.find(']') - 1));
+  return std::string(std::ranges::count(address, ':') == 1 ? address.substr(0, address.find(':')) : address);
+}
+
 /// Empty if it is not an address.
 std::string network_of(const std::string& text) {
   in6_addr address{};
@@ -52,7 +58,8 @@ std::string Front::root_url(const http::Request& request) const {
 }
 
 std::string Front::client(const http::Request& request) const {
-  const std::string forwarded = behind_proxy ? network_of(std::string(last_of(request.header("X-Forwarded-For")))) : "";
+  const std::string forwarded =
+      behind_proxy ? network_of(without_port(last_of(request.header("X-Forwarded-For")))) : "";
   return forwarded.empty() ? network_of(std::string(request.peer())) : forwarded;
 }
 

@@ -86,7 +86,9 @@ Response Pipeline::answer(http::Request& request) {
     if (status >= 500) passage.fault = error.what();
     // What went wrong inside the server is not for strangers.
     const bool may_tell = dynamic_cast<const Error*>(&error) != nullptr && (status < 500 || !passage.user.empty());
-    response = http::error_response(status, may_tell ? error.what() : "the request failed; see the server's log");
+    const char* vague = status == 503 ? "the server or its database cannot take this now; try again"
+                                      : "the request failed; see the server's log";
+    response = http::error_response(status, may_tell ? error.what() : vague);
   }
   record(request, passage, response.status, std::chrono::steady_clock::now() - start);
   return response;

@@ -60,7 +60,7 @@ class Exchange final : public Request {
     if (!is_form()) throw Refusal(400, "send the file as multipart/form-data, as `curl -F file=@NAME` does");
     std::vector<FormPart> parts;
     if (!begin_body()) return parts;
-    connection_.tail.emplace();
+    connection_.tail = Connection::Tail();
     const bool complete = (*reader_)(
         [&](const httplib::MultipartFormData& part) {
           parts.push_back({.name = part.name, .file_name = part.filename});

@@ -16,7 +16,7 @@ std::string random_bytes(std::size_t count);
 std::int64_t random_number();
 /// 16 bytes of BLAKE2b.
 std::string digest(std::string_view bytes);
-/// 32 hexadecimal digits of keyed BLAKE2b. `key` has 16 to 64 bytes.
+/// 32 hexadecimal digits of keyed BLAKE2b. `key` has 32 bytes.
 std::string sign(std::string_view text, const std::string& key);
 /// Takes the same time wherever they differ.
 bool are_equal(std::string_view a, std::string_view b);

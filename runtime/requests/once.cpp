@@ -20,7 +20,12 @@ void Once::begin(const std::string& user, const std::string& key, const std::str
   is_repeat_ = true;
 }
 
-std::string Once::cause() const { return lock_ ? crypto::sign(request_.key, request_.digest) : ""; }
+std::string Once::cause() const {
+  if (!lock_) return {};
+  // Once a key has expired, the same request is new work, and falls in a later period.
+  const auto period = core_.now().time_since_epoch() / std::max(core_.options.idempotency_retention, Duration(1));
+  return core_.tickets.local_name(encoded(request_.key, request_.digest, period));
+}
 
 persistence::Work Once::keeping(std::string answer) {
   request_.answer = std::move(answer);

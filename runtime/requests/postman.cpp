@@ -79,7 +79,7 @@ Postman::Attempt Postman::visit(Ref subscriber, Purpose purpose) {
   persistence::Locks& locks = core_.database.locks();
   auto lock = is_on_chore_ ? locks.try_acquire(subscriber.root) : locks.acquire(subscriber.root);
   if (!lock) throw Busy(fmt::format("process instance {} is in a step", subscriber.root));
-  UnitOfWork unit(core_, subscriber.root, {.new_subscribers = &round_}, std::move(*lock));
+  UnitOfWork unit(core_, subscriber.root, {.runs_jobs = !is_on_chore_, .new_subscribers = &round_}, std::move(*lock));
   engine::Instance& tree = unit.instance();
   Token* token = tree.find(subscriber.key);
   if (!listens(token)) return {};
@@ -96,6 +96,7 @@ Postman::Attempt Postman::visit(Ref subscriber, Purpose purpose) {
   } else if (next != nullptr) {
     return hand_over(unit, *next, purpose, [&](const Variables& variables) {
       MessageResult delivered{.process_instance_id = tree.id(token->instance)};
+      if (!unit.step().cause.empty()) unit.step().cause += fmt::format("-{}", token->subscription->key);
       engine::events::fire(unit.step(), *token, variables);
       return delivered;
     });
@@ -125,7 +126,7 @@ Postman::Attempt Postman::start(Purpose purpose) {
   const Letter& next = oldest ? *oldest : letter;
   if (is_resting(next, core_.now())) return behind(next);
   const engine::Key root = core_.keys.next();
-  UnitOfWork unit(core_, root, {.is_new = true, .new_subscribers = &round_});
+  UnitOfWork unit(core_, root, {.is_new = true, .runs_jobs = !is_on_chore_, .new_subscribers = &round_});
   return hand_over(unit, next, purpose, [&](Variables variables) {
     require_active(core_, definition);
     variables.insert(next.to.correlation.begin(), next.to.correlation.end());

@@ -17,7 +17,7 @@ class Postman {
   /// How soon to look again at what is held up by something that may pass without notice.
   static constexpr Duration patience = std::chrono::seconds(5);
 
-  /// On a chore it waits for no instance, and settles when each subscriber needs its next look.
+  /// On a chore it waits for no instance, runs no job, and settles when each subscriber needs its next look.
   explicit Postman(Core& core, bool is_on_chore = false) : core_(core), is_on_chore_(is_on_chore) {}
   /// Runs the jobs that its steps have left for this thread, unless they have been taken.
   ~Postman() { run_claims(core_, take_claims()); }

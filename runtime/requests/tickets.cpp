@@ -17,13 +17,17 @@ Tickets::Tickets(persistence::Database& database, std::optional<std::string> bas
   if (base_) settings::set(database_, "callback base", *base_);
 }
 
-std::string Tickets::text_of(const Ticket& ticket) {
+std::string Tickets::signature(const std::string& text) {
   {
     const std::lock_guard lock(mutex_);
     if (key_.empty()) key_ = settings::establish(database_, "callback key", crypto::random_bytes(32));
   }
+  return crypto::sign(text, key_);
+}
+
+std::string Tickets::text_of(const Ticket& ticket) {
   const std::string text = fmt::format("{}.{:x}", ticket.token.id(), ticket.nonce);
-  return text + '.' + crypto::sign(text, key_);
+  return text + '.' + signature(text);
 }
 
 std::string Tickets::url(const Ticket& ticket) {

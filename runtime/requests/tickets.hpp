@@ -24,7 +24,11 @@ class Tickets {
   /// Nothing unless it is exactly what `url` gave.
   std::optional<Ticket> read(std::string_view text);
 
+  /// A name for some text that no other database would give it.
+  std::string local_name(const std::string& text) { return signature("name " + text); }
+
  private:
+  std::string signature(const std::string& text);
   std::string text_of(const Ticket& ticket);
 
   persistence::Database& database_;

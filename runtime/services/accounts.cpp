@@ -37,7 +37,7 @@ Roles checked(Roles roles) {
 
 std::string hash_of(const std::optional<std::string>& password) {
   if (!password) return {};
-  if (password->size() < shortest_password || password->size() > longest_password) {
+  if (!Accounts::is_fit(*password)) {
     throw InvalidArgument(fmt::format("a password must have {} to {} bytes", shortest_password, longest_password));
   }
   crypto::initialise();
@@ -149,6 +149,10 @@ std::optional<Account> Accounts::check_token(const std::string& secret) {
   const auto token = AccountStore(core_.database).find_token(crypto::digest(secret));
   if (!token || (token->expires && *token->expires <= core_.now())) return std::nullopt;
   return find(token->account);
+}
+
+bool Accounts::is_fit(const std::string& password) {
+  return password.size() >= shortest_password && password.size() <= longest_password;
 }
 
 std::string Accounts::random_password() { return crypto::hex(crypto::random_bytes(16)); }

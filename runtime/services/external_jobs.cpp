@@ -127,11 +127,17 @@ void report(Core& core, const Id& id, const std::string& worker, const std::func
   check_worker(worker);
   runtime::accept(core, an_external_job.parse(id).root, {}, [&](UnitOfWork& unit, bool goes_on) {
     Token& token = own_job(core, unit, id, worker);
-    if (!change(unit.step(), token)) return;
-    if (goes_on && !unit.step().is_suspended(token)) return jobs::run(unit.step(), token);
-    jobs::release(unit.step(), token);
-    jobs::leave_conditions_to(unit.step(), token, 0);
-    token.job->immediate = true;
+    Step& step = unit.step();
+    const bool can_leave = change(step, token);
+    if (goes_on && !step.is_suspended(token)) {
+      if (can_leave) jobs::run(step, token);
+      return;
+    }
+    if (can_leave) {
+      jobs::release(step, token);
+      token.job->immediate = true;
+    }
+    jobs::leave_conditions_to(step, token, 0);
   });
 }
 

@@ -1,5 +1,7 @@
 // A node or the database fails under load.
+#include <iterator>
 #include <map>
+#include <sstream>
 
 #include "cluster.hpp"
 
@@ -159,6 +161,13 @@ class PostgresqlCrash : public PostgresqlFailure {
   std::string url() const override { return url_; }
   void crash() const { control({"crash", handle_}); }
   void resume() const { control({"resume", handle_}); }
+  /// The postmaster, and the backends of our nodes.
+  std::vector<pid_t> server_processes() const {
+    std::istringstream text(
+        ask("SELECT split_part(pg_read_file('postmaster.pid'), chr(10), 1) || ' ' || string_agg(pid::text, ' ')"
+            " FROM pg_stat_activity WHERE application_name LIKE 'sluice%'"));
+    return {std::istream_iterator<pid_t>(text), {}};
+  }
   int readiness(int node) const { return client(node).get("management/ready").status; }
 
  private:
@@ -196,6 +205,26 @@ TEST_F(PostgresqlCrash, CallersGet503AndTheNodesComeBack) {
   for (int node = 0; node < node_count; ++node) expect(200, log_in(node));
   expect_to_finish(0, callers.finish());
   report_time("Until all work is done", resumed);
+}
+
+TEST_F(PostgresqlCrash, AServerThatHangsGives503Too) {
+  serve(one_call());
+  const auto processes = server_processes();
+  for (const pid_t process : processes) ::kill(process, SIGSTOP);
+  const auto stopped = Clock::now();
+  HttpClient http = client(0);
+  EXPECT_NO_THROW(expect(503, start_once(http, "a")));
+  EXPECT_NO_THROW(EXPECT_EQ(readiness(1), 503));
+  report_time("From the hang until callers are answered", stopped);
+  for (const pid_t process : processes) ::kill(process, SIGCONT);
+  for (int node = 0; node < node_count; ++node) EXPECT_TRUE(eventually([&] { return readiness(node) == 200; }));
+  std::string id;
+  EXPECT_TRUE(eventually([&] {
+    const HttpReply reply = start_once(http, "a");
+    if (reply.status == 201) id = reply.json()["id"].text();
+    return !id.empty();
+  }));
+  expect_to_finish(2, {{"a", id}});
 }
 
 TEST_F(PostgresqlCrash, ACommitOfUnknownOutcomeIsSafeToSendAgain) {

@@ -132,6 +132,16 @@ TEST_F(ExternalWork, AHeldTriggerThatCannotBeAppliedBlocksNoTopic) {
   EXPECT_THAT(job().error, HasSubstr("missing"));
 }
 
+TEST_F(ExternalWork, AResultIsKeptIfAConditionalEventThatItFiresFails) {
+  start(line(external(triggerable), {"work"}) + attached("alarm", "work", when("${late}")) +
+        evaluates("act", "${missing}") + flow("alarm", "act"));
+  jobs.complete(take(), "w", {{"late", true}});
+  EXPECT_THAT(job().error, HasSubstr("missing"));
+  runtime.set_variables(instance, {{"missing", 1}});
+  management.execute(job().id);
+  EXPECT_EQ(record().end_activity_id, "act");
+}
+
 TEST_F(ExternalWork, OneAnswerHasBoundedSize) {
   start(line(external("", times(12)), {"work"}), {{"document", std::string(std::size_t{1} << 20U, 'x')}});
   EXPECT_EQ(acquire("w", 100).size(), 8);

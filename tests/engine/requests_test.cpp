@@ -95,6 +95,21 @@ TEST_F(IdempotencyKeys, ASynchronousHandlerGetsTheSameKeyWhenItsStepIsTriedAgain
   expect_two_keys_twice(catches("first", on("message", "m")), start_and_retry);
 }
 
+TEST_F(IdempotencyKeys, OtherWorkGivesItsHandlerAnotherKey) {
+  std::set<std::string> keys;
+  engine.handlers().add("charge", [&](Task& task) { keys.insert(task.idempotency_key()); });
+  start(line(receive("a") + service("charge") + evaluates("check", "${needed}"), {"a", "charge", "check"}));
+  EXPECT_THROW(trigger("a", {{"amount", 1}}), StepFailed);
+  trigger("a", {{"amount", 2}, {"needed", 1}});
+  EXPECT_EQ(keys.size(), 2);
+
+  engine.deploy(model(line(service("charge"), {"charge"})));
+  runtime.start("p", {.idempotency_key = "nightly"});
+  engine.advance(24h);
+  runtime.start("p", {.idempotency_key = "nightly"});
+  EXPECT_EQ(keys.size(), 4);
+}
+
 TEST_F(IdempotencyKeys, EachRoundOfALoopGivesItsHandlerAnotherKey) {
   std::set<std::string> keys;
   engine.handlers().add("charge", [&](Task& task) { keys.insert(task.idempotency_key()); });

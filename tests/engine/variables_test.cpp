@@ -102,6 +102,15 @@ TEST_F(Vars, HandlersGetFieldsArgumentsAndJson) {
   EXPECT_EQ(variable("label"), Value("${kept}"));
 }
 
+TEST_F(Vars, AnIndexedTextHasOneLimitOnBothDatabases) {
+  const std::string body = line("<userTask id='a' flowable:assignee='${who}'/>", {"a"});
+  EXPECT_THAT(refusal<InvalidArgument>([&] { start(body, {{"who", std::string(1025, 'x')}}); }),
+              HasSubstr("at 'a': an assignee may have at most 1024 bytes"));
+  start(body, {{"who", std::string(1024, 'x')}});
+  for (const char* filter : {"assigneeLike", "assigneeIn"})
+    EXPECT_THROW(engine.tasks().query().where(filter, std::string("x\0", 2)).count(), InvalidArgument);
+}
+
 TEST_F(Vars, AUserTaskIsAssignedClaimedAndCompleted) {
   start(line(R"(<userTask id="review" name="Review ${customer}" flowable:candidateGroups="risk, ${team}"
                           flowable:priority="70" flowable:dueDate="P1D" flowable:taskCompleterVariableName="by"/>)",

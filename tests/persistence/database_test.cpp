@@ -119,13 +119,7 @@ TEST_F(Databases, KeysNeverRepeatAcrossProcessesOrRestarts) {
 
 TEST_F(Databases, TextAndBytesComeBackExactlyAndSortByByte) {
   using namespace std::string_literals;
-  const std::vector<std::string> names{"",
-                                       "B",
-                                       "a",
-                                       "a\0b"s,
-                                       "é",
-                                       "\xEF\xB7\x90"
-                                       "0"};
+  const std::vector<std::string> names{"", "B", "a", "a\0b"s, "é", "\xEF\xB7\x90"s + "0"};
   Database database = open();
   database.write([&](Connection& connection) {
     for (const std::string& name : names)

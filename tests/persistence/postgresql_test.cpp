@@ -133,6 +133,24 @@ TEST_F(Postgresql, AStallThatOutlastsTheLeaseCostsNoJob) {
   EXPECT_EQ(calls, 2);
 }
 
+TEST_F(Postgresql, LongSearchesLeaveConnectionsForSteps) {
+  Database ours({.location = url, .readers = 2});
+  std::atomic<int> scanning = 0;
+  std::atomic<bool> has_read = false;
+  const auto scan = [&] {
+    ours.scan([&](Connection&) {
+      ++scanning;
+      EXPECT_TRUE(eventually([&] { return has_read.load(); }));
+    });
+  };
+  const std::jthread first(scan);
+  const std::jthread second(scan);
+  EXPECT_TRUE(eventually([&] { return scanning > 0; }));
+  std::this_thread::sleep_for(100ms);
+  ours.read([&](Connection&) { EXPECT_EQ(scanning, 1); });
+  has_read = true;
+}
+
 TEST_F(Postgresql, ADeploymentCountsOnEveryNodeAtOnce) {
   Engine a({.database = url});
   Engine b({.database = url});

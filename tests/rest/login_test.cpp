@@ -110,7 +110,7 @@ TEST_F(Login, ForwardedHeadersCountOnlyBehindAProxy) {
   EXPECT_THAT(link("Host: flow.example"), StartsWith("https://flow.example/engine/process-api/"));
   EXPECT_THAT(link("Origin: https://flow.example"), StartsWith(base));
   EXPECT_EQ(admin().send("POST", starts, start_p, {"Origin: http://flow.example"}).status, 403);
-  link("X-Forwarded-For: 192.0.2.1, 192.0.2.2");
+  link("X-Forwarded-For: 192.0.2.1, 192.0.2.2:555");
   link("X-Forwarded-For: 2001:db8:1:2:3:4:5:6");
   EXPECT_THAT(log(), testing::AllOf(HasSubstr("at 192.0.2.2"), HasSubstr("at 2001:db8:1:2::/64")));
 }

@@ -175,6 +175,7 @@ TEST_F(Callers, AnInstanceInASlowStepBlocksNoTopic) {
   EXPECT_TRUE(eventually([&] { return blocked == 1; }));
   EXPECT_EQ(a.external_jobs().acquire({.topic = "t", .worker = "w"}).at(0).job.process_instance_id, second);
   released = true;
+  step.get();
 }
 
 }  // namespace

@@ -52,7 +52,15 @@ std::optional<FirstAccount> given_first_account(const std::string& database) {
   return FirstAccount{password, fmt::format("in {}", password_variable)};
 }
 
-FirstAccount generated_first_account(const std::string& database, Accounts& accounts) {
+FirstAccount settle_first_account(const std::optional<FirstAccount>& given, const std::string& database,
+                                  Accounts& accounts) {
+  if (given) {
+    // Otherwise a node that lacks the variable would make up a second password.
+    const bool is_first = is_postgresql_url(database) && !accounts.find(std::string(admin_account)).value().created;
+    const std::string password = given->password.value_or("");
+    if (is_first) accounts.offer_first_password(Accounts::is_fit(password) ? password : Accounts::random_password());
+    return *given;
+  }
   if (is_postgresql_url(database)) return shared_first_account(database, accounts);
   const std::string file = database + "-password";
   return {rest::stored_password(file), "in " + file};

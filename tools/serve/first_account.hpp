@@ -17,8 +17,9 @@ struct FirstAccount {
 /// What the environment says, if anything. Call it before any thread is started.
 std::optional<FirstAccount> given_first_account(const std::string& database);
 
-/// The generated password. That of a SQLite file lies beside it. Nodes on PostgreSQL share no folder, so the first of
-/// them keeps the password in its working directory, and the database keeps the hash for all.
-FirstAccount generated_first_account(const std::string& database, Accounts& accounts);
+/// The given password, or else the generated one. That of a SQLite file lies beside it. Nodes on PostgreSQL share no
+/// folder, so the first of them keeps it in its working directory, and the database keeps the hash for all.
+FirstAccount settle_first_account(const std::optional<FirstAccount>& given, const std::string& database,
+                                  Accounts& accounts);
 
 }  // namespace sluice::tools

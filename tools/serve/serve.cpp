@@ -104,7 +104,7 @@ void serve(const ServeOptions& options) {
                  .expired_message_retention = configuration.expired_message_retention,
                  .log = log,
                  .on_job = [metrics](const JobReport& job) { metrics->record(job); }});
-  const FirstAccount admin = given_admin ? *given_admin : generated_first_account(options.db, engine.accounts());
+  const FirstAccount admin = settle_first_account(given_admin, options.db, engine.accounts());
   configuration.outbound.bind(engine.handlers());
   for (const fs::path& file : files) deploy(engine, file, log);
 

@@ -55,6 +55,8 @@ class Accounts {
 
   /// 128 random bits, in hexadecimal.
   static std::string random_password();
+  /// True if its length is one that an account's password may have.
+  static bool is_fit(const std::string& password);
 
  private:
   runtime::Core& core_;
