@@ -43,11 +43,12 @@ TEST_F(PostgresqlCommand, NodesThatStartTogetherShareOneGeneratedPassword) {
   EXPECT_EQ(sluice({"account", "list", "--db", url(), "--json"}).json()["total"], 1);
 }
 
-TEST_F(PostgresqlCommand, ANodeThatIsGivenAPasswordTakesNoOther) {
-  nodes[0].environment = {"--unset=SLUICE_ADMIN_PASSWORD"};
+TEST_F(PostgresqlCommand, ANodeThatLacksThePasswordSharesTheFirstAndOneThatHasItTakesNoOther) {
   serve(one_call());
-  expect(200, client(1).get(instances));
-  std::getline(std::ifstream(password_files().at(0)), password);
+  nodes[0].environment = {"--unset=SLUICE_ADMIN_PASSWORD"};
+  nodes[1].environment = {"SLUICE_ADMIN_PASSWORD=another-secret"};
+  serve(one_call());
+  EXPECT_THAT(password_files(), testing::IsEmpty());
   expect(200, client(0).get(instances));
   expect(401, client(1).get(instances));
 }
