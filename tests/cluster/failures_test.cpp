@@ -214,7 +214,8 @@ TEST_F(PostgresqlCrash, AServerThatHangsGives503Too) {
   const auto stopped = Clock::now();
   HttpClient http = client(0);
   EXPECT_NO_THROW(expect(503, start_once(http, "a")));
-  EXPECT_NO_THROW(EXPECT_EQ(readiness(1), 503));
+  // A connection that was opened just before the hang may answer until the node gives up on them all.
+  EXPECT_NO_THROW(EXPECT_TRUE(eventually([&] { return readiness(1) == 503; })));
   report_time("From the hang until callers are answered", stopped);
   for (const pid_t process : processes) ::kill(process, SIGCONT);
   for (int node = 0; node < node_count; ++node) EXPECT_TRUE(eventually([&] { return readiness(node) == 200; }));
