@@ -93,7 +93,6 @@ class Copier {
 
   std::int64_t run(const std::string& target_name) {
     const std::vector<Table> tables = tables_of(source_);
-    progress_ = {};
     for (const Table& table : tables) {
       progress_.total_rows += table.rows;
       // Merely opening a database fills these.

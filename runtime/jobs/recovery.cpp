@@ -6,26 +6,19 @@
 
 #include "engine/jobs.hpp"
 #include "runtime/handler_call.hpp"
+#include "runtime/services/common.hpp"
 
 namespace sluice::runtime {
 
 UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
                                 const std::function<void(engine::Step&, engine::Token&)>& change) {
-  std::multimap<engine::Key, const persistence::JobRef*> by_root;
-  std::vector<engine::Key> roots;
-  for (const persistence::JobRef& job : jobs) {
-    by_root.emplace(job.root, &job);
-    roots.push_back(job.root);
-  }
-  const auto change_all = [&](UnitOfWork& unit) {
-    for (auto [at, end] = by_root.equal_range(unit.instance().root_key()); at != end; ++at) {
-      engine::Token* token = unit.instance().find(at->second->token);
-      if (token == nullptr || !token->job || token->job->key != at->second->job) continue;
-      unit.step().trace = token->job->trace;
-      change(unit.step(), *token);
-    }
+  const auto change_if_there = [&](engine::Step& step, const persistence::JobRef& ref) {
+    engine::Token* token = step.instance.find(ref.token);
+    if (token == nullptr || !token->job || token->job->key != ref.job) return;
+    step.trace = token->job->trace;
+    change(step, *token);
   };
-  auto misses = UnitOfWork::for_each(core, std::move(roots), change_all, if_busy);
+  auto misses = for_each_in_trees(core, jobs, change_if_there, if_busy);
   for (const auto& [root, error] : misses.failed) {
     core.log({.level = LogLevel::warning,
               .message = fmt::format("cannot change the jobs of instance {} yet: {}", root, message_of(error)),

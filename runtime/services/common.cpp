@@ -44,6 +44,15 @@ TriggerResult finish_with(Core& core, UnitOfWork& unit, Token& token, Once& once
   return result;
 }
 
+void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, Token&)>& change) {
+  const auto ref = a_running_instance.parse(id);
+  UnitOfWork unit(core, ref.root);
+  Token& instance = a_running_instance.token(unit.instance(), ref.key, id);
+  if (!instance.is_instance()) a_running_instance.not_found(id);
+  change(unit.step(), instance);
+  finish(core, unit);
+}
+
 void accept(Core& core, engine::Key root, const Trace& trace, const std::function<void(UnitOfWork&, bool)>& apply) {
   const auto step = [&](bool goes_on) {
     UnitOfWork unit(core, root, {.trace = trace});

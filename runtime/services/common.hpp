@@ -49,6 +49,25 @@ inline bool finish(Core& core, UnitOfWork& unit, const std::function<void()>& in
   return run_claims(core, unit.commit(inspect)).jobs > 0 || unit.had_mail();
 }
 
+/// One step on a running process instance's own token.
+void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, engine::Token&)>& change);
+
+/// As UnitOfWork::for_each, for things that each have a `root`. Those of one root share a step, in their order.
+template <class Item, class Change>
+UnitOfWork::Misses for_each_in_trees(Core& core, const std::vector<Item>& items, Change change,
+                                     UnitOfWork::IfBusy if_busy = UnitOfWork::IfBusy::wait) {
+  std::map<engine::Key, std::vector<const Item*>> by_root;
+  std::vector<engine::Key> roots;
+  for (const Item& item : items) {
+    by_root[item.root].push_back(&item);
+    roots.push_back(item.root);
+  }
+  const auto change_all = [&](UnitOfWork& unit) {
+    for (const Item* item : by_root.at(unit.instance().root_key())) change(unit.step(), *item);
+  };
+  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy);
+}
+
 /// For an answer from outside, which must be stored even if what follows it fails. `apply` is first asked to go on
 /// within its step and then, if that fails, to leave the rest to a job.
 void accept(Core& core, engine::Key root, const Trace& trace,

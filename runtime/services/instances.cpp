@@ -120,13 +120,10 @@ ProcessInstance Runtime::start_by_message(const std::string& message, const Star
 }
 
 void Runtime::delete_instance(const Id& process_instance_id, const std::string& reason) {
-  const auto ref = runtime::a_running_instance.parse(process_instance_id);
-  UnitOfWork unit(core_, ref.root);
-  Token& instance = runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id);
-  if (!instance.is_instance()) runtime::a_running_instance.not_found(process_instance_id);
-  engine::elements::delete_instance(unit.step(), instance,
-                                    reason.empty() ? "process instance deleted" : runtime::checked("a reason", reason));
-  runtime::finish(core_, unit);
+  runtime::change_instance(core_, process_instance_id, [&](engine::Step& step, Token& instance) {
+    engine::elements::delete_instance(
+        step, instance, reason.empty() ? "process instance deleted" : runtime::checked("a reason", reason));
+  });
 }
 
 void runtime::cancel_instances(Core& core, std::vector<Key> roots, const std::string& reason) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 #include <sluice/management.hpp>
 #include <sluice/messages.hpp>
 
@@ -22,12 +21,10 @@ constexpr runtime::Noun a_job{.name = "job", .is_in_instance = false};
 Token& find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view verb,
                 std::initializer_list<JobState> states) {
   Token& token = a_job.token(unit.instance(), core.reader.token_of_job(a_job.parse(id)), id);
-  if (token.job->is_parked && verb != "deleted")
-    throw Conflict(fmt::format("job {} is suspended, so it cannot be {}", id, verb));
-  if (std::ranges::find(states, token.job->state) == states.end()) {
+  const JobState state = token.job->is_parked ? JobState::suspended : token.job->state;
+  if (std::ranges::find(states, state) == states.end()) {
     throw Conflict(fmt::format("job {} is {}, so it cannot be {}", id,
-                               token.job->state == JobState::dead ? "a dead letter" : to_string(token.job->state),
-                               verb));
+                               state == JobState::dead ? "a dead letter" : to_string(state), verb));
   }
   return token;
 }
@@ -40,23 +37,19 @@ void change_job(Core& core, const Id& id, std::string_view verb, std::initialize
 }
 
 std::size_t change_dead_letters(Core& core, const std::vector<Id>& ids, void (*change)(Step&, Token&)) {
-  std::map<Key, std::set<Key>> by_root;
-  std::vector<Key> roots;
+  std::vector<engine::Ref> jobs;
   for (const Id& id : ids) {
-    const auto ref = engine::Ref::parse(id);
-    if (!ref) continue;
-    by_root[ref->root].insert(ref->key);
-    roots.push_back(ref->root);
+    if (const auto ref = engine::Ref::parse(id)) jobs.push_back(*ref);
   }
+  const auto place = [](engine::Ref ref) { return std::pair(ref.root, ref.key); };
+  std::ranges::sort(jobs, {}, place);
+  jobs.erase(std::ranges::unique(jobs, {}, place).begin(), jobs.end());
   std::size_t count = 0;
-  UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
-    const Key root = unit.instance().root_key();
-    for (const Key job : by_root[root]) {
-      const Key key = core.reader.token_of_job({root, job});
-      if (key == 0 || unit.instance().get(key).job->state != JobState::dead) continue;
-      change(unit.step(), unit.instance().get(key));
-      ++count;
-    }
+  runtime::for_each_in_trees(core, jobs, [&](Step& step, engine::Ref job) {
+    const Key key = core.reader.token_of_job(job);
+    if (key == 0 || step.instance.get(key).job->state != JobState::dead) return;
+    change(step, step.instance.get(key));
+    ++count;
   }).throw_first();
   return count;
 }
@@ -131,7 +124,8 @@ std::size_t Management::retry_all(const std::vector<Id>& job_ids) {
 }
 
 void Management::delete_job(const Id& job_id) {
-  change_job(core_, job_id, "deleted", {JobState::ready, JobState::scheduled, JobState::dead}, engine::jobs::remove);
+  change_job(core_, job_id, "deleted", {JobState::ready, JobState::scheduled, JobState::suspended, JobState::dead},
+             engine::jobs::remove);
 }
 
 std::size_t Management::delete_dead_letters(const std::vector<Id>& job_ids) {

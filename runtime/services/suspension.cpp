@@ -13,8 +13,8 @@ using engine::Key;
 using engine::Token;
 using persistence::Connection;
 using persistence::Suspensions;
+using runtime::change_instance;
 using runtime::Core;
-using runtime::UnitOfWork;
 
 const char* state_name(bool is_suspended) { return is_suspended ? "suspended" : "active"; }
 
@@ -34,15 +34,6 @@ void set_state(engine::Step& step, Token& instance, bool suspends) {
   step.record(suspends ? engine::Event::Kind::suspended : engine::Event::Kind::activated, instance).element.clear();
 }
 
-void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, Token&)>& change) {
-  const auto ref = runtime::a_running_instance.parse(id);
-  UnitOfWork unit(core, ref.root);
-  Token& instance = runtime::a_running_instance.token(unit.instance(), ref.key, id);
-  if (!instance.is_instance()) runtime::a_running_instance.not_found(id);
-  change(unit.step(), instance);
-  runtime::finish(core, unit);
-}
-
 void set_instance_state(Core& core, const Id& id, bool suspends) {
   change_instance(core, id, [&](engine::Step& step, Token& instance) {
     if (instance.header->is_suspended == suspends) {
@@ -55,16 +46,8 @@ void set_instance_state(Core& core, const Id& id, bool suspends) {
 /// It is safe to do again.
 void carry_out(Core& core, const Suspensions::Plan& plan) {
   const auto set_all = [&](const std::vector<engine::Ref>& refs) {
-    std::multimap<Key, Key> by_root;
-    std::vector<Key> roots;
-    for (const engine::Ref ref : refs) {
-      by_root.emplace(ref.root, ref.key);
-      roots.push_back(ref.root);
-    }
-    UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
-      for (auto [at, end] = by_root.equal_range(unit.instance().root_key()); at != end; ++at) {
-        if (Token* instance = unit.instance().find(at->second)) set_state(unit.step(), *instance, plan.suspends);
-      }
+    runtime::for_each_in_trees(core, refs, [&](engine::Step& step, engine::Ref ref) {
+      if (Token* instance = step.instance.find(ref.key)) set_state(step, *instance, plan.suspends);
     }).throw_first();
   };
   const auto set_row = [&] {
