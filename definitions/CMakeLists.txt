@@ -3,7 +3,7 @@ find_package(pugixml REQUIRED)
 find_package(Boost REQUIRED)
 find_package(pegtl REQUIRED)
 find_library(SLUICE_CCTZ cctz REQUIRED)
-pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -75,4 +75,17 @@ void leave(Step& step, Token& token) {
   variables::set_all(step.instance, token.role == Role::iteration ? token : step.instance.get(token.parent), outputs);
 }
 
+void keep_result(Step& step, Token& token) {
+  Token& holder = step.instance.get(token.instance);
+  step.instance.touch(holder);
+  std::vector<std::string> names = std::exchange(holder.header->outputs, {});
+  if (!token.node->outputs.empty()) names.clear();
+  for (const Parameter& output : token.node->outputs) names.push_back(output.name);
+  Variables result;
+  for (const std::string& name : names) {
+    if (const Value* value = variables::find(step.instance, token, name)) result.emplace(name, *value);
+  }
+  step.record(Event::Kind::result, token).variables = std::move(result);
+}
+
 }  // namespace sluice::engine::data

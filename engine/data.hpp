@@ -20,4 +20,7 @@ void receive(Step& step, Token& token, const definitions::Node& catcher, const V
 void enter(Step& step, Token& token);
 void leave(Step& step, Token& token);
 
+/// Puts what a step has set, or its output parameters if it has any, into history as the instance's result.
+void keep_result(Step& step, Token& token);
+
 }  // namespace sluice::engine::data

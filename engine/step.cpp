@@ -87,7 +87,7 @@ void Step::do_arrive(Token& token) {
   }
   if (token.node->async && !token.is_loop_body() && !elements::is_its_own_job(*this, token)) {
     jobs::create(*this, token, JobKind::enter, token.node->exclusive);
-  } else if (arrivals_ > budget || is_suspended(token)) {
+  } else if (arrivals_ > budget || goes_on_in_a_job || is_suspended(token)) {
     jobs::create(*this, token, JobKind::resume, false);
   } else {
     do_enter(token);
@@ -132,6 +132,7 @@ void Step::complete(Token& token) {
 void Step::conclude(Token& token) {
   notify(*this, token, token.node->listeners, "end");
   if (!token.is_loop_body()) data::leave(*this, token);
+  if (token.node->gives_result && token.role != Role::iteration) data::keep_result(*this, token);
   close_visit(token, {});
 }
 

@@ -45,6 +45,8 @@ class Step {
   std::shared_ptr<Errand> errand;
   /// Tokens are cancelled without running the model's code.
   bool is_quiet = false;
+  /// Tokens enter no node in this step.
+  bool goes_on_in_a_job = false;
 
   /// Runs until every token waits.
   void drain();

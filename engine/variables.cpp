@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sluice/error.hpp>
 
 #include "engine/correlation.hpp"
@@ -89,6 +90,16 @@ void store(Instance& instance, Token& token, const std::string& name, Value valu
   }
 }
 
+void note_output(Instance& instance, Token& writer, const std::string& name) {
+  Token* at = &writer;
+  while (at != nullptr && !at->node->gives_result) at = outer(instance, *at);
+  if (at == nullptr) return;
+  Token& holder = instance.get(writer.instance);
+  if (std::ranges::count(holder.header->outputs, name) != 0) return;
+  instance.touch(holder);
+  holder.header->outputs.push_back(name);
+}
+
 }  // namespace
 
 const Value* find(Instance& instance, Token& token, std::string_view name, Reach reach) {
@@ -122,6 +133,7 @@ void set(Instance& instance, Token& token, const std::string& name, Value value,
     instance.transient[target.scope].insert_or_assign(name, std::move(value));
     return;
   }
+  if (token.definition->process->has_result_step) note_output(instance, token, name);
   if (target.definition->process->takes_messages) {
     instance.changes().hints[{target.scope, name}] = {target.instance, correlation::hint(name, value)};
   }

@@ -21,6 +21,8 @@ class Catalog {
     const std::string& name;
     const std::string& content;
     std::vector<std::shared_ptr<const definitions::Process>> processes;
+    /// The name of the start trigger that it defines, if any.
+    std::string trigger;
   };
   struct Deployed {
     engine::Key deployment;

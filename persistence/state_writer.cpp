@@ -96,12 +96,12 @@ class ChangeWriter {
       return;
     }
     connection_.post(
-        "INSERT INTO instance SELECT ?1, ?2, ?3, id, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0 FROM definition"
+        "INSERT INTO instance SELECT ?1, ?2, ?3, id, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, 0, ?14 FROM definition"
         " WHERE id = ?4 AND deleted = 0",
         {token.key, root_, null_if_zero(header.calling_instance), token.definition->key,
          null_if_empty(header.business_key), null_if_empty(header.name), now_, null_if_empty(header.start_user),
          header.start_activity, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason),
-         null_if_empty(header.business_status)},
+         null_if_empty(header.business_status), null_if_zero(header.start_trigger)},
         [definition = token.definition] {
           return std::make_exception_ptr(
               NotFound(fmt::format("the process definition {} has been deleted", definition->id)));

@@ -24,6 +24,10 @@
 
 namespace sluice::runtime {
 
+namespace triggers {
+class Supervisor;
+}
+
 /// The parts of one engine.
 class Core {
  public:
@@ -66,6 +70,7 @@ class Core {
   Lease lease;
   Chores chores{*this};
   Peers peers{*this};
+  std::shared_ptr<triggers::Supervisor> start_triggers;
 
  private:
   std::mutex executor_mutex_;

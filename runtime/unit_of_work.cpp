@@ -206,37 +206,42 @@ ClaimList UnitOfWork::commit(const std::function<void()>& inspect) {
   return claims;
 }
 
+void UnitOfWork::Batch::add(Key root, Settings settings, persistence::Locks::Guard lock,
+                            const std::function<void(UnitOfWork&)>& change) {
+  settings.runs_jobs = false;
+  std::list<UnitOfWork> added;
+  UnitOfWork& unit = added.emplace_back(core_, root, std::move(settings), std::move(lock));
+  change(unit);
+  has_changed_ |= unit.prepare() || !unit.extras_.empty();
+  units_.splice(units_.end(), added);
+}
+
+void UnitOfWork::Batch::commit() {
+  std::list<UnitOfWork> units = std::exchange(units_, {});
+  if (units.empty()) return;
+  if (std::exchange(has_changed_, false)) {
+    core_.database.write([&](persistence::Connection& connection) {
+      for (UnitOfWork& unit : units) unit.write(connection);
+    });
+  }
+  ClaimList claims;
+  std::vector<Subscriber> left_to_the_executor;
+  for (UnitOfWork& unit : units) unit.publish(claims, left_to_the_executor);
+  units.front().hand_out(std::move(claims));
+}
+
 UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
                                         const std::function<void(UnitOfWork&)>& change, IfBusy if_busy) {
-  constexpr std::size_t per_commit = 128;
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   Misses misses;
-  std::list<UnitOfWork> units;
-  bool has_changed = false;
+  Batch batch(core);
   const auto add = [&](Key root, std::optional<persistence::Locks::Guard> lock) {
-    std::list<UnitOfWork> added;
     try {
-      change(added.emplace_back(core, root, Settings{.runs_jobs = false},
-                                lock ? std::move(*lock) : core.database.locks().acquire(root)));
-      has_changed |= added.back().prepare();
-      units.splice(units.end(), added);
+      batch.add(root, {}, lock ? std::move(*lock) : core.database.locks().acquire(root), change);
     } catch (const Error&) {
       misses.failed.emplace(root, std::current_exception());
     }
-  };
-  const auto commit_all = [&] {
-    if (units.empty()) return;
-    if (std::exchange(has_changed, false)) {
-      core.database.write([&](persistence::Connection& connection) {
-        for (UnitOfWork& unit : units) unit.write(connection);
-      });
-    }
-    ClaimList claims;
-    std::vector<Subscriber> left_to_the_executor;
-    for (UnitOfWork& unit : units) unit.publish(claims, left_to_the_executor);
-    units.front().hand_out(std::move(claims));
-    units.clear();
   };
 
   std::vector<Key> busy;
@@ -246,13 +251,13 @@ UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
     } else {
       busy.push_back(root);
     }
-    if (units.size() == per_commit) commit_all();
+    if (batch.size() == Batch::best_size) batch.commit();
   }
-  commit_all();
+  batch.commit();
   if (if_busy == IfBusy::skip) misses.skipped.swap(busy);
   for (const Key root : busy) {
     add(root, std::nullopt);
-    commit_all();
+    batch.commit();
   }
   return misses;
 }

@@ -55,6 +55,25 @@ class UnitOfWork {
   /// True if messages that were waiting have moved an instance on since the commit.
   bool had_mail() const { return had_mail_; }
 
+  /// Steps on different roots that share one commit. Their jobs are left to the executor, and they must run no handler.
+  class Batch {
+   public:
+    static constexpr std::size_t best_size = 128;
+    explicit Batch(Core& core) : core_(core) {}
+
+    /// If `change` or what follows from it throws, the batch is as it was.
+    void add(engine::Key root, Settings settings, persistence::Locks::Guard lock,
+             const std::function<void(UnitOfWork&)>& change);
+    std::size_t size() const { return units_.size(); }
+    /// Leaves it empty, even if it throws.
+    void commit();
+
+   private:
+    Core& core_;
+    std::list<UnitOfWork> units_;
+    bool has_changed_ = false;
+  };
+
   enum class IfBusy : std::uint8_t { wait, skip };
   /// The roots that were left as they were.
   struct Misses {

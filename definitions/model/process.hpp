@@ -59,6 +59,8 @@ struct Node {
   std::vector<Parameter> inputs, outputs;
   std::vector<ExceptionMapping> exception_mappings;
   bool is_for_compensation = false;
+  /// What it sets is the instance's result.
+  bool gives_result = false;
 
   /// Of an event, and of a receive task that takes a message.
   EventDefinition event;
@@ -109,6 +111,7 @@ struct Process {
   /// True if a step may run a handler before it commits.
   bool calls_in_step = false;
   bool has_inclusive_join = false;
+  bool has_result_step = false;
   /// True if a running instance can wait for a message.
   bool takes_messages = false;
   bool limits_callback_variables = false;

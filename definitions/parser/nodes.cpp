@@ -119,6 +119,8 @@ void read_node(const Reader& reader, Node& node) {
   read_job_settings(reader, node);
   node.listeners = read_listeners(reader, "executionListener", {"start", "end"});
   read_parameters(reader, node);
+  node.gives_result = reader.extension_flag("processResult");
+  reader.file.process->has_result_step |= node.gives_result;
   if (kind.family == Family::activity) {
     node.skip = reader.extension_expression("skipExpression");
     // Camunda sets up each instance's job on the loop's own element.

@@ -30,6 +30,8 @@ struct Event {
     variables_set,
     suspended,
     activated,
+    /// The output of a step that the model marks as its result.
+    result,
   };
 
   Kind kind = Kind::visit;

@@ -134,6 +134,9 @@ struct Header {
   /// Not stored here: these go to the instance's row in its first step.
   std::string start_activity;
   Key calling_instance = 0;
+  Key start_trigger = 0;
+  /// The variables that a step which gives the result has set so far.
+  std::vector<std::string> outputs;
 };
 
 struct Subscription {

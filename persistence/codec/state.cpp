@@ -41,7 +41,8 @@ template <>
 struct Fields<engine::Header> {
   static void each(auto& header, auto& archive) {
     archive(header.revision, header.business_key, header.start_user, header.exclusive_job, header.name, header.spent,
-            header.conditions, header.end_activity, header.delete_reason, header.business_status, header.is_suspended);
+            header.conditions, header.end_activity, header.delete_reason, header.business_status, header.is_suspended,
+            header.outputs);
   }
 };
 

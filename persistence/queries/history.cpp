@@ -129,7 +129,7 @@ Activity to_activity(const Tree& tree, const engine::Definition& definition, con
 }
 
 std::string_view describe(const Event& event) {
-  constexpr std::array<std::string_view, 13> words{"completed",
+  constexpr std::array<std::string_view, 14> words{"completed",
                                                    "",
                                                    "",
                                                    "called",
@@ -141,7 +141,8 @@ std::string_view describe(const Event& event) {
                                                    "triggered",
                                                    "variables set",
                                                    "suspended",
-                                                   "activated"};
+                                                   "activated",
+                                                   ""};
   const bool was_cancelled = event.kind == Event::Kind::visit && !event.detail.empty();
   return was_cancelled ? "cancelled" : words.at(static_cast<std::size_t>(event.kind));
 }

@@ -85,6 +85,9 @@ Vocabulary vocabulary_of(Listed records) {
       words.filters.emplace("expired", Vocabulary::Takes::flag);
       return words;
     }
+    case Listed::start_requests:
+    case Listed::audit:
+      return {};
     case Listed::activities:
       return persistence::activity_vocabulary();
     case Listed::variables:

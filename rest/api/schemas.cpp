@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 
 #include "rest/api/wire_variables.hpp"
@@ -12,15 +11,8 @@
 namespace sluice::rest {
 namespace {
 
-struct Named {
-  std::string_view name;
-  std::string_view members;
-  /// Another whose members it has too.
-  std::string_view base;
-};
-
 // tests/clients compares the replies below with those of a server.
-constexpr auto records = std::to_array<Named>({
+const Schemas common_schemas = {
     {"Error", "message! exception!"},
     {"Status", "status!"},
     {"Engine", "name! version! resourceUrl exception"},
@@ -112,13 +104,19 @@ constexpr auto records = std::to_array<Named>({
     {"WorkerResult", "variables:Variables", "Worker"},
     {"WorkerError", "errorCode", "WorkerResult"},
     {"WorkerFailure", "errorMessage errorDetails retries:integer retryTimeout:duration", "Worker"},
-});
+};
+
+const Named& named(std::string_view name) {
+  for (const Schemas* schemas : {&common_schemas, &repair_schemas, &start_trigger_schemas, &insight_schemas}) {
+    if (const auto found = std::ranges::find(*schemas, name, &Named::name); found != schemas->end()) return *found;
+  }
+  throw std::logic_error(fmt::format("there is no schema '{}'", name));
+}
 
 std::vector<Member> members_of(std::string_view name) {
-  const auto* found = std::ranges::find(records, name, &Named::name);
-  if (found == records.end()) throw std::logic_error(fmt::format("there is no schema '{}'", name));
-  std::vector<Member> members = found->base.empty() ? std::vector<Member>() : members_of(found->base);
-  std::ranges::move(read_members(found->members), std::back_inserter(members));
+  const Named& found = named(name);
+  std::vector<Member> members = found.base.empty() ? std::vector<Member>() : members_of(found.base);
+  std::ranges::move(read_members(found.members), std::back_inserter(members));
   return members;
 }
 

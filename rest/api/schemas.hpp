@@ -18,6 +18,17 @@ struct Member {
   bool is_required = false;
 };
 
+struct Named {
+  std::string_view name;
+  std::string_view members;
+  /// Another whose members it has too.
+  std::string_view base;
+};
+using Schemas = std::vector<Named>;
+
+/// These stand beside their routes.
+extern const Schemas repair_schemas, start_trigger_schemas, insight_schemas;
+
 /// They have spaces between them.
 std::vector<Member> read_members(std::string_view members);
 

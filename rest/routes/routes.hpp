@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rest/api/router.hpp"
+#include "rest/api/schemas.hpp"
 
 namespace sluice::rest {
 
@@ -19,6 +20,9 @@ Routes variable_routes();
 Routes task_routes();
 Routes job_routes();
 Routes history_routes();
+Routes repair_routes();
+Routes start_trigger_routes();
+Routes insight_routes();
 
 /// A call of Flowable's that is answered with a 400 that names the missing feature.
 Route refused(std::string_view method, std::string pattern, Access access, std::string id, std::string_view feature);

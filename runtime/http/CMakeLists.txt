@@ -6,4 +6,5 @@ add_library(sluice_http STATIC ${sources})
 add_library(sluice::http ALIAS sluice_http)
 sluice_defaults(sluice_http)
 target_include_directories(sluice_http PUBLIC include PRIVATE .)
-target_link_libraries(sluice_http PUBLIC sluice::sluice PRIVATE sluice_definitions_internal CURL::libcurl fmt::fmt)
+target_link_libraries(sluice_http PUBLIC sluice::sluice
+  PRIVATE sluice_runtime_internal sluice_definitions_internal CURL::libcurl fmt::fmt)

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "secrets/filler.hpp"
+#include "runtime/secrets/filler.hpp"
 
 namespace sluice::runtime::http {
 

@@ -8,6 +8,7 @@
 namespace sluice {
 namespace {
 
+using namespace runtime;
 using namespace runtime::http;
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }

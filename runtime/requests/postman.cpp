@@ -6,7 +6,6 @@
 
 #include "engine/elements/elements.hpp"
 #include "engine/elements/events.hpp"
-#include "runtime/requests/once.hpp"
 #include "runtime/requests/recipients.hpp"
 #include "runtime/services/common.hpp"
 
@@ -55,13 +54,13 @@ Postman::Attempt Postman::hand_over(UnitOfWork& unit, const Letter& letter, Purp
     unit.also([&](Connection& connection) { Mailbox::remove(connection, letter.key); });
     step.cause = fmt::format("{}-{:x}", letter.key, letter.expires.time_since_epoch().count());
   } else {
-    step.cause = purpose.once->cause();
+    step.cause = purpose.sender->cause;
   }
   step.user = letter.user;
   step.trace = letter.trace;
   try {
     const MessageResult result = act(stored ? *stored : letter.variables);
-    if (letter.key == 0) purpose.once->keep(unit, result);
+    if (letter.key == 0) purpose.sender->keep(unit, result);
     std::ranges::move(unit.commit(), std::back_inserter(claims_));
     has_delivered_ = true;
     if (purpose.letter != nullptr && purpose.letter->key == letter.key) return {result};
@@ -137,11 +136,11 @@ Postman::Attempt Postman::start(Purpose purpose) {
   });
 }
 
-Postman::Attempt Postman::attempt(const Letter& letter, Once* once) {
+Postman::Attempt Postman::attempt(const Letter& letter, const Sender* sender) {
   while (letter.key == 0 || (letter.expires > core_.now() && core_.mailbox.has(letter.key))) {
     const auto recipient = recipients::find(core_, letter);
     if (!recipient && !letter.may_start) break;
-    Attempt made = recipient ? visit(*recipient, {&letter, once}) : start({&letter, once});
+    Attempt made = recipient ? visit(*recipient, {&letter, sender}) : start({&letter, sender});
     // A subscriber may have moved on since it was found.
     if (made.result || !made.obstacle.empty() || (!recipient && !made.made_way)) return made;
   }

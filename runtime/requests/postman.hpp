@@ -8,7 +8,16 @@
 
 namespace sluice::runtime {
 
-class Once;
+/// Whoever sends a new message.
+struct Sender {
+  /// For Step::cause.
+  std::string cause;
+  /// Adds the sender's own record of the outcome to the commit that brings it about.
+  std::function<void(UnitOfWork&, const MessageResult&)> keep;
+};
+
+/// See Messages::send.
+MessageResult send_message(Core& core, const Message& message, const Sender& sender);
 
 /// Takes messages to their subscribers, for one call or one chore. A message leaves the mailbox in the commit of the
 /// step that it causes, and a subscriber always gets the oldest that is meant for it.
@@ -36,7 +45,7 @@ class Postman {
   };
   /// Delivers a letter, or starts an instance with it. A new one's failure is thrown, and a stored one's is noted on
   /// it.
-  Attempt attempt(const persistence::Letter& letter, Once* once = nullptr);
+  Attempt attempt(const persistence::Letter& letter, const Sender* sender = nullptr);
   /// Tries a letter that has just been stored. If that fails, the second look makes up for it.
   void follow_up(const persistence::Letter& letter);
 
@@ -50,7 +59,7 @@ class Postman {
   /// The letter that an attempt is made for, if any.
   struct Purpose {
     const persistence::Letter* letter = nullptr;
-    Once* once = nullptr;
+    const Sender* sender = nullptr;
   };
   Attempt visit(engine::Ref subscriber, Purpose purpose);
   Attempt start(Purpose purpose);

@@ -5,7 +5,8 @@
 
 namespace sluice::runtime {
 
-Waiters::Place::Place(Waiters& waiters, std::string channel) : waiters_(waiters), channel_(std::move(channel)) {
+Waiters::Place::Place(Waiters& waiters, std::string channel, std::function<void()> on_news)
+    : waiters_(waiters), channel_(std::move(channel)), on_news_(std::move(on_news)) {
   const std::lock_guard lock(waiters_.mutex_);
   line_ = &waiters_.lines_[channel_];
   position_ = line_->insert(line_->end(), this);
@@ -29,6 +30,7 @@ Waiters::Place::~Place() {
 void Waiters::Place::wake() {
   has_news_ = true;
   signal_.notify_one();
+  if (on_news_) on_news_();
 }
 
 bool Waiters::Place::wait(Clock::time_point deadline, const std::stop_token& stop) {

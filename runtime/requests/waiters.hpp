@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <functional>
 #include <list>
 #include <mutex>
 #include <sluice/time.hpp>
@@ -22,7 +23,8 @@ class Waiters {
   /// Take one before the first look, so that no news is missed between a look and the next wait.
   class Place {
    public:
-    Place(Waiters& waiters, std::string channel);
+    /// `on_news` serves one who does not wait. It must be quick, and must not use the waiters.
+    Place(Waiters& waiters, std::string channel, std::function<void()> on_news = nullptr);
     ~Place();
     Place(const Place&) = delete;
     Place& operator=(const Place&) = delete;
@@ -36,6 +38,7 @@ class Waiters {
 
     Waiters& waiters_;
     std::string channel_;
+    std::function<void()> on_news_;
     std::list<Place*>* line_;
     std::list<Place*>::iterator position_;
     std::condition_variable_any signal_;

@@ -72,34 +72,40 @@ Duration time_to_wait(runtime::Core& core, const Message& message, const std::st
 
 }  // namespace
 
+MessageResult runtime::send_message(Core& core, const Message& message, const Sender& sender) {
+  const Recipient& to = message.to;
+  Letter letter = letter_of(message);
+  if (to.business_key.empty() && to.process_instance_id.empty()) {
+    letter.hint = core.variable_index.rarest(letter.name, to.correlation);
+  }
+  Postman postman(core);
+  const auto attempt = postman.attempt(letter, &sender);
+  auto result = attempt.result;
+  if (!result) {
+    const Time now = core.now();
+    letter.expires = now + time_to_wait(core, message, attempt.obstacle);
+    letter.due = std::min(now + Mailbox::second_look, letter.expires);
+    letter.key = core.keys.next();
+    result = {.outcome = MessageResult::Outcome::buffered, .message_id = std::to_string(letter.key)};
+    UnitOfWork unit(core, letter.key, {.is_new = true});
+    unit.also([&](Connection& connection) { Mailbox::add(connection, letter, now); });
+    sender.keep(unit, *result);
+    std::ignore = unit.commit();
+    core.scheduler.wake_at(letter.due);
+    postman.follow_up(letter);
+  }
+  postman.serve();
+  return *result;
+}
+
 MessageResult Messages::send(const Message& message) {
   const Recipient& to = message.to;
   runtime::Once once(core_, message, "message", message.name, to.business_key, to.process_instance_id, to.process_key,
                      to.correlation, message.variables, message.time_to_live.value_or(Duration(-1)).count(),
                      message.start_if_absent);
   if (auto answer = once.earlier<MessageResult>()) return *answer;
-  Letter letter = letter_of(message);
-  if (to.business_key.empty() && to.process_instance_id.empty()) {
-    letter.hint = core_.variable_index.rarest(letter.name, to.correlation);
-  }
-  runtime::Postman postman(core_);
-  const auto attempt = postman.attempt(letter, &once);
-  auto result = attempt.result;
-  if (!result) {
-    const Time now = core_.now();
-    letter.expires = now + time_to_wait(core_, message, attempt.obstacle);
-    letter.due = std::min(now + Mailbox::second_look, letter.expires);
-    letter.key = core_.keys.next();
-    result = {.outcome = MessageResult::Outcome::buffered, .message_id = std::to_string(letter.key)};
-    runtime::UnitOfWork unit(core_, letter.key, {.is_new = true});
-    unit.also([&](Connection& connection) { Mailbox::add(connection, letter, now); });
-    once.keep(unit, *result);
-    std::ignore = unit.commit();
-    core_.scheduler.wake_at(letter.due);
-    postman.follow_up(letter);
-  }
-  postman.serve();
-  return *result;
+  const auto keep = [&](runtime::UnitOfWork& unit, const MessageResult& result) { once.keep(unit, result); };
+  return runtime::send_message(core_, message, {once.cause(), keep});
 }
 
 Query<BufferedMessage> Messages::buffered() {

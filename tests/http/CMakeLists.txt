@@ -1,5 +1,5 @@
 if(SLUICE_BUILD_TOOLS)
   find_package(CURL REQUIRED)
-  sluice_suite(http sluice::http sluice_serve CURL::libcurl)
+  sluice_suite(http sluice::http sluice_runtime_internal sluice_serve CURL::libcurl)
   target_include_directories(http_test PRIVATE "${PROJECT_SOURCE_DIR}/runtime/http")
 endif()

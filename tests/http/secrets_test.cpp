@@ -1,7 +1,7 @@
 #include <sluice/url_handler.hpp>
 
 #include "outside.hpp"
-#include "secrets/redactor.hpp"
+#include "runtime/secrets/redactor.hpp"
 
 namespace sluice::test {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 const auto is_masked = AllOf(HasSubstr("***"), Not(HasSubstr("k3y")), Not(HasSubstr("Zq9")));
 
 TEST(Redactor, FindsEscapedPartialAndOverlappingSecrets) {
-  runtime::http::Redactor redactor;
+  runtime::Redactor redactor;
   for (const char* secret : {"a/é\"😀 %", "Bearer 0123456789abcdef", "onetwo", "twothree"}) redactor.add(secret);
   for (const char* text : {"a/é\"😀 %", "a%2f%C3%A9%22%F0%9F%98%80+%25", R"(a\/\u00E9\"\ud83d\ude00 %)",
                            "a&#x2F;&#233;&quot;😀%20%", "0123456789abcdef", "b25ldHdv", "onetwothree"}) {

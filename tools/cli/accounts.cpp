@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "grammar.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -134,6 +135,34 @@ void revoke_token(const Arguments& arguments) {
   report.set("id", arguments.target);
   report.say(fmt::format("Revoked token {}.", arguments.target));
   report.print();
+}
+
+void add_access_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& accounts = group(app, "account", "Who may use the server");
+  const auto on_account = [&](const char* name, const char* help, Command command) {
+    return Grammar(accounts, arguments, name, help, command).on_database().target("NAME", "The account", true);
+  };
+  on_account("create", "Create an account", create_account)
+      .roles()
+      .password()
+      .flag("--create", &Arguments::create, "Create the database if it does not exist");
+  Grammar(accounts, arguments, "list", "List accounts", list_accounts).on_database().limit();
+  on_account("set-roles", "Replace an account's roles", set_account_roles).roles();
+  on_account("set-password", "Replace or remove an account's password", set_account_password).password();
+  on_account("delete", "Delete an account and its tokens", delete_account);
+
+  CLI::App& tokens = group(app, "token", "Bearer tokens, each with the roles of its account");
+  Grammar(tokens, arguments, "create", "Create a token and print it, once", create_token)
+      .on_database()
+      .target("ACCOUNT", "Whose it is", true)
+      .options(
+          {{"--label", "TEXT", &Arguments::name, "What it is for"},
+           {"--ttl", "DURATION", &Arguments::lifetime, "How long it works, such as P90D. By default, until revoked"}});
+  Grammar(tokens, arguments, "list", "List tokens, without their secrets", list_tokens)
+      .on_database()
+      .target("ACCOUNT", "Only this account's")
+      .limit();
+  Grammar(tokens, arguments, "revoke", "Revoke a token", revoke_token).on_database().target("ID", "Its id", true);
 }
 
 }  // namespace sluice::cli

@@ -51,6 +51,12 @@ struct Arguments {
   std::string lifetime;
   std::vector<std::string> roles;
   std::string password_file;
+  /// ISO 8601 durations.
+  std::string older_than, timeout;
+  std::string rate, version, start_trigger;
+  std::vector<std::string> from, to, mappings;
+  bool immediate = false;
+  bool wait = false;
   bool all = false;
   bool async = false;
   bool create = false;
@@ -106,49 +112,8 @@ inline Engine open_engine(const Arguments& arguments) {
 /// Prints its result, and throws if it fails.
 using Command = void (*)(const Arguments&);
 
-// models.cpp
-void validate_models(const Arguments& arguments);
-void deploy_models(const Arguments& arguments);
-void list_definitions(const Arguments& arguments);
-
-// instances.cpp
-void start_instance(const Arguments& arguments);
-void list_instances(const Arguments& arguments);
-void show_instance(const Arguments& arguments);
-void delete_instance(const Arguments& arguments);
-
-// waits.cpp
-void list_waits(const Arguments& arguments);
-void trigger_wait(const Arguments& arguments);
-void list_stray_triggers(const Arguments& arguments);
-
 // events.cpp
 void deliver_message(const Arguments& arguments);
 void send_signal(const Arguments& arguments);
-
-// messages.cpp
-void send_message(const Arguments& arguments);
-void list_messages(const Arguments& arguments);
-void delete_messages(const Arguments& arguments);
-
-// accounts.cpp
-void create_account(const Arguments& arguments);
-void list_accounts(const Arguments& arguments);
-void set_account_roles(const Arguments& arguments);
-void set_account_password(const Arguments& arguments);
-void delete_account(const Arguments& arguments);
-void create_token(const Arguments& arguments);
-void list_tokens(const Arguments& arguments);
-void revoke_token(const Arguments& arguments);
-
-// databases.cpp
-void copy_to_postgresql(const Arguments& arguments);
-
-// jobs.cpp
-void list_jobs(const Arguments& arguments);
-void list_dead_letters(const Arguments& arguments);
-void show_dead_letters(const Arguments& arguments);
-void retry_dead_letters(const Arguments& arguments);
-void delete_dead_letters(const Arguments& arguments);
 
 }  // namespace sluice::cli

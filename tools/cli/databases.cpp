@@ -3,6 +3,7 @@
 
 #include <sluice/databases.hpp>
 
+#include "grammar.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -44,6 +45,13 @@ void copy_to_postgresql(const Arguments& arguments) {
   report.say(fmt::format("Copied {} to {}. Each table was read back, and its checksum equals the original's.",
                          counted(rows, "row"), target));
   report.print();
+}
+
+void add_database_commands(CLI::App& app, Arguments& arguments) {
+  Grammar(group(app, "db", "Whole databases"), arguments, "copy",
+          "Copy a stopped SQLite database to PostgreSQL, with its running instances, and verify the copy",
+          copy_to_postgresql)
+      .between_databases();
 }
 
 }  // namespace sluice::cli

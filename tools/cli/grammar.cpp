@@ -201,6 +201,18 @@ Grammar& Grammar::dry_run() {
   return flag("--dry-run", &Arguments::dry_run, "Say what would change, and change nothing");
 }
 
+Grammar& Grammar::repeated(const char* name, const char* placeholder, std::vector<std::string> Arguments::* member,
+                           const char* help) {
+  add_repeated(name, placeholder, arguments_.*member, help);
+  return *this;
+}
+
+Grammar& Grammar::example(const char* words) {
+  const std::string before = app_.get_footer();
+  app_.footer(fmt::format("{}\n  sluice {}", before.starts_with("Examples:") ? before : "Examples:", words));
+  return *this;
+}
+
 CLI::App& group(CLI::App& app, const char* name, const char* help) {
   return *app.add_subcommand(name, help)->require_subcommand(0, 1);
 }

@@ -23,6 +23,16 @@ struct TextOption {
   const char* help;
 };
 
+namespace option {
+inline constexpr TextOption process{"--process", "KEY", &Arguments::process, "Only this process"};
+inline constexpr TextOption business_key{"--business-key", "KEY", &Arguments::business_key,
+                                         "The instance's business key"};
+inline constexpr TextOption instance{"--instance", "ID", &Arguments::instance, "Only this process instance"};
+inline constexpr TextOption activity{"--activity", "ID", &Arguments::activity, "Only this activity"};
+inline constexpr TextOption error_text{"--error", "TEXT", &Arguments::error, "Only if the last error contains this"};
+inline constexpr TextOption handler{"--handler", "NAME", &Arguments::handler, "Only jobs for this handler"};
+}  // namespace option
+
 /// Declares the options of one command.
 class Grammar {
  public:
@@ -44,6 +54,11 @@ class Grammar {
   Grammar& roles();
   Grammar& password();
   Grammar& dry_run();
+  /// An option that may be given several times.
+  Grammar& repeated(const char* name, const char* placeholder, std::vector<std::string> Arguments::* member,
+                    const char* help);
+  /// A line for the end of --help: what follows "sluice ".
+  Grammar& example(const char* words);
 
  private:
   CLI::Option* add(const TextOption& option);
@@ -56,6 +71,18 @@ class Grammar {
 };
 
 CLI::App& group(CLI::App& app, const char* name, const char* help);
+
+// Each group of commands is declared in the file that has its code.
+void add_model_commands(CLI::App& app, Arguments& arguments);
+void add_instance_commands(CLI::App& app, Arguments& arguments);
+void add_wait_commands(CLI::App& app, Arguments& arguments);
+void add_job_commands(CLI::App& app, Arguments& arguments);
+void add_message_commands(CLI::App& app, Arguments& arguments);
+void add_access_commands(CLI::App& app, Arguments& arguments);
+void add_database_commands(CLI::App& app, Arguments& arguments);
+void add_repair_commands(CLI::App& app, Arguments& arguments);
+void add_start_trigger_commands(CLI::App& app, Arguments& arguments);
+void add_insight_commands(CLI::App& app, Arguments& arguments);
 
 /// Runs the command that `words` name: `serve`, or one that `declare` adds. Returns false, after printing the help,
 /// if they name only a group. Throws UsageError if they do not parse.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "grammar.hpp"
 #include "report.hpp"
 #include "variables.hpp"
 
@@ -90,6 +91,34 @@ void delete_instance(const Arguments& arguments) {
   report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would delete" : "Deleted", instance->id,
                          instance->process_key));
   report.print();
+}
+
+void add_instance_commands(CLI::App& app, Arguments& arguments) {
+  Grammar(app, arguments, "start", "Start the latest version of a process", start_instance)
+      .on_database()
+      .target("KEY", "The process; or give --message")
+      .options({{"--message", "NAME", &Arguments::message, "Start the process that starts on this message"}})
+      .options({option::business_key, {"--name", "TEXT", &Arguments::name, "The instance's name"}})
+      .variables();
+
+  CLI::App& instances = group(app, "instance", "Process instances");
+  Grammar(instances, arguments, "list", "List instances, newest first", list_instances)
+      .on_database()
+      .options({option::process, option::business_key})
+      .state("By default running", {"running", "finished", "all"})
+      .conditions()
+      .limit();
+  Grammar(instances, arguments, "show", "Show state, waits, subscriptions, timers, variables, jobs and timeline",
+          show_instance)
+      .on_database()
+      .target("ID", "An instance id, or else a business key")
+      .options({option::business_key, option::process})
+      .limit();
+  Grammar(instances, arguments, "delete", "End an instance where it stands; its history stays", delete_instance)
+      .on_database()
+      .target("ID", "An instance id")
+      .options({option::business_key, option::process, {"--reason", "TEXT", &Arguments::reason, "Kept in history"}})
+      .dry_run();
 }
 
 }  // namespace sluice::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grammar.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
@@ -98,6 +99,33 @@ void retry_dead_letters(const Arguments& arguments) {
 
 void delete_dead_letters(const Arguments& arguments) {
   change_dead_letters({&Management::delete_dead_letters, "Deleted", "Would delete"}, arguments);
+}
+
+void add_job_commands(CLI::App& app, Arguments& arguments) {
+  const auto filters = {option::process,      option::activity, option::error_text,
+                        option::business_key, option::instance, option::handler};
+  Grammar(group(app, "job", "Jobs in any state"), arguments, "list", "List and count jobs", list_jobs)
+      .on_database()
+      .options(filters)
+      .state("Only jobs in this state", {"ready", "scheduled", "running", "suspended", "dead"})
+      .conditions()
+      .limit();
+
+  CLI::App& dead_letters = group(app, "deadletter", "Jobs that have used up their attempts");
+  const auto add = [&](const char* name, const char* help, Command command) {
+    Grammar(dead_letters, arguments, name, help, command)
+        .on_database()
+        .targets("ID", "Only these jobs")
+        .options(filters)
+        .conditions()
+        .flag("--all", &Arguments::all, "Every dead letter, if no id or filter is given")
+        .dry_run()
+        .limit();
+  };
+  add("list", "List and count dead letters", list_dead_letters);
+  add("show", "Show dead letters with the error of every attempt", show_dead_letters);
+  add("retry", "Requeue dead letters with a full set of attempts", retry_dead_letters);
+  add("delete", "Delete dead letters", delete_dead_letters);
 }
 
 }  // namespace sluice::cli

@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "grammar.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 #include "variables.hpp"
@@ -82,6 +83,33 @@ void delete_messages(const Arguments& arguments) {
   report.set("count", ids.size());
   report.say(fmt::format("Discarded {}.", counted(ids.size(), "message")));
   report.print();
+}
+
+void add_message_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& messages = group(app, "message", "Messages; `message NAME` is short for `message deliver NAME`");
+  Grammar(messages, arguments, "send", "Send a message that finds its receiver, and may wait for it", send_message)
+      .on_database()
+      .message_name()
+      .options({option::business_key, option::instance, option::process})
+      .correlation()
+      .options({{"--ttl", "DURATION", &Arguments::lifetime, "How long it may wait for its receiver, such as PT1H"}})
+      .flag("--start", &Arguments::start, "Start the process if no instance has the business key")
+      .variables();
+  Grammar(messages, arguments, "deliver", "Deliver a message to one execution that waits for it now", deliver_message)
+      .on_database()
+      .message_name()
+      .target("EXECUTION", "An execution id; or give --instance or --business-key")
+      .options({option::instance, option::business_key, option::activity, option::process})
+      .variables();
+  Grammar(messages, arguments, "list", "List messages that wait or have expired, oldest first", list_messages)
+      .on_database()
+      .options({{"--name", "NAME", &Arguments::message, "Only messages of this name"}, option::business_key})
+      .state("By default both", {"waiting", "expired"})
+      .conditions()
+      .limit();
+  Grammar(messages, arguments, "delete", "Discard messages that wait or have expired", delete_messages)
+      .on_database()
+      .targets("ID", "A message's id", true);
 }
 
 }  // namespace sluice::cli

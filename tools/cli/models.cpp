@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "configuration.hpp"
+#include "grammar.hpp"
 #include "model_files.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
@@ -117,6 +118,25 @@ void list_definitions(const Arguments& arguments) {
   Report report(arguments);
   report.list("Definitions", query);
   report.print();
+}
+
+void add_model_commands(CLI::App& app, Arguments& arguments) {
+  Grammar(app, arguments, "validate", "Check models without deploying them", validate_models)
+      .targets("PATH", "A model, an archive or a folder of them", true)
+      .bound_handlers();
+  Grammar(app, arguments, "deploy", "Deploy each file, unless it is unchanged", deploy_models)
+      .on_database()
+      .targets("PATH", "A model, an archive or a folder of them", true)
+      .bound_handlers()
+      .flag("--create", &Arguments::create, "Create the database if it does not exist")
+      .flag("--force", &Arguments::force, "Make a new version even of an unchanged file");
+  Grammar(group(app, "definition", "Deployed processes"), arguments, "list", "List the latest versions",
+          list_definitions)
+      .on_database()
+      .options({option::process})
+      .flag("--all", &Arguments::all, "Earlier versions too")
+      .conditions()
+      .limit();
 }
 
 }  // namespace sluice::cli

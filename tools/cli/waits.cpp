@@ -1,3 +1,4 @@
+#include "grammar.hpp"
 #include "report.hpp"
 #include "variables.hpp"
 
@@ -33,6 +34,30 @@ void list_stray_triggers(const Arguments& arguments) {
   Report report(arguments);
   report.list("Stray triggers", filtered(engine.management().stray_triggers(), arguments));
   report.print();
+}
+
+void add_wait_commands(CLI::App& app, Arguments& arguments) {
+  Grammar(group(app, "wait", "Executions that wait"), arguments, "list", "List what waits, and for what", list_waits)
+      .on_database()
+      .options({option::process, option::business_key, option::instance, option::activity})
+      .conditions()
+      .limit();
+  Grammar(app, arguments, "trigger", "Move a waiting execution on", trigger_wait)
+      .on_database()
+      .target("EXECUTION", "An execution id; or give --instance or --business-key")
+      .options({option::instance, option::business_key, option::activity, option::process})
+      .variables();
+  Grammar(app, arguments, "signal", "Broadcast a signal to whatever listens for it", send_signal)
+      .on_database()
+      .target("NAME", "The signal's name", true)
+      .flag("--async", &Arguments::async, "Deliver it to each listener in a job")
+      .variables();
+  Grammar(group(app, "stray-trigger", "Early triggers whose wait never came"), arguments, "list", "List them",
+          list_stray_triggers)
+      .on_database()
+      .options({option::instance})
+      .conditions()
+      .limit();
 }
 
 }  // namespace sluice::cli

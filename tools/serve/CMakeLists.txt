@@ -7,4 +7,4 @@ sluice_defaults(sluice_serve)
 target_include_directories(sluice_serve PUBLIC .)
 target_link_libraries(sluice_serve
   PUBLIC sluice::sluice sluice::rest
-  PRIVATE sluice::http spdlog::spdlog tomlplusplus::tomlplusplus fmt::fmt)
+  PRIVATE sluice::http sluice::network_triggers spdlog::spdlog tomlplusplus::tomlplusplus fmt::fmt)

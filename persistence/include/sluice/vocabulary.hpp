@@ -20,6 +20,8 @@ enum class Listed : std::uint8_t {
   messages,
   activities,
   variables,
+  start_requests,
+  audit,
 };
 
 struct Vocabulary {

@@ -6,6 +6,7 @@
 namespace sluice {
 
 void enable_outbound_tasks(Handlers& handlers, const OutboundOptions& options) {
+  using namespace runtime;
   using namespace runtime::http;
   namespace built_ins = definitions::built_ins;
   check(options.http);

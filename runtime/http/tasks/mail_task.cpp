@@ -138,6 +138,7 @@ void run_mail_task(Task& task, Transport& transport, const OutboundOptions& opti
 }  // namespace sluice::runtime::http
 
 void sluice::MailOptions::check() const {
+  using namespace runtime;
   using namespace runtime::http;
   runtime::http::check(limits);
   for (const std::string& login : {user, password}) parts_of(login);

@@ -4,7 +4,7 @@
 #include <sluice/outbound_tasks.hpp>
 
 #include "definitions/values/text.hpp"
-#include "secrets/filler.hpp"
+#include "runtime/secrets/filler.hpp"
 #include "transport/transport.hpp"
 
 namespace sluice::runtime::http {

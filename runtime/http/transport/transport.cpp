@@ -7,7 +7,7 @@
 #include <system_error>
 #include <utility>
 
-#include "secrets/filler.hpp"
+#include "runtime/secrets/filler.hpp"
 #include "transport/sockets.hpp"
 
 namespace sluice::runtime::http {

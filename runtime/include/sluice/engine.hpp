@@ -16,6 +16,10 @@
 
 namespace sluice {
 
+class Insight;
+class Repairs;
+class StartTriggers;
+
 std::string_view version();
 
 /// A workflow engine on one database. Every service is safe from any thread, and other engines, in this process or
@@ -42,6 +46,9 @@ class Engine {
   History& history() { return history_; }
   Accounts& accounts() { return accounts_; }
   Executor& executor() { return executor_; }
+  StartTriggers& start_triggers();
+  Repairs repairs();
+  Insight insight();
 
  private:
   std::unique_ptr<runtime::Core> core_;

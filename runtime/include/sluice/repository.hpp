@@ -19,6 +19,9 @@ struct Resource {
   std::string content;
 
   bool is_model() const { return name.ends_with(".bpmn") || name.ends_with(".bpmn20.xml"); }
+  /// True if it defines a start trigger: its name ends in .trigger or .trigger.xml, or it is an .xml file whose root
+  /// element is <trigger>.
+  bool is_trigger() const;
 };
 
 /// The files in a .bar or .zip archive, or any other file as it is. Throws InvalidArgument for a damaged archive or
@@ -59,6 +62,9 @@ struct SuspendOptions {
 class Repository {
  public:
   explicit Repository(runtime::Core& core) : core_(core) {}
+
+  /// As the function of that name, and it also checks trigger files, against the kinds that this engine has.
+  std::vector<Problem> validate(const std::vector<Resource>& resources, const std::vector<std::string>& handlers = {});
 
   /// Adds a version of each process. Running instances stay on theirs. Throws InvalidModel.
   DeployResult deploy(const std::vector<Resource>& resources, const DeployOptions& options = {});

@@ -1,4 +1,4 @@
-#include "secrets/redactor.hpp"
+#include "runtime/secrets/redactor.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "definitions/expression/encodings.hpp"
 #include "definitions/values/text.hpp"
 
-namespace sluice::runtime::http {
+namespace sluice::runtime {
 namespace {
 
 namespace text = definitions::text;
@@ -123,4 +123,4 @@ std::string Redactor::excerpt(std::string_view reply) const {
   return line.empty() ? line : ": " + printable(line, excerpt_size);
 }
 
-}  // namespace sluice::runtime::http
+}  // namespace sluice::runtime

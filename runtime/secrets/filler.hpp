@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "secrets/redactor.hpp"
+#include "runtime/secrets/redactor.hpp"
 
-namespace sluice::runtime::http {
+namespace sluice::runtime {
 
 using Parts = std::vector<FieldPart>;
 
@@ -34,4 +34,4 @@ class Filler {
   Redactor redactor_;
 };
 
-}  // namespace sluice::runtime::http
+}  // namespace sluice::runtime

@@ -1,4 +1,4 @@
-#include "secrets/filler.hpp"
+#include "runtime/secrets/filler.hpp"
 
 #include <algorithm>
 #include <sluice/error.hpp>
@@ -6,7 +6,7 @@
 #include "definitions/expression/encodings.hpp"
 #include "definitions/expression/expression.hpp"
 
-namespace sluice::runtime::http {
+namespace sluice::runtime {
 
 using Origin = FieldPart::Origin;
 
@@ -52,4 +52,4 @@ std::string Filler::fill(const Parts& parts) {
   return text;
 }
 
-}  // namespace sluice::runtime::http
+}  // namespace sluice::runtime

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sluice::runtime::http {
+namespace sluice::runtime {
 
 /// Takes secrets out of text that comes back from outside. It finds one whose characters are escaped for a URL, JSON or
 /// HTML in any mixture, and the Base64 of a whole one.
@@ -32,4 +32,4 @@ class Redactor {
   std::bitset<256> first_bytes_;
 };
 
-}  // namespace sluice::runtime::http
+}  // namespace sluice::runtime

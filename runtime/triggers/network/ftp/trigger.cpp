@@ -1,0 +1,11 @@
+#include "runtime/triggers/network/kinds.hpp"
+
+namespace sluice::runtime::triggers {
+
+TriggerKind ftp_kind(const NetworkOptions&) {
+  return {.id = "ftp", .make = [](const TriggerSettings&) -> std::unique_ptr<Trigger> {
+            throw InvalidArgument("this kind is not built yet");
+          }};
+}
+
+}  // namespace sluice::runtime::triggers
