@@ -14,7 +14,7 @@ namespace sluice::rest {
 struct Server::Parts {
   Parts(Engine& engine, Listener listener, const ServerOptions& options)
       : pipeline(engine, options, listener.tls() != nullptr, stop.get_token(), own_and_process_routes(*options.metrics),
-                 with_openapi("Sluice external worker API", worker_routes())),
+                 with_openapi("Sluice external worker API", worker_routes()), connector_routes()),
         http(std::move(listener), options.limits, [this](http::Request& request) { return pipeline.answer(request); }) {
     constructed.count_down();
   }

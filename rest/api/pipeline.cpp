@@ -11,6 +11,7 @@ namespace sluice::rest {
 namespace {
 
 constexpr std::string_view worker_base = "/external-job-api/";
+constexpr std::string_view connector_base = "/connectors/";
 constexpr auto bases = std::to_array<std::string_view>(
     {main_base, "/process-api/", "/app-rest/service/", "/flowable-rest/external-job-api/", worker_base});
 /// Where probes and Prometheus look by default. Each stands for the same name under management/.
@@ -64,13 +65,14 @@ std::string trace_id_of(const http::Request& request) {
 }  // namespace
 
 Pipeline::Pipeline(Engine& engine, const ServerOptions& options, bool has_tls, std::stop_token stop, Routes process,
-                   Routes worker)
+                   Routes worker, Routes connectors)
     : engine_(engine),
       options_(options),
       front_{has_tls, options.behind_proxy, options.public_url},
       authenticator_(engine.accounts(), options.password, options.log, std::move(stop)) {
   process_router_.add(std::move(process));
   worker_router_.add(std::move(worker));
+  connector_router_.add(std::move(connectors));
 }
 
 Response Pipeline::answer(http::Request& request) {
@@ -78,7 +80,8 @@ Response Pipeline::answer(http::Request& request) {
   Passage passage;
   Response response;
   try {
-    response = dispatch(request, passage);
+    const bool is_for_connector = path_of(request).starts_with(connector_base);
+    response = is_for_connector ? dispatch_to_connector(request, passage) : dispatch(request, passage);
   } catch (const http::Refusal& refusal) {
     response = http::error_response(refusal.status, refusal.what());
   } catch (const std::exception& error) {
@@ -97,12 +100,13 @@ Response Pipeline::answer(http::Request& request) {
 Response Pipeline::dispatch(http::Request& request, Passage& passage) {
   const std::string root_url = front_.root_url(request);
   const Place place = place_of(path_of(request));
-  passage.is_for_workers = place.base.ends_with(worker_base);
-  auto match = (passage.is_for_workers ? worker_router_ : process_router_).match(request.method(), place.segments);
+  const bool is_for_workers = place.base.ends_with(worker_base);
+  if (is_for_workers) passage.prefix = worker_base.substr(1);
+  auto match = (is_for_workers ? worker_router_ : process_router_).match(request.method(), place.segments);
   passage.route = match.route;
 
   // Whoever mistypes a callback has no account to log in with.
-  const bool is_callback = !passage.is_for_workers && !place.segments.empty() && place.segments.front() == "callbacks";
+  const bool is_callback = !is_for_workers && !place.segments.empty() && place.segments.front() == "callbacks";
   if (match.route == nullptr && is_callback) return no_route(request, match.other_methods);
 
   Account account;
@@ -126,17 +130,32 @@ Response Pipeline::dispatch(http::Request& request, Passage& passage) {
                               .query = http::parse_query(query_of(request))});
 }
 
+Response Pipeline::dispatch_to_connector(http::Request& request, Passage& passage) {
+  const std::string root_url = front_.root_url(request);
+  auto match =
+      connector_router_.match(request.method(), http::parse_path(path_of(request).substr(connector_base.size())));
+  passage.route = match.route;
+  passage.prefix = connector_base.substr(1);
+  if (match.route == nullptr) return no_route(request, match.other_methods);
+  request.begin_work(http::Caller::anonymous);
+  return match.route->answer({.engine = engine_,
+                              .request = request,
+                              .base_url = root_url + std::string(connector_base),
+                              .arguments = std::move(match.arguments),
+                              .query = http::parse_query(query_of(request))});
+}
+
 void Pipeline::record(const http::Request& request, const Passage& passage, int status,
                       std::chrono::nanoseconds took) const {
   const Route* route = passage.route;
   const std::string_view method = route != nullptr ? route->method : "other";
-  std::string pattern = route != nullptr ? route->pattern : "unmatched";
-  if (route != nullptr && passage.is_for_workers) pattern.insert(0, worker_base.substr(1));
+  const std::string pattern = route != nullptr ? std::string(passage.prefix) + route->pattern : "unmatched";
   options_.metrics->record(method, pattern, status, took);
 
   if (!options_.log || (passage.fault.empty() && !options_.log_requests)) return;
-  // Any other path may hold a ticket.
-  const bool may_show_path = route != nullptr && route->access != Access::anyone;
+  // Any other path may hold a ticket or a connector's secret.
+  const bool may_show_path =
+      route != nullptr && route->access != Access::anyone && !path_of(request).starts_with(connector_base);
   LogEntry entry{.message = fmt::format("{} {} {} in {:.1f} ms for {} at {}", request.method(),
                                         may_show_path ? path_of(request) : pattern, status,
                                         std::chrono::duration<double, std::milli>(took).count(),

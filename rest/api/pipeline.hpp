@@ -11,9 +11,10 @@ namespace sluice::rest {
 /// What every request goes through: its route, its credentials and role, the status of its error, metrics and the log.
 class Pipeline {
  public:
-  /// `process` and `worker` are the routes under the bases of each API. `stop` ends the waits of logins.
+  /// `process` and `worker` are the routes under the bases of each API, and `connectors` those under /connectors/.
+  /// `stop` ends the waits of logins.
   Pipeline(Engine& engine, const ServerOptions& options, bool has_tls, std::stop_token stop, Routes process,
-           Routes worker);
+           Routes worker, Routes connectors);
 
   Response answer(http::Request& request);
   std::int64_t failed_logins() const { return authenticator_.failures(); }
@@ -22,13 +23,15 @@ class Pipeline {
   /// What has been learnt about a request, also if it then fails.
   struct Passage {
     const Route* route = nullptr;
-    bool is_for_workers = false;
+    /// What stands before the route's pattern in metrics and the log.
+    std::string_view prefix;
     std::string user;
     /// Only for the log.
     std::string fault;
   };
 
   Response dispatch(http::Request& request, Passage& passage);
+  Response dispatch_to_connector(http::Request& request, Passage& passage);
   void record(const http::Request& request, const Passage& passage, int status, std::chrono::nanoseconds took) const;
 
   Engine& engine_;
@@ -37,6 +40,7 @@ class Pipeline {
   Authenticator authenticator_;
   Router process_router_;
   Router worker_router_;
+  Router connector_router_;
 };
 
 }  // namespace sluice::rest

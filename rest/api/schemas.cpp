@@ -107,7 +107,8 @@ const Schemas common_schemas = {
 };
 
 const Named& named(std::string_view name) {
-  for (const Schemas* schemas : {&common_schemas, &repair_schemas, &start_trigger_schemas, &insight_schemas}) {
+  for (const Schemas* schemas :
+       {&common_schemas, &repair_schemas, &start_trigger_schemas, &insight_schemas, &session_schemas}) {
     if (const auto found = std::ranges::find(*schemas, name, &Named::name); found != schemas->end()) return *found;
   }
   throw std::logic_error(fmt::format("there is no schema '{}'", name));

@@ -27,7 +27,7 @@ struct Named {
 using Schemas = std::vector<Named>;
 
 /// These stand beside their routes.
-extern const Schemas repair_schemas, start_trigger_schemas, insight_schemas;
+extern const Schemas repair_schemas, start_trigger_schemas, insight_schemas, session_schemas;
 
 /// They have spaces between them.
 std::vector<Member> read_members(std::string_view members);

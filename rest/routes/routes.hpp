@@ -9,6 +9,9 @@ namespace sluice::rest {
 /// All that are served under the bases of the process API, and under those of the external worker API.
 Routes process_routes();
 Routes worker_routes();
+/// Relative to /connectors/. They get every request there, with no login and no cross-site check whatever their
+/// `access`, under the limits of callbacks. Neither the path nor the query is logged.
+Routes connector_routes();
 
 Routes start_routes();
 Routes callback_routes();
@@ -23,6 +26,7 @@ Routes history_routes();
 Routes repair_routes();
 Routes start_trigger_routes();
 Routes insight_routes();
+Routes session_routes();
 
 /// A call of Flowable's that is answered with a 400 that names the missing feature.
 Route refused(std::string_view method, std::string pattern, Access access, std::string id, std::string_view feature);
