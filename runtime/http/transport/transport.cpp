@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 #include <new>
 #include <system_error>
 #include <utility>
@@ -31,11 +32,21 @@ struct Exchange {
   std::vector<std::string> head;
   std::size_t head_bytes = 0;
   std::string body;
+  std::function<bool(std::string_view)> sink;
+  std::exception_ptr sink_error;
   bool met_refused_address = false;
 };
 
 std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, void* data) noexcept {
   auto& exchange = *static_cast<Exchange*>(data);
+  if (exchange.sink) {
+    try {
+      return exchange.sink({bytes, size}) ? size : 0;
+    } catch (...) {
+      exchange.sink_error = std::current_exception();
+      return 0;
+    }
+  }
   if (exchange.body.size() + size > exchange.max_body_bytes) return 0;
   exchange.body.append(bytes, size);
   return size;
@@ -135,7 +146,7 @@ void Transport::keep(std::unique_ptr<Session> session) {
 Transfer::Transfer(Transport& transport, const Url& url, const CallLimits& limits, Clock::time_point began)
     : transport_(transport), limits_(limits), session_(transport.take(url.origin)) {
   const Duration left = limits.timeout - std::chrono::floor<Duration>(Clock::now() - began);
-  if (left <= Duration::zero()) throw TransferFailed(explain(CURLE_OPERATION_TIMEDOUT));
+  if (left <= Duration::zero()) fail(CURLE_OPERATION_TIMEDOUT);
   Exchange& exchange = session_->exchange;
   exchange.max_body_bytes = limits.max_reply_bytes;
   set(CURLOPT_URL, url.text.c_str());
@@ -194,7 +205,56 @@ void Transfer::upload(std::string_view content) {
   set(CURLOPT_READDATA, &session_->exchange);
 }
 
+void Transfer::sink(std::function<bool(std::string_view)> take) { session_->exchange.sink = std::move(take); }
+
 void Transfer::perform(const std::stop_token& stop) {
+  const CURLcode code = run(stop);
+  curl_multi_remove_handle(session_->multi.get(), handle());
+  if (session_->exchange.sink_error) std::rethrow_exception(session_->exchange.sink_error);
+  if (code != CURLE_OK) fail(code);
+  is_complete_ = true;
+}
+
+/// The handle stays under the multi handle, since removing it would close the connection.
+void Transfer::connect(const std::stop_token& stop) {
+  set(CURLOPT_CONNECT_ONLY, 1L);
+  if (const CURLcode code = run(stop); code != CURLE_OK) fail(code);
+}
+
+void Transfer::send(std::string_view bytes, const std::stop_token& stop) {
+  while (!bytes.empty()) {
+    std::size_t sent = 0;
+    when_ready(CURL_WAIT_POLLOUT, stop, [&] { return curl_easy_send(handle(), bytes.data(), bytes.size(), &sent); });
+    bytes.remove_prefix(sent);
+  }
+}
+
+std::string Transfer::receive(const std::stop_token& stop) {
+  char bytes[CURL_MAX_WRITE_SIZE];
+  std::size_t size = 0;
+  when_ready(CURL_WAIT_POLLIN, stop, [&] { return curl_easy_recv(handle(), bytes, sizeof bytes, &size); });
+  if (size == 0) throw TransferFailed("the server closed the connection", CURLE_RECV_ERROR);
+  return {bytes, size};
+}
+
+/// It tries before it waits, because TLS may hold bytes that the socket no longer shows.
+void Transfer::when_ready(short event, const std::stop_token& stop, const std::function<CURLcode()>& attempt) {
+  CURLM* multi = session_->multi.get();
+  const std::stop_callback wake(stop, [&] { curl_multi_wakeup(multi); });
+  const Clock::time_point end = Clock::now() + limits_.timeout;
+  while (!stop.stop_requested()) {
+    const CURLcode code = attempt();
+    if (code == CURLE_OK) return;
+    if (code != CURLE_AGAIN) fail(code);
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - Clock::now()).count();
+    if (left <= 0) fail(CURLE_OPERATION_TIMEDOUT);
+    curl_waitfd socket{.fd = info<curl_socket_t>(CURLINFO_ACTIVESOCKET), .events = event, .revents = 0};
+    curl_multi_poll(multi, &socket, 1, static_cast<int>(std::min<std::int64_t>(left, longest_poll_ms)), nullptr);
+  }
+  fail(CURLE_ABORTED_BY_CALLBACK);
+}
+
+CURLcode Transfer::run(const std::stop_token& stop) {
   CURLM* multi = session_->multi.get();
   const std::stop_callback wake(stop, [&] {
     session_->sockets.stop_reading();
@@ -211,12 +271,9 @@ void Transfer::perform(const std::stop_token& stop) {
     }
     if (state == CURLM_OK) state = curl_multi_poll(multi, nullptr, 0, longest_poll_ms, nullptr);
   }
-  curl_multi_remove_handle(multi, handle());
-  // A reply that was cut off by the stop could look whole.
-  if (stop.stop_requested()) code = CURLE_ABORTED_BY_CALLBACK;
   if (state != CURLM_OK) throw TransferFailed(curl_multi_strerror(state));
-  if (code != CURLE_OK) throw TransferFailed(explain(code));
-  is_complete_ = true;
+  // A reply that was cut off by the stop could look whole.
+  return stop.stop_requested() ? CURLE_ABORTED_BY_CALLBACK : code;
 }
 
 const std::vector<std::string>& Transfer::head() const { return session_->exchange.head; }
@@ -227,6 +284,8 @@ void Transfer::require(CURLcode code) {
   if (code != CURLE_OK) throw TransferFailed(fmt::format("libcurl refuses an option: {}", curl_easy_strerror(code)));
 }
 
+void Transfer::fail(CURLcode code) const { throw TransferFailed(explain(code), code); }
+
 /// libcurl's detailed message is not used: it holds timings, so that equal failures would not group together.
 std::string Transfer::explain(CURLcode code) const {
   const Exchange& exchange = session_->exchange;
@@ -234,6 +293,7 @@ std::string Transfer::explain(CURLcode code) const {
   if (code == CURLE_COULDNT_CONNECT && exchange.met_refused_address) return refused_address;
   if (exchange.head_bytes > max_head_bytes)
     return fmt::format("the reply's head is larger than {} bytes", max_head_bytes);
+  if (code == CURLE_WRITE_ERROR && exchange.sink) return "what arrived was not accepted";
   if (code == CURLE_WRITE_ERROR) return fmt::format("the reply is larger than {} bytes", limits_.max_reply_bytes);
   if (code == CURLE_OPERATION_TIMEDOUT) {
     return fmt::format("timed out (it has {} ms to connect and {} ms in all)", limits_.connect_timeout.count(),

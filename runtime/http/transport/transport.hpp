@@ -5,6 +5,7 @@
 #include <curl/curl.h>
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <sluice/error.hpp>
@@ -21,7 +22,11 @@ namespace sluice::runtime::http {
 
 /// A transfer did not complete. The message is only the cause, and quotes neither the URL nor the server.
 struct TransferFailed : Error {
-  using Error::Error;
+  explicit TransferFailed(const std::string& cause, CURLcode libcurl_code = CURLE_OK)
+      : Error(cause), code(libcurl_code) {}
+
+  /// CURLE_OK if the failure is not libcurl's.
+  CURLcode code;
 };
 
 /// Throws InvalidArgument.
@@ -68,9 +73,19 @@ class Transfer {
   void set_list(CURLoption option, const std::vector<std::string>& items);
   /// `content` must outlive the transfer.
   void upload(std::string_view content);
+  /// Hands the body over piece by piece, whatever its size, and keeps none of it. If `take` returns false, the transfer
+  /// fails with CURLE_WRITE_ERROR. What it throws comes out of `perform`.
+  void sink(std::function<bool(std::string_view)> take);
 
-  /// Gives up as soon as `stop` is requested.
+  // These give up as soon as `stop` is requested.
+
   void perform(const std::stop_token& stop);
+  /// In place of `perform`: connects, secures the connection and logs in, and leaves all else to the next two. Each of
+  /// them has the whole timeout. The connection ends with the transfer, and without a farewell.
+  void connect(const std::stop_token& stop);
+  void send(std::string_view bytes, const std::stop_token& stop);
+  /// At least one byte.
+  std::string receive(const std::stop_token& stop);
 
   template <class T>
   T info(CURLINFO what) const {
@@ -86,6 +101,9 @@ class Transfer {
   CURL* handle() const;
   static void require(CURLcode code);
   void apply_network(const Url& url);
+  CURLcode run(const std::stop_token& stop);
+  void when_ready(short event, const std::stop_token& stop, const std::function<CURLcode()>& attempt);
+  [[noreturn]] void fail(CURLcode code) const;
   std::string explain(CURLcode code) const;
 
   Transport& transport_;
