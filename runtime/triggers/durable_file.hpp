@@ -1,0 +1,73 @@
+// Puts what came from outside on disk, so that it survives a crash and overwrites nothing. What fails here throws
+// std::system_error, whose message names the path.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace sluice::runtime::triggers {
+
+/// Owns a file descriptor, which is negative if there is none.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+/// "cannot ACTION 'PATH': " and what errno says.
+[[noreturn]] void throw_errno(std::string_view action, const std::filesystem::path& path);
+
+/// The last part of `outside`, as the name of one visible file: UTF-8 of at most 200 bytes with its suffix kept, and
+/// with no control character and no dot, dash or space in front. It is "unnamed" if nothing is left.
+std::string safe_file_name(std::string_view outside);
+/// "a.txt" for 1, "a-2.txt" for 2, and so on.
+std::string numbered_name(const std::string& name, int number);
+
+/// Makes those that are missing, and syncs their parents.
+void make_folders(const std::filesystem::path& folder);
+void sync_folder(const std::filesystem::path& folder);
+/// Within one file system. False, with nothing changed, if `to` exists. Syncs nothing.
+bool rename_if_free(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// A new file. Until it is placed it has a hidden name that ends in ".part", and it goes away with this object.
+class DurableFile {
+ public:
+  /// Makes the folder if it is missing.
+  explicit DurableFile(std::filesystem::path folder);
+  DurableFile(const DurableFile&) = delete;
+  DurableFile& operator=(const DurableFile&) = delete;
+  ~DurableFile();
+
+  void write(std::string_view bytes);
+  int descriptor() const { return file_.get(); }
+
+  /// Syncs it, gives it this name in its folder, and syncs that. False if the name is taken; another may be tried.
+  bool place_as(const std::string& name);
+  /// Under the first free `numbered_name`, which it returns. `name` must be safe.
+  std::string place(const std::string& name);
+
+  /// Removes the unplaced files that a crash has left in `folder`, once they are a day old. It throws nothing.
+  static void sweep(const std::filesystem::path& folder);
+
+ private:
+  std::filesystem::path folder_;
+  /// Empty once it is placed.
+  std::filesystem::path temporary_;
+  Descriptor file_;
+  bool is_synced_ = false;
+};
+
+}  // namespace sluice::runtime::triggers
