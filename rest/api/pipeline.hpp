@@ -14,7 +14,7 @@ class Pipeline {
   /// `process` and `worker` are the routes under the bases of each API, and `connectors` those under /connectors/.
   /// `stop` ends the waits of logins.
   Pipeline(Engine& engine, const ServerOptions& options, bool has_tls, std::stop_token stop, Routes process,
-           Routes worker, Routes connectors);
+           Routes worker, Routes connectors = {});
 
   Response answer(http::Request& request);
   std::int64_t failed_logins() const { return authenticator_.failures(); }
