@@ -23,6 +23,11 @@ std::string_view to_string(Subscription::Type type) {
 
 std::string_view waits_for(const Token& token) { return token.is_standby() ? "standby" : to_string(token.awaits); }
 
+void Token::mark_stored() {
+  stored = {
+      key, parent, node, job, task, subscription, definition, waits_for(*this), since, header && header->is_suspended};
+}
+
 std::string_view job_type(const Token& token) {
   if (!token.job->topic.empty()) return "external-worker";
   switch (token.job->kind) {

@@ -279,8 +279,13 @@ struct Token {
     std::optional<Job> job;
     std::optional<WorkItem> task;
     std::optional<Subscription> subscription;
+    const Definition* definition = nullptr;
+    /// As `waits_for` gave it.
+    std::string_view awaits;
+    Time since;
+    bool is_suspended = false;
   } stored;
-  void mark_stored() { stored = {key, parent, node, job, task, subscription}; }
+  void mark_stored();
 
   // Within a step.
   bool touched = false;

@@ -57,6 +57,8 @@ class Row {
   }
 };
 
+class Books;
+
 /// A transaction must begin again, through no fault of the work that was running.
 struct StartOver {};
 
@@ -68,7 +70,7 @@ class Connection {
 
   virtual ~Connection() = default;
 
-  /// Returns how many rows it changed. `visit` may run other statements, but not this one.
+  /// Returns how many rows it changed or gave. `visit` may run other statements, but not this one.
   virtual std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) = 0;
   /// Makes the error for a statement that has changed no row.
   using Refusal = std::function<std::exception_ptr()>;
@@ -81,6 +83,11 @@ class Connection {
   virtual void write_alone() {}
   /// What ends a SELECT so that it locks its rows and passes over those that another process has locked.
   virtual std::string_view skip_locked() const { return {}; }
+
+  /// What follows a table's name so that it is read by this index, where the planner has no statistics to go by.
+  virtual std::string by_index(std::string_view name) const { return " INDEXED BY " + std::string(name); }
+  /// A small number that no other connection which writes at the same time has.
+  virtual std::int64_t shard() { return 0; }
 
   /// Several statements, without placeholders.
   virtual void script(const char* sql) = 0;
@@ -98,6 +105,9 @@ class Connection {
     query(sql, params, [&](Row& row) { result = row.maybe_integer(); });
     return result;
   }
+
+  /// Set within a write. What is entered there is written at the end of the transaction.
+  Books* books = nullptr;
 };
 
 using Work = std::function<void(Connection&)>;

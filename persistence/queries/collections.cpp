@@ -153,6 +153,7 @@ const Collection executions = {
         {"suspended", Filter::flag, "(SELECT suspended FROM instance WHERE id = t.instance) = 1"},
         {"waitsFor", Filter::text, "t.awaits"},
         {"waiting", Filter::flag, "t.awaits NOT IN ('children', 'standby')"},
+        {"sinceBefore", Filter::time, "t.since <= {0}"},
         {"messageEventSubscriptionName", Filter::plain, "type = 'message' AND name = {0}", of_subscription},
         {"signalEventSubscriptionName", Filter::plain, "type = 'signal' AND name = {0}", of_subscription},
     },

@@ -72,11 +72,12 @@ class Sqlite final : public Connection {
       const InUse use(*this, prepared(sql));
       int index = 0;
       for (const Param& param : params) std::visit(Binder{use.statement, ++index}, param.value);
-      while (use.statement.executeStep()) {
+      std::int64_t rows = 0;
+      for (; use.statement.executeStep(); ++rows) {
         SqliteRow row(use.statement);
         if (visit) visit(row);
       }
-      return std::int64_t{database_.getChanges()};
+      return use.statement.getColumnCount() > 0 ? rows : database_.getChanges();
     });
   }
 

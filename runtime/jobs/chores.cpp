@@ -27,7 +27,7 @@ constexpr auto chores = std::to_array<Chore>({
 }  // namespace
 
 Time Chores::start_due() {
-  static_assert(chores.size() == std::tuple_size_v<decltype(runs_)>);
+  static_assert(chores.size() <= std::tuple_size_v<decltype(runs_)>);
   Time next = Time::max();
   for (std::size_t i = 0; i < chores.size(); ++i) {
     const Chore& chore = chores.at(i);

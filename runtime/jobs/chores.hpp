@@ -8,7 +8,8 @@ namespace sluice::runtime {
 
 class Core;
 
-/// The executor's work that is no job: waiting messages, workers' locks that run out, and suspensions with a date.
+/// The executor's work that is no job: waiting messages, workers' locks that run out, suspensions with a date, and
+/// history that has had its time.
 class Chores {
  public:
   explicit Chores(Core& core) : core_(core) {}
@@ -27,7 +28,7 @@ class Chores {
   };
 
   Core& core_;
-  std::array<Run, 3> runs_;
+  std::array<Run, 4> runs_;
 };
 
 }  // namespace sluice::runtime

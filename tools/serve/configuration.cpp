@@ -96,6 +96,7 @@ void read_retention(const toml::node& node, Configuration& into) {
   read_table(node, {
                        {"idempotency_keys", duration(into.idempotency_retention)},
                        {"expired_messages", duration(into.expired_message_retention, Duration::zero())},
+                       {"history", [&](const toml::node& age) { duration(into.history_retention.emplace())(age); }},
                    });
 }
 

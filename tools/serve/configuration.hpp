@@ -21,6 +21,7 @@ struct Configuration {
   LogSettings log;
   Duration idempotency_retention = Options().idempotency_retention;
   Duration expired_message_retention = Options().expired_message_retention;
+  std::optional<Duration> history_retention;
   RetryPolicy retry;
   ExecutorOptions executor;
   Outbound outbound;

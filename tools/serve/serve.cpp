@@ -102,6 +102,7 @@ void serve(const ServeOptions& options) {
                  .callback_base = callbacks,
                  .idempotency_retention = configuration.idempotency_retention,
                  .expired_message_retention = configuration.expired_message_retention,
+                 .history_retention = configuration.history_retention,
                  .log = log,
                  .on_job = [metrics](const JobReport& job) { metrics->record(job); }});
   const FirstAccount admin = settle_first_account(given_admin, options.db, engine.accounts());

@@ -80,6 +80,8 @@ struct Options {
   Duration idempotency_retention = std::chrono::hours(24);
   /// How long a message that has expired can still be listed.
   Duration expired_message_retention = std::chrono::days(7);
+  /// How long after its end an instance's history is deleted, by the executor. Unset, it is kept for ever.
+  std::optional<Duration> history_retention;
   /// Process time. By default the system clock, or on PostgreSQL the server's.
   std::function<Time()> clock;
   /// Told of what no caller sees: failed jobs, lost leases, database trouble. By default, errors go to stderr.
