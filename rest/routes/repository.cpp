@@ -192,9 +192,6 @@ Routes repository_routes() {
        Access::admin,
        {"changeDefinition", "Suspend or activate a definition, or set its category", "200:ProcessDefinition",
         "DefinitionChange"}},
-      refused("POST", "repository/process-definitions/{id}/migrate", Access::admin, "migrateDefinition", "migration"),
-      refused("POST", "repository/process-definitions/{id}/batch-migrate", Access::admin, "batchMigrateDefinition",
-              "migration"),
   };
 }
 
