@@ -8,8 +8,8 @@ namespace sluice::runtime {
 
 class Core;
 
-/// The executor's work that is no job: waiting messages, workers' locks that run out, suspensions with a date, and
-/// history that has had its time.
+/// The executor's work that is no job: waiting messages, workers' locks that run out, suspensions with a date, old
+/// history and new indexes on variables.
 class Chores {
  public:
   explicit Chores(Core& core) : core_(core) {}
@@ -28,7 +28,7 @@ class Chores {
   };
 
   Core& core_;
-  std::array<Run, 4> runs_;
+  std::array<Run, 5> runs_;
 };
 
 }  // namespace sluice::runtime
