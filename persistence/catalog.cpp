@@ -55,6 +55,12 @@ std::optional<Key> Catalog::find_unchanged(const std::vector<File>& files) {
     for (const File& file : files) {
       for (const auto& process : file.processes)
         deployments.insert(latest_version(connection, process->key).deployment);
+      if (file.trigger.empty()) continue;
+      deployments.insert(
+          connection
+              .integer("SELECT deployment FROM deployed_trigger WHERE name = ?1 ORDER BY place DESC LIMIT 1",
+                       {file.trigger})
+              .value_or(0));
     }
   });
   if (deployments.size() != 1) return std::nullopt;
@@ -92,6 +98,11 @@ Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::
     connection.execute("INSERT INTO deployment VALUES (?1, ?2, ?3, 0)", {deployment, name, now});
     for (const File& file : files) {
       connection.execute("INSERT INTO resource VALUES (?1, ?2, ?3)", {deployment, file.name, Blob{file.content}});
+      if (file.trigger.empty()) continue;
+      connection.execute(
+          "INSERT INTO deployed_trigger SELECT ?1, ?2, ?3, coalesce(max(place), 0) + 1 FROM deployed_trigger WHERE "
+          "name = ?1",
+          {file.trigger, deployment, file.name});
     }
     for (const auto& [key, version, file, process] : added) {
       const std::string diagram = diagram_of(process.key, file.name, files);
@@ -129,6 +140,7 @@ bool Catalog::retire(Key deployment, const Commit& commit) {
         throw InUse();
       }
       connection.execute("UPDATE deployment SET deleted = 1 WHERE id = ?1", {deployment});
+      connection.execute("DELETE FROM deployed_trigger WHERE deployment = ?1", {deployment});
       connection.execute(
           "DELETE FROM planned_suspension WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1)",
           {deployment});

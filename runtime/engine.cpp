@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <sluice/sluice.hpp>
 
-#include "runtime/core.hpp"
+#include "runtime/triggers/supervisor.hpp"
 
 namespace sluice {
 namespace {
@@ -25,10 +25,16 @@ void add_handler(runtime::Core& core, const std::string& name, runtime::HandlerR
 
 std::string_view version() { return SLUICE_VERSION; }
 
-Engine::Engine(Options options) : core_(std::make_unique<runtime::Core>(std::move(options))) {}
+Engine::Engine(Options options) : core_(std::make_unique<runtime::Core>(std::move(options))) {
+  core_->start_triggers = std::make_shared<runtime::triggers::Supervisor>(*core_);
+}
 
-// Handlers that are still running may use the services, so they must end before any member does.
-Engine::~Engine() { core_->stop_executor(); }
+// Triggers, handlers and callbacks may use the services, so they must end before any member does.
+Engine::~Engine() {
+  core_->start_triggers->shut_down();
+  core_->stop_executor();
+  core_->start_triggers->callbacks.close();
+}
 
 Time Engine::now() const { return core_->now(); }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <sluice/time.hpp>
 #include <string_view>
+#include <vector>
 
 #include "definitions/time/zone.hpp"
 
@@ -17,6 +18,9 @@ struct Cron {
 
   /// Throws InvalidArgument, naming the field.
   static Cron parse(std::string_view text);
+  /// Also takes the five fields of Unix cron, and its names such as @daily. That fires on the days of both day fields
+  /// if neither begins with `*`, which takes two of these.
+  static std::vector<Cron> parse_either(std::string_view text);
 
   /// The first firing that is later than `after`. When the clocks change, a schedule that names its hours fires once
   /// for each time of day, and one that runs in every hour follows the time that really passes.

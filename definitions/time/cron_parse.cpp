@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <sluice/error.hpp>
 
 #include "definitions/time/cron.hpp"
@@ -24,6 +25,7 @@ constexpr Field hour{"hour", 0, 23};
 constexpr Field day{"day of the month", 1, 31};
 constexpr Field month{"month", 1, 12, "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"};
 constexpr Field weekday{"day of the week", 1, 7, "SUN MON TUE WED THU FRI SAT"};
+constexpr Field unix_weekday{"day of the week", 0, 7, weekday.words};
 constexpr Field year{"year", Cron::first_year, Cron::last_year};
 constexpr Field days_before_last{"number after L-", 0, 30};
 constexpr Field occurrence{"number after #", 1, 5};
@@ -102,7 +104,6 @@ void read_weekdays(std::string_view token, Cron& cron) {
 }
 
 Cron read_fields(std::vector<std::string_view> fields) {
-  std::erase(fields, "");
   if (fields.size() == 6) fields.emplace_back("*");
   if (fields.size() != 7) {
     throw InvalidArgument(
@@ -120,16 +121,48 @@ Cron read_fields(std::vector<std::string_view> fields) {
   return cron;
 }
 
-}  // namespace
+std::vector<Cron> read_either(std::vector<std::string_view> fields) {
+  constexpr auto names = std::to_array<std::pair<std::string_view, std::string_view>>({{"@HOURLY", "0 * * * *"},
+                                                                                       {"@DAILY", "0 0 * * *"},
+                                                                                       {"@MIDNIGHT", "0 0 * * *"},
+                                                                                       {"@WEEKLY", "0 0 * * 0"},
+                                                                                       {"@MONTHLY", "0 0 1 * *"},
+                                                                                       {"@YEARLY", "0 0 1 1 *"},
+                                                                                       {"@ANNUALLY", "0 0 1 1 *"}});
+  for (const auto& [name, meaning] : names) {
+    if (fields.size() == 1 && fields[0] == name) fields = text::split(meaning, ' ');
+  }
+  if (fields.size() == 6 || fields.size() == 7) return {read_fields(std::move(fields))};
+  if (fields.size() != 5) {
+    throw InvalidArgument(
+        "expected five fields as in '30 9 * * MON-FRI', or Quartz's six or seven as in '0 30 9 ? * MON-FRI'");
+  }
+  const Cron by_day = read_fields({"0", fields[0], fields[1], fields[2], fields[3], "?"});
+  Cron::Set weekdays = read_list(fields[4], unix_weekday);
+  weekdays[0] = weekdays[0] || weekdays[7];
+  const bool needs_both = fields[2].starts_with('*') || fields[4].starts_with('*');
+  Cron by_weekday = needs_both ? by_day : read_fields({"0", fields[0], fields[1], "*", fields[3], "?"});
+  by_weekday.weekdays = weekdays;
+  return needs_both ? std::vector{by_weekday} : std::vector{by_day, by_weekday};
+}
 
-Cron Cron::parse(std::string_view text) {
+template <class Read>
+auto read_schedule(std::string_view text, Read read) {
   std::string plain(text);
   for (char& c : plain) c = c == '\t' || c == '\n' || c == '\r' ? ' ' : text::upper(c);
+  auto fields = text::split(plain, ' ');
+  std::erase(fields, "");
   try {
-    return read_fields(text::split(plain, ' '));
+    return read(std::move(fields));
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(fmt::format("{} is not a cron schedule: {}", text::quote(text), error.what()));
   }
 }
+
+}  // namespace
+
+Cron Cron::parse(std::string_view text) { return read_schedule(text, read_fields); }
+
+std::vector<Cron> Cron::parse_either(std::string_view text) { return read_schedule(text, read_either); }
 
 }  // namespace sluice::definitions

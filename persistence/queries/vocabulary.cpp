@@ -1,6 +1,7 @@
 #include <sluice/vocabulary.hpp>
 
 #include "persistence/queries/collections.hpp"
+#include "persistence/start_requests.hpp"
 
 namespace sluice {
 namespace persistence {
@@ -86,6 +87,7 @@ Vocabulary vocabulary_of(Listed records) {
       return words;
     }
     case Listed::start_requests:
+      return persistence::start_request_collection.vocabulary();
     case Listed::audit:
       return {};
     case Listed::activities:

@@ -6,6 +6,7 @@
 
 #include "definitions/load.hpp"
 #include "runtime/services/common.hpp"
+#include "runtime/triggers/supervisor.hpp"
 
 namespace sluice {
 namespace {
@@ -34,7 +35,20 @@ void check_delegated(definitions::Model& model, const std::string& file, const s
   std::ranges::stable_sort(model.problems, {}, &Problem::line);
 }
 
-Loaded load(const std::vector<Resource>& resources, const std::vector<std::string>& handlers) {
+void load_trigger(const runtime::triggers::Loader& loader, const Resource& resource, Loaded& loaded) {
+  auto [definition, problems] = loader.load(resource);
+  std::ranges::move(problems, std::back_inserter(loaded.problems));
+  if (!definition) return;
+  const auto twin = std::ranges::find(loaded.files, definition->name, &persistence::Catalog::File::trigger);
+  if (twin != loaded.files.end()) {
+    loaded.problems.push_back({.file = resource.name, .message = twin->name + " has a trigger with the same name"});
+  }
+  loaded.files.back().trigger = definition->name;
+}
+
+/// Without a loader, trigger files are not checked.
+Loaded load(const std::vector<Resource>& resources, const std::vector<std::string>& handlers,
+            const runtime::triggers::Loader* loader) {
   Loaded loaded;
   std::set<std::string> names;
   std::map<std::string, std::string> file_of_process;
@@ -44,6 +58,11 @@ Loaded load(const std::vector<Resource>& resources, const std::vector<std::strin
     runtime::checked_key("a resource's name", name);
     if (!names.insert(name).second) loaded.problems.push_back({.file = name, .message = "two files have this name"});
     auto& file = loaded.files.emplace_back(persistence::Catalog::File{name, resource.content});
+    if (resource.is_trigger()) {
+      has_model = true;
+      if (loader != nullptr) load_trigger(*loader, resource, loaded);
+      continue;
+    }
     // A file that comes alone can only be meant as a model, whatever it is called.
     if (!resource.is_model() && resources.size() > 1) continue;
     has_model = true;
@@ -86,20 +105,27 @@ void in_batches(const Query<ProcessInstance>& query, const std::function<void(st
 }  // namespace
 
 std::vector<Problem> validate(const std::vector<Resource>& resources, const std::vector<std::string>& handlers) {
-  return load(resources, handlers).problems;
+  return load(resources, handlers, nullptr).problems;
+}
+
+std::vector<Problem> Repository::validate(const std::vector<Resource>& resources,
+                                          const std::vector<std::string>& handlers) {
+  return load(resources, handlers, &core_.start_triggers->inventory.loader()).problems;
 }
 
 DeployResult Repository::deploy(const std::vector<Resource>& resources, const DeployOptions& options) {
   std::vector<std::string> handlers = options.handlers;
   std::ranges::move(core_.handlers.names(), std::back_inserter(handlers));
   std::ranges::move(core_.queue.handlers(), std::back_inserter(handlers));
-  Loaded loaded = load(resources, handlers);
+  Loaded loaded = load(resources, handlers, &core_.start_triggers->inventory.loader());
   if (definitions::has_errors(loaded.problems)) throw InvalidModel(std::move(loaded.problems));
   const std::string& first = resources.front().name;
   const std::string name = options.name.empty() ? first.substr(0, first.find('.')) : options.name;
   const auto [key, unchanged] =
       core_.catalog.deploy(runtime::checked("a deployment's name", name), core_.now(), loaded.files,
                            options.skip_unchanged, runtime::swap_starters(core_));
+  if (std::ranges::any_of(loaded.files, [](const auto& file) { return !file.trigger.empty(); }))
+    core_.start_triggers->catch_up();
   const Id id = std::to_string(key);
   return {deployments().id(id).single(), definitions().where("deploymentId", id).order_by("id").list(),
           std::move(loaded.problems), unchanged};
@@ -122,6 +148,7 @@ void Repository::delete_deployment(const Id& id, bool cascade) {
       runtime::cancel_instances(core_, std::move(roots), "deleted deployment");
     });
   }
+  core_.start_triggers->catch_up();
   // A called instance's history is part of its caller's.
   if (cascade) {
     in_batches(History(core_).instances().where("deploymentId", id).where("excludeSubprocesses", true),

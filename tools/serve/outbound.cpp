@@ -1,6 +1,7 @@
 #include "outbound.hpp"
 
 #include <filesystem>
+#include <sluice/network_triggers.hpp>
 #include <sluice/outbound_tasks.hpp>
 #include <sluice/url_handler.hpp>
 
@@ -190,6 +191,11 @@ void Outbound::bind(Handlers& target) const {
       target.add(binding.handler.name, url_handler(call), binding.handler.options);
     });
   }
+}
+
+void Outbound::bind(StartTriggers& target) const {
+  add_network_triggers(target, details_->options.network);
+  target.set_secrets(details_->options.secrets);
 }
 
 }  // namespace sluice::tools

@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+namespace sluice {
+class StartTriggers;
+}
+
 namespace sluice::tools {
 
 namespace settings {
@@ -27,6 +31,8 @@ struct Outbound {
   /// Adds the handlers, and those of HTTP and mail tasks. Call once all of the file has been read, or if there is none.
   /// Only now are secrets read, so a model can be checked against the file on a machine that lacks them.
   void bind(Handlers& target) const;
+  /// Adds the kinds of start trigger that use the network, and the secrets, which it does not read.
+  void bind(StartTriggers& target) const;
 
  private:
   struct Details;

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <sluice/server.hpp>
+#include <sluice/start_triggers.hpp>
 #include <thread>
 
 #include "configuration.hpp"
@@ -87,6 +88,9 @@ void serve(const ServeOptions& options) {
   rest::Listener listener(options.host, options.port, configuration.tls);
   const auto given_admin = given_first_account(options.db);
   const auto files = files_to_deploy(options.deploy);
+  if (!options.triggers.empty() && !fs::is_directory(options.triggers)) {
+    throw NotFound("there is no folder of triggers at " + options.triggers.string());
+  }
   if (!options.config.empty()) configuration.outbound.bind(Engine({.database = ":memory:"}).handlers());
 
   const Log log = stderr_log(configuration.log);
@@ -107,7 +111,10 @@ void serve(const ServeOptions& options) {
                  .on_job = [metrics](const JobReport& job) { metrics->record(job); }});
   const FirstAccount admin = settle_first_account(given_admin, options.db, engine.accounts());
   configuration.outbound.bind(engine.handlers());
+  configuration.outbound.bind(engine.start_triggers());
   for (const fs::path& file : files) deploy(engine, file, log);
+  if (!options.triggers.empty()) engine.start_triggers().watch(options.triggers);
+  engine.start_triggers().start();
 
   rest::Server server(engine, std::move(listener),
                       {.password = admin.password,
@@ -126,6 +133,7 @@ void serve(const ServeOptions& options) {
   server.begin_stop();
   log({LogLevel::info, "stopping once the running jobs and requests are done"});
   std::this_thread::sleep_for(configuration.stop_delay);
+  engine.start_triggers().shut_down();
   // The server outlasts the executor, because a handler may be waiting for its own callback to be answered.
   engine.executor().stop();
 }

@@ -13,6 +13,8 @@ struct ServeOptions {
   int port = 8080;
   /// Models, archives, or folders that hold them.
   std::vector<std::filesystem::path> deploy;
+  /// A folder of trigger files to watch, or empty for none.
+  std::filesystem::path triggers;
   /// A TOML file, or empty for none.
   std::filesystem::path config;
   /// Where others reach this server, such as "https://flow.example". It overrides the configuration's.

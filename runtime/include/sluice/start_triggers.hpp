@@ -77,13 +77,14 @@ class StartTriggers {
 
   /// An id that is taken is a Conflict. Every engine has `manual`, `time`, `file` and `webhook`.
   void add_kind(TriggerKind kind);
+  /// Before `start`.
   void set_secrets(Secrets secrets);
 
   /// Adds a trigger to this engine, or replaces the one of its name, and returns the warnings. Relative paths in it
   /// start from the working directory. Throws InvalidModel, and then an earlier one stays.
   std::vector<Problem> install(const Resource& file);
   std::vector<Problem> install(const TriggerDefinition& definition);
-  /// Of one that `install` added.
+  /// Of one that `install` added, or one that is offline and comes from no deployment.
   void remove(const std::string& name);
   /// Keeps this engine's triggers in step with the *.xml and *.trigger files in a folder, while they run.
   void watch(const std::filesystem::path& folder);

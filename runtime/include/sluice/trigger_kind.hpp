@@ -55,13 +55,16 @@ class TriggerContext {
   virtual std::int64_t running_instances() = 0;
   /// When it was installed, or resumed after a stop.
   virtual Time since() const = 0;
+  /// When this run began.
+  virtual Time started() const = 0;
   /// Process time.
   virtual Time now() = 0;
 
   /// Requested just before `Trigger::stop`.
   virtual std::stop_token stop_token() const = 0;
-  /// By process time. False if it is to stop.
+  /// By process time, and by real time. They return false, at once, if it is to stop.
   virtual bool sleep_until(Time time) = 0;
+  virtual bool sleep_for(Duration duration) = 0;
   /// True once for each time that an operator has asked for a poll.
   virtual bool is_poll_asked() = 0;
 
@@ -161,7 +164,7 @@ class PollingTrigger : public EventTrigger {
 
  private:
   void listen(TriggerContext& context) final;
-  void poll_until(TriggerContext& context, std::optional<Time> end, std::int64_t most);
+  void poll_until(TriggerContext& context, Time end, std::int64_t most);
 
   Duration interval_;
   std::int64_t max_polls_;
