@@ -17,8 +17,8 @@ namespace {
 constexpr const char* usage =
     R"(usage: tools/bench [--seconds 3] [--rounds 3] [--dir FOLDER] [--once] [WORKLOAD[/CLIENTS]...]
 
-  --seconds  the length of each run; fanout, loop and bystander have a fixed size; idle takes five times it,
-             and crowded seven; million takes minutes, and runs only if it is named
+  --seconds  the length of each run; fanout, loop, bystander and files have a fixed size; idle takes five times it,
+             and crowded seven; million, tree, mailbox, requeue and views are long, and run only if they are named
   --rounds   how many runs each median is taken from
   --dir      where the databases go; by default the build folder
   --once     run once, in this process and without the floor, for a profiler
@@ -143,13 +143,18 @@ struct Line {
 };
 
 constexpr auto lines = std::to_array<Line>({
+    {figure::rate, "starts per second, of 10,000 files that have settled", 0, "2,000"},
+    {figure::poll_time, "ms for a poll of 10,000 read mails", 2},
+    {figure::poll_bytes, "bytes from the server for that poll", 0},
+    {figure::seconds, "s to requeue 100,000 dead letters", 2, "under 5"},
+    {figure::slowest_view, "ms for the slowest view of 2,000,000 instances", 1, "under 100"},
     {figure::narrow_trigger, "us per trigger at width 100", 1},
     {figure::wide_trigger, "us per trigger at width 10,000", 1},
     {figure::width_ratio, "times as long at width 10,000", 2, "under 1.5"},
     {figure::first_rounds, "us per round in the first tenth of 100,000", 2},
     {figure::last_rounds, "us per round in the last tenth", 2},
     {figure::early_resident, "MB resident after the first tenth", 1},
-    {figure::worst_bystander, "ms at worst for a small instance beside a 50,000-wide fan-out", 1, "under 100"},
+    {figure::worst_bystander, "ms at worst for a small instance beside it", 1, "under 100"},
     {figure::creation, "ms to create that fan-out", 0},
     {figure::lateness, "ms late at p99, with 100,000 other timers pending", 2, "under 20"},
     {figure::median_handover, "ms at p50 from sending a start until a long-polling worker has its job", 2},

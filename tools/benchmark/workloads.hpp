@@ -36,6 +36,10 @@ inline constexpr const char* beside_polling = "beside_polling_percent";
 inline constexpr const char* instances = "instances";
 inline constexpr const char* round_trips = "round_trips_per_instance";
 inline constexpr const char* wal = "wal_bytes_per_instance";
+inline constexpr const char* seconds = "seconds";
+inline constexpr const char* slowest_view = "slowest_view_ms";
+inline constexpr const char* poll_time = "poll_ms";
+inline constexpr const char* poll_bytes = "poll_bytes";
 }  // namespace figure
 
 struct Run {
@@ -63,6 +67,11 @@ Figures timers(const Run& run);
 Figures crowded(const Run& run);
 Figures launch(const Run& run);
 Figures idle(const Run& run);
+[[gnu::weak]] Figures dropped_files(const Run& run);
+[[gnu::weak]] Figures watched_tree(const Run& run);
+[[gnu::weak]] Figures mailbox(const Run& run);
+[[gnu::weak]] Figures requeue(const Run& run);
+[[gnu::weak]] Figures views(const Run& run);
 
 struct Workload {
   std::string_view name;
@@ -103,6 +112,11 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"crowded", crowded},
     {"launch", launch},
     {"idle", idle},
+    {"files", dropped_files},
+    {"tree", watched_tree, 0, 0, true},
+    {"mailbox", mailbox, 0, 0, true},
+    {"requeue", requeue, 0, 0, true},
+    {"views", views, 0, 0, true},
 });
 
 }  // namespace sluice::benchmark
