@@ -11,6 +11,7 @@ namespace {
 constexpr auto media_types = std::to_array<std::pair<std::string_view, std::string_view>>({
     {".xml", "text/xml"},
     {".bpmn", "text/xml"},
+    {".trigger", "text/xml"},
     {".png", "image/png"},
     {".txt", "text/plain"},
 });
@@ -28,8 +29,18 @@ std::string_view media_type_of(std::string_view name) {
 
 bool is_model(const std::string& name) { return Resource{.name = name}.is_model(); }
 
-bool is_deployable(const std::string& name) {
-  return is_utf8(name) && (is_model(name) || has_suffix(name, ".bar") || has_suffix(name, ".zip"));
+bool is_deployable(const Resource& file) {
+  return is_utf8(file.name) &&
+         (file.is_model() || has_suffix(file.name, ".bar") || has_suffix(file.name, ".zip") || file.is_trigger());
+}
+
+/// Named as the part's file, or else as the part.
+Resource file_in(http::FormPart part) {
+  Resource file{part.file_name, std::move(part.content)};
+  if (!is_deployable(file)) file.name = part.name;
+  if (is_deployable(file)) return file;
+  throw InvalidArgument("the file '" + part.file_name +
+                        "' must end in .bpmn, .bpmn20.xml, .bar or .zip, or be a trigger file");
 }
 
 Resource uploaded_file(const Call& call) {
@@ -37,10 +48,8 @@ Resource uploaded_file(const Call& call) {
   for (auto& part : call.request.read_form()) {
     if (part.file_name.empty()) {
       if (part.name == "tenantId") check_no_tenant(part.content);
-    } else if (is_deployable(part.file_name) || is_deployable(part.name)) {
-      files.push_back({is_deployable(part.file_name) ? part.file_name : part.name, std::move(part.content)});
     } else {
-      throw InvalidArgument("the file '" + part.file_name + "' must end in .bpmn, .bpmn20.xml, .bar or .zip");
+      files.push_back(file_in(std::move(part)));
     }
   }
   if (files.empty()) throw InvalidArgument("the form has no file; send one as `curl -F file=@order.bpmn` does");
@@ -102,7 +111,10 @@ Response get_resource(const Call& call) {
 }
 
 Response get_resource_data(const Call& call) {
-  return file_reply(call.engine.repository().resource(call.id(), call.name()), media_type_of(call.name()));
+  Resource file{call.name(), call.engine.repository().resource(call.id(), call.name())};
+  // It may hold a password.
+  if (file.is_trigger()) require_access(Access::admin, call.engine.accounts().find(call.user).value_or(Account()));
+  return file_reply(std::move(file.content), media_type_of(file.name));
 }
 
 Response list_definitions(const Call& call) { return list(call, call.engine.repository().definitions()); }
@@ -145,7 +157,7 @@ Routes repository_routes() {
        "repository/deployments",
        deploy,
        Access::admin,
-       {"deploy", "Deploy a model or an archive", "201:NewDeployment", "Upload", "deploymentName"}},
+       {"deploy", "Deploy a model, a trigger file or an archive", "201:NewDeployment", "Upload", "deploymentName"}},
       {"GET", "repository/deployments", list_deployments, Access::read,
        paged("listDeployments", "List deployments", "Deployment", Listed::deployments)},
       {"GET",
@@ -172,7 +184,7 @@ Routes repository_routes() {
        "repository/deployments/{id}/resourcedata/{name...}",
        get_resource_data,
        Access::read,
-       {"getResourceData", "Get a file of a deployment", "200:binary"}},
+       {"getResourceData", "Get a file of a deployment; a trigger file only as admin", "200:binary"}},
       {"GET", "repository/process-definitions", list_definitions, Access::read,
        paged("listDefinitions", "List process definitions", "ProcessDefinition", Listed::definitions)},
       {"GET",

@@ -17,6 +17,22 @@ std::string hash(std::string_view bytes, std::string_view key) {
   return out;
 }
 
+template <class State>
+std::string authenticate(int (*begin)(State*, const unsigned char*, std::size_t),
+                         int (*add)(State*, const unsigned char*, unsigned long long),
+                         int (*end)(State*, unsigned char*), std::size_t size, std::string_view key,
+                         std::initializer_list<std::string_view> parts) {
+  initialise();
+  State state;
+  begin(&state, reinterpret_cast<const unsigned char*>(key.data()), key.size());
+  for (const std::string_view part : parts) {
+    add(&state, reinterpret_cast<const unsigned char*>(part.data()), part.size());
+  }
+  std::string out(size, ' ');
+  end(&state, reinterpret_cast<unsigned char*>(out.data()));
+  return out;
+}
+
 }  // namespace
 
 void initialise() {
@@ -53,6 +69,15 @@ std::int64_t random_number() {
 std::string digest(std::string_view bytes) { return hash(bytes, {}); }
 
 std::string sign(std::string_view text, const std::string& key) { return hex(hash(text, key)); }
+
+std::string hmac(Sha sha, std::string_view key, std::initializer_list<std::string_view> parts) {
+  if (sha == Sha::sha256) {
+    return authenticate(crypto_auth_hmacsha256_init, crypto_auth_hmacsha256_update, crypto_auth_hmacsha256_final,
+                        crypto_auth_hmacsha256_BYTES, key, parts);
+  }
+  return authenticate(crypto_auth_hmacsha512_init, crypto_auth_hmacsha512_update, crypto_auth_hmacsha512_final,
+                      crypto_auth_hmacsha512_BYTES, key, parts);
+}
 
 bool are_equal(std::string_view a, std::string_view b) {
   return a.size() == b.size() && sodium_memcmp(a.data(), b.data(), a.size()) == 0;

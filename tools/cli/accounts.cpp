@@ -77,8 +77,6 @@ void print_change(const Arguments& arguments, std::string_view done, const std::
   report.print();
 }
 
-}  // namespace
-
 void create_account(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
   const auto password = password_of(arguments);
@@ -137,6 +135,8 @@ void revoke_token(const Arguments& arguments) {
   report.print();
 }
 
+}  // namespace
+
 void add_access_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& accounts = group(app, "account", "Who may use the server");
   const auto on_account = [&](const char* name, const char* help, Command command) {
@@ -145,11 +145,21 @@ void add_access_commands(CLI::App& app, Arguments& arguments) {
   on_account("create", "Create an account", create_account)
       .roles()
       .password()
-      .flag("--create", &Arguments::create, "Create the database if it does not exist");
-  Grammar(accounts, arguments, "list", "List accounts", list_accounts).on_database().limit();
-  on_account("set-roles", "Replace an account's roles", set_account_roles).roles();
-  on_account("set-password", "Replace or remove an account's password", set_account_password).password();
-  on_account("delete", "Delete an account and its tokens", delete_account);
+      .flag("--create", &Arguments::create, "Create the database if it does not exist")
+      .example("account create shop --db orders.db --role call,read --no-password")
+      .example("account create ada --db orders.db --role admin --password-file -");
+  Grammar(accounts, arguments, "list", "List accounts", list_accounts)
+      .on_database()
+      .limit()
+      .example("account list --db orders.db");
+  on_account("set-roles", "Replace an account's roles", set_account_roles)
+      .roles()
+      .example("account set-roles shop --db orders.db --role read");
+  on_account("set-password", "Replace or remove an account's password", set_account_password)
+      .password()
+      .example("account set-password ada --db orders.db --password-file -");
+  on_account("delete", "Delete an account and its tokens", delete_account)
+      .example("account delete shop --db orders.db");
 
   CLI::App& tokens = group(app, "token", "Bearer tokens, each with the roles of its account");
   Grammar(tokens, arguments, "create", "Create a token and print it, once", create_token)
@@ -157,12 +167,17 @@ void add_access_commands(CLI::App& app, Arguments& arguments) {
       .target("ACCOUNT", "Whose it is", true)
       .options(
           {{"--label", "TEXT", &Arguments::name, "What it is for"},
-           {"--ttl", "DURATION", &Arguments::lifetime, "How long it works, such as P90D. By default, until revoked"}});
+           {"--ttl", "DURATION", &Arguments::lifetime, "How long it works, such as P90D. By default, until revoked"}})
+      .example("token create shop --db orders.db --label 'web shop' --ttl P90D");
   Grammar(tokens, arguments, "list", "List tokens, without their secrets", list_tokens)
       .on_database()
       .target("ACCOUNT", "Only this account's")
-      .limit();
-  Grammar(tokens, arguments, "revoke", "Revoke a token", revoke_token).on_database().target("ID", "Its id", true);
+      .limit()
+      .example("token list shop --db orders.db");
+  Grammar(tokens, arguments, "revoke", "Revoke a token", revoke_token)
+      .on_database()
+      .target("ID", "Its id", true)
+      .example("token revoke 3f9a1c7e5b2d4a60 --db orders.db");
 }
 
 }  // namespace sluice::cli

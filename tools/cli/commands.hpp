@@ -54,6 +54,7 @@ struct Arguments {
   /// ISO 8601 durations.
   std::string older_than, timeout;
   std::string rate, version, start_trigger;
+  std::string idempotency_key;
   std::vector<std::string> from, to, mappings;
   bool immediate = false;
   bool wait = false;
@@ -64,6 +65,7 @@ struct Arguments {
   bool force = false;
   bool no_password = false;
   bool start = false;
+  bool set_aside = false;
 };
 
 /// Narrows a query by the filters that were given.
@@ -95,13 +97,18 @@ inline bool names_execution_by_id(const Arguments& arguments) {
   return by_id;
 }
 
-inline std::optional<Duration> lifetime_of(const Arguments& arguments) {
-  if (arguments.lifetime.empty()) return std::nullopt;
+/// What `option` was given, if anything.
+inline std::optional<Duration> duration_given(const std::string& option, const std::string& text) {
+  if (text.empty()) return std::nullopt;
   try {
-    return parse_duration(arguments.lifetime);
+    return parse_duration(text);
   } catch (const InvalidArgument& error) {
-    throw UsageError(std::string("--ttl: ") + error.what());
+    throw UsageError(option + ": " + error.what());
   }
+}
+
+inline std::optional<Duration> lifetime_of(const Arguments& arguments) {
+  return duration_given("--ttl", arguments.lifetime);
 }
 
 /// Opens `--db`. It must exist, unless `--create` was given.

@@ -1,7 +1,6 @@
 // What commands are declared with. CLI11 is slow to compile, so only grammar.cpp includes it.
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 #include <string>
 #include <vector>
@@ -15,7 +14,8 @@ class Option;
 
 namespace sluice::cli {
 
-/// An option that takes one piece of text.
+/// An option that takes one piece of text. Shells offer files for the placeholders FILE, PATH and DB, and folders for
+/// DIR.
 struct TextOption {
   const char* name;
   const char* placeholder;
@@ -47,6 +47,8 @@ class Grammar {
   Grammar& targets(const char* name, const char* help, bool required = false);
   Grammar& state(const char* help, const std::vector<std::string>& states);
   Grammar& limit();
+  /// A --limit on something other than the rows of lists.
+  Grammar& limit(const char* help, int least, int most);
   Grammar& variables();
   Grammar& correlation();
   Grammar& bound_handlers();
@@ -83,9 +85,5 @@ void add_database_commands(CLI::App& app, Arguments& arguments);
 void add_repair_commands(CLI::App& app, Arguments& arguments);
 void add_start_trigger_commands(CLI::App& app, Arguments& arguments);
 void add_insight_commands(CLI::App& app, Arguments& arguments);
-
-/// Runs the command that `words` name: `serve`, or one that `declare` adds. Returns false, after printing the help,
-/// if they name only a group. Throws UsageError if they do not parse.
-bool run_command(std::vector<std::string> words, const std::function<void(CLI::App&, Arguments&)>& declare);
 
 }  // namespace sluice::cli

@@ -1,12 +1,12 @@
-// The commands, their options and the exit codes.
-#include <algorithm>
-#include <array>
+// Runs a command, and turns what comes of it into an exit code.
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
 #include "command_line.hpp"
-#include "grammar.hpp"
+#include "commands.hpp"
+#include "completion.hpp"
+#include "program.hpp"
 #include "terminal.hpp"
 
 namespace sluice::cli {
@@ -14,20 +14,12 @@ namespace {
 
 enum ExitCode : std::uint8_t { success = 0, refused = 1, bad_usage = 2, not_found = 3, database_failed = 4 };
 
-void add_commands(CLI::App& app, Arguments& arguments) {
-  for (const auto add : {add_model_commands, add_instance_commands, add_wait_commands, add_message_commands,
-                         add_job_commands, add_repair_commands, add_start_trigger_commands, add_insight_commands,
-                         add_access_commands, add_database_commands}) {
-    add(app, arguments);
-  }
-}
-
 int run(std::vector<std::string> words) {
-  constexpr std::array after_message{"send", "deliver", "list", "delete", "--help", "-h"};
-  if (words.size() > 1 && words[0] == "message" && std::ranges::count(after_message, words[1]) == 0) {
-    words.insert(words.begin() + 1, "deliver");
+  if (!words.empty() && words.front() == completion_call) {
+    std::fputs(complete(program_outline(), {words.begin() + 1, words.end()}).c_str(), stdout);
+  } else if (!run_command(std::move(words))) {
+    return bad_usage;
   }
-  if (!run_command(std::move(words), add_commands)) return bad_usage;
   if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the result");
   return success;
 }

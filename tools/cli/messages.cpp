@@ -31,8 +31,6 @@ Fields fields_of(const BufferedMessage& message) {
   };
 }
 
-}  // namespace
-
 void send_message(const Arguments& arguments) {
   const Message message{.name = arguments.message,
                         .to = {arguments.business_key, arguments.instance, arguments.process,
@@ -85,6 +83,8 @@ void delete_messages(const Arguments& arguments) {
   report.print();
 }
 
+}  // namespace
+
 void add_message_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& messages = group(app, "message", "Messages; `message NAME` is short for `message deliver NAME`");
   Grammar(messages, arguments, "send", "Send a message that finds its receiver, and may wait for it", send_message)
@@ -94,22 +94,27 @@ void add_message_commands(CLI::App& app, Arguments& arguments) {
       .correlation()
       .options({{"--ttl", "DURATION", &Arguments::lifetime, "How long it may wait for its receiver, such as PT1H"}})
       .flag("--start", &Arguments::start, "Start the process if no instance has the business key")
-      .variables();
+      .variables()
+      .example("message send paid --db orders.db --business-key A-17 --var amount:=120")
+      .example("message send shipped --db orders.db --correlate parcel=P-9 --ttl PT1H");
   Grammar(messages, arguments, "deliver", "Deliver a message to one execution that waits for it now", deliver_message)
       .on_database()
       .message_name()
       .target("EXECUTION", "An execution id; or give --instance or --business-key")
       .options({option::instance, option::business_key, option::activity, option::process})
-      .variables();
+      .variables()
+      .example("message deliver paid --db orders.db --business-key A-17");
   Grammar(messages, arguments, "list", "List messages that wait or have expired, oldest first", list_messages)
       .on_database()
       .options({{"--name", "NAME", &Arguments::message, "Only messages of this name"}, option::business_key})
       .state("By default both", {"waiting", "expired"})
       .conditions()
-      .limit();
+      .limit()
+      .example("message list --db orders.db --state expired");
   Grammar(messages, arguments, "delete", "Discard messages that wait or have expired", delete_messages)
       .on_database()
-      .targets("ID", "A message's id", true);
+      .targets("ID", "A message's id", true)
+      .example("message delete 4107 4109 --db orders.db");
 }
 
 }  // namespace sluice::cli

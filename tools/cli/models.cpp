@@ -28,11 +28,19 @@ std::vector<std::string> named_handlers(const Arguments& arguments) {
   return names;
 }
 
+/// Only trigger files need an engine, which has their kinds. No secret is read to check one.
+std::vector<Problem> problems_of(const std::vector<Resource>& resources, const std::vector<std::string>& handlers) {
+  if (std::ranges::none_of(resources, &Resource::is_trigger)) return validate(resources, handlers);
+  Engine engine({.database = ":memory:"});
+  tools::Outbound().bind(engine.start_triggers());
+  return engine.repository().validate(resources, handlers);
+}
+
 ModelFile check_file(const std::string& path, const std::vector<std::string>& handlers) {
   ModelFile file;
   try {
     file.resources = read_resources(path);
-    file.problems = validate(file.resources, handlers);
+    file.problems = problems_of(file.resources, handlers);
   } catch (const Error& error) {
     file.problems.push_back({.message = error.what()});
   }
@@ -57,7 +65,7 @@ std::vector<ModelFile> check_path(const std::string& path, const std::vector<std
 /// True if the file would have fewer problems with a handler bound to each element that has one.
 bool lacks_handler(const ModelFile& file, std::vector<std::string> handlers) {
   std::ranges::transform(file.problems, std::back_inserter(handlers), &Problem::element_id);
-  return !file.resources.empty() && validate(file.resources, handlers).size() < file.problems.size();
+  return !file.resources.empty() && problems_of(file.resources, handlers).size() < file.problems.size();
 }
 
 /// Adds every file's problems to the report. If any file has an error, prints the report and throws.
@@ -84,8 +92,6 @@ std::vector<ModelFile> check_files(const std::vector<std::string>& paths, const 
                       : ""));
 }
 
-}  // namespace
-
 void validate_models(const Arguments& arguments) {
   Report report(arguments);
   const auto files = check_files(arguments.targets, named_handlers(arguments), report);
@@ -98,15 +104,23 @@ void deploy_models(const Arguments& arguments) {
   const DeployOptions options{.skip_unchanged = !arguments.force, .handlers = named_handlers(arguments)};
   const auto files = check_files(arguments.targets, options.handlers, report);
   Engine engine = open_engine(arguments);
+  tools::Outbound().bind(engine.start_triggers());
   std::vector<Fields> definitions;
+  std::vector<Fields> triggers;
   for (const ModelFile& file : files) {
     const DeployResult result = engine.repository().deploy(file.resources, options);
+    const Field outcome{"result", result.unchanged ? "unchanged" : "deployed", "RESULT"};
     for (const ProcessDefinition& definition : result.definitions) {
-      definitions.emplace_back(fields(definition))
-          .push_back({"result", result.unchanged ? "unchanged" : "deployed", "RESULT"});
+      definitions.emplace_back(fields(definition)).push_back(outcome);
+    }
+    for (const Resource& resource : file.resources) {
+      if (!resource.is_trigger()) continue;
+      triggers.push_back(
+          {{"resourceName", resource.name, "RESOURCE"}, {"deploymentId", result.deployment.id, "DEPLOYMENT"}, outcome});
     }
   }
   report.table("definitions", "Definitions", std::move(definitions));
+  if (arguments.json || !triggers.empty()) report.table("triggerFiles", "Trigger files", std::move(triggers));
   report.print();
 }
 
@@ -120,23 +134,30 @@ void list_definitions(const Arguments& arguments) {
   report.print();
 }
 
+}  // namespace
+
 void add_model_commands(CLI::App& app, Arguments& arguments) {
-  Grammar(app, arguments, "validate", "Check models without deploying them", validate_models)
-      .targets("PATH", "A model, an archive or a folder of them", true)
-      .bound_handlers();
+  Grammar(app, arguments, "validate", "Check models and trigger files without deploying them", validate_models)
+      .targets("PATH", "A model, a trigger file, an archive or a folder of them", true)
+      .bound_handlers()
+      .example("validate order.bpmn inbox.trigger")
+      .example("validate models --config sluice.toml");
   Grammar(app, arguments, "deploy", "Deploy each file, unless it is unchanged", deploy_models)
       .on_database()
-      .targets("PATH", "A model, an archive or a folder of them", true)
+      .targets("PATH", "A model, a trigger file, an archive or a folder of them", true)
       .bound_handlers()
       .flag("--create", &Arguments::create, "Create the database if it does not exist")
-      .flag("--force", &Arguments::force, "Make a new version even of an unchanged file");
+      .flag("--force", &Arguments::force, "Make a new version even of an unchanged file")
+      .example("deploy order.bpmn --db orders.db --create")
+      .example("deploy orders.zip --db orders.db --config sluice.toml");
   Grammar(group(app, "definition", "Deployed processes"), arguments, "list", "List the latest versions",
           list_definitions)
       .on_database()
       .options({option::process})
       .flag("--all", &Arguments::all, "Earlier versions too")
       .conditions()
-      .limit();
+      .limit()
+      .example("definition list --db orders.db --process order --all");
 }
 
 }  // namespace sluice::cli

@@ -1,6 +1,8 @@
 #include "model_files.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <iterator>
 #include <sluice/error.hpp>
 #include <sluice/repository.hpp>
 
@@ -9,8 +11,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_deployable(const fs::path& file) {
+bool holds_models(const fs::path& file) {
   return Resource{.name = file.string()}.is_model() || file.extension() == ".bar" || file.extension() == ".zip";
+}
+
+/// Only its content tells a trigger's .xml file from any other.
+bool is_trigger(const fs::path& file) {
+  if (file.extension() != ".xml") return Resource{.name = file.string()}.is_trigger();
+  std::ifstream stream(file, std::ios::binary);
+  return Resource{file.string(), {std::istreambuf_iterator<char>(stream), {}}}.is_trigger();
 }
 
 }  // namespace
@@ -20,13 +29,17 @@ std::vector<fs::path> model_files(const fs::path& path) {
   try {
     if (!fs::is_directory(path)) return {path};
     for (const auto& entry : fs::recursive_directory_iterator(path)) {
-      if (entry.is_regular_file() && is_deployable(entry.path())) files.push_back(entry.path());
+      if (!entry.is_regular_file()) continue;
+      if (holds_models(entry.path()) || is_trigger(entry.path())) files.push_back(entry.path());
     }
   } catch (const fs::filesystem_error& error) {
     throw InvalidArgument(std::string("cannot look for models: ") + error.what());
   }
-  if (files.empty()) throw InvalidArgument(path.string() + " holds no .bpmn, .bpmn20.xml, .bar or .zip file");
+  if (files.empty())
+    throw InvalidArgument(path.string() + " holds no .bpmn, .bpmn20.xml, .bar or .zip file, and no trigger file");
   std::ranges::sort(files);
+  // A trigger may fire at once, so its process must be there first.
+  std::ranges::stable_partition(files, holds_models);
   return files;
 }
 

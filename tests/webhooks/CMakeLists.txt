@@ -1,0 +1,10 @@
+if(NOT SLUICE_BUILD_TOOLS)
+  return()
+endif()
+find_package(CURL REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+
+sluice_suite(webhooks sluice::rest sluice_cli CURL::libcurl OpenSSL::Crypto)
+sluice_suite_on_postgresql(webhooks "Deliveries.*:TriggerCalls.*")
+add_dependencies(webhooks_test sluice_command)
+target_compile_definitions(webhooks_test PRIVATE SLUICE_BINARY_DIR="${PROJECT_BINARY_DIR}")

@@ -1,0 +1,225 @@
+// Start triggers and their events, over REST and from the command line.
+#include <fstream>
+
+#include "node.hpp"
+#include "process.hpp"
+
+namespace sluice::test {
+namespace {
+
+using testing::ElementsAre;
+using Words = std::vector<std::string>;
+
+Words column(const Json& rows, std::string_view name) {
+  Words values;
+  for (const Json& row : rows.items()) values.push_back(row[name].is_null() ? "" : row[name].text());
+  return values;
+}
+
+Json variable(const Json& variables, const std::string& name) {
+  for (const Json& one : variables.items()) {
+    if (one["name"] == name) return one["value"];
+  }
+  return {};
+}
+
+constexpr const char* daily = "<crontabentry>0 9 * * *</crontabentry>";
+
+class TriggerCalls : public NodeTest {
+ protected:
+  static Json expect(int status, const HttpReply& reply) {
+    EXPECT_EQ(reply.status, status) << reply.body;
+    return reply.body.empty() ? Json() : reply.json();
+  }
+  Json get(const std::string& path) { return expect(200, admin.get(path)); }
+  void deploy(const std::string& file, const std::string& xml) {
+    expect(201, admin.upload("repository/deployments", file, xml));
+  }
+  HttpClient account(const std::string& name, Roles roles) {
+    engine.accounts().create(name, roles, "long enough to pass");
+    return HttpClient(origin + "/process-api/", name, "long enough to pass");
+  }
+
+  HttpClient admin{origin + "/process-api/", "admin", password};
+};
+
+TEST_F(TriggerCalls, ListsPausesResumesAndStops) {
+  deploy("a.trigger", trigger_xml("by hand", "manual", ""));
+  deploy("b.xml", trigger_xml("hook", "webhook", token_element));
+  await_serving("hook");
+  const Json page = get("runtime/start-triggers?order=desc&size=1");
+  EXPECT_EQ(page["total"], 2);
+  EXPECT_THAT(column(page["data"], "address"), ElementsAre("/connectors/hook"));
+  EXPECT_THAT(column(get("runtime/start-triggers?kind=manual")["data"], "url"),
+              ElementsAre(origin + "/process-api/runtime/start-triggers/by%20hand"));
+  EXPECT_EQ(get("runtime/start-triggers?start=5")["size"], 0);
+  EXPECT_THAT(admin.get("runtime/start-triggers?colour=red"), IsError(400, "colour"));
+  EXPECT_THAT(admin.get("runtime/start-triggers/other"), IsError(404, "other"));
+
+  const auto change = [&](const std::string& body) { return admin.post("runtime/start-triggers/hook", body); };
+  EXPECT_EQ(deliver("hook", "{}").status, 202);
+  EXPECT_EQ(expect(200, change(R"({"action":"pause"})"))["state"], "paused");
+  EXPECT_NE(expect(200, change(R"({"action":"resume"})"))["state"], "paused");
+  EXPECT_EQ(expect(200, change(R"({"action":"stop"})"))["state"], "stopping");
+  EXPECT_THAT(change(R"({"action":"pause","immediate":true})"), IsError(400, "immediate"));
+  EXPECT_THAT(change(R"({"action":"halt"})"), IsError(400, "resume"));
+  const Json stopped = expect(200, change(R"({"action":"stop","immediate":true})"));
+  EXPECT_EQ(stopped["state"], "stopped");
+  EXPECT_EQ(stopped["cancelledInstances"], 1);
+}
+
+TEST_F(TriggerCalls, FiresOnceForEachAccountsKeyAndWaits) {
+  engine.deploy(model(line(R"(<task id="t"/>)", {"t"}), "quick"));
+  deploy("a.trigger", trigger_xml("quote", "manual", "", "quick"));
+  HttpClient caller = account("caller", {.call = true});
+  const auto fire = [&](HttpClient& client) {
+    return expect(201,
+                  client.send("POST", "runtime/start-triggers/quote/fire",
+                              R"({"variables":{"n":7},"businessKey":"A-1","wait":"PT30S"})", {"Idempotency-Key: k"}));
+  };
+  const Json first = fire(caller);
+  EXPECT_EQ(first["status"], "completed");
+  EXPECT_EQ(variable(first["result"], "n"), 7);
+  const Json second = fire(caller);
+  EXPECT_EQ(second["id"], first["id"]);
+  EXPECT_EQ(second["repeat"], true);
+  EXPECT_NE(fire(admin)["id"], first["id"]);
+  EXPECT_EQ(engine.history().instances().business_key("A-1").count(), 2);
+  EXPECT_EQ(caller.post("runtime/start-triggers/quote/simulate", "{}").status, 403);
+}
+
+TEST_F(TriggerCalls, SimulatesWithoutStarting) {
+  deploy("a.trigger", trigger_xml("nightly", "time", daily));
+  const Json records = expect(200, admin.post("runtime/start-triggers/nightly/simulate", R"({"limit":2})"))["records"];
+  EXPECT_THAT(column(records, "processDefinitionKey"), ElementsAre("p", "p"));
+  EXPECT_NE(variable(records.items().at(0)["variables"], "scheduledTime"), Json());
+  EXPECT_EQ(instances(), 0);
+  EXPECT_THAT(admin.post("runtime/start-triggers/nightly/simulate", R"({"limit":0})"), IsError(400, "limit"));
+}
+
+TEST_F(TriggerCalls, RetriesAndDiscardsWhatWasSetAside) {
+  deploy("a.trigger", trigger_xml("early", "manual", "", "late"));
+  const auto fire = [&] {
+    return "runtime/start-requests/" + triggers.fire("early", {.variables = {{"scan", Value::bytes("PDF")}}})->id;
+  };
+  const std::string first = fire();
+  const std::string second = fire();
+  const std::string set_aside = "runtime/start-requests?trigger=early&setAside=true&errorContains=late";
+  EXPECT_EQ(get(set_aside)["total"], 2);
+  EXPECT_EQ(variable(get(first)["variables"], "scan"), "UERG");
+  EXPECT_EQ(expect(200, admin.post(first, R"({"action":"retry"})"))["status"], "setAside");
+  engine.deploy(one_wait("late"));
+  EXPECT_EQ(expect(200, admin.post(first, R"({"action":"retry"})"))["status"], "running");
+  EXPECT_EQ(admin.post(first, R"({"action":"retry"})").status, 409);
+  expect(204, admin.del(second));
+  EXPECT_EQ(get(set_aside)["total"], 0);
+  EXPECT_EQ(instances(), 1);
+  EXPECT_EQ(admin.get("runtime/start-requests/nothing").status, 404);
+}
+
+TEST_F(TriggerCalls, OnlyAnAdminDeploysOrReadsATriggerFile) {
+  const std::string xml = trigger_xml("hook", "webhook", "<token>hush</token>");
+  HttpClient other = account("other", {.read = true, .call = true});
+  EXPECT_EQ(other.upload("repository/deployments", "hook.xml", xml).status, 403);
+  EXPECT_THAT(admin.upload("repository/deployments", "pom.xml", "<project/>"), IsError(400, "trigger file"));
+  EXPECT_THAT(admin.upload("repository/deployments", "open.xml", trigger_xml("open", "webhook", "")),
+              IsError(400, "open.xml:1"));
+  const Id id = expect(201, admin.upload("repository/deployments", "hook.xml", xml))["id"].text();
+  const std::string content = "repository/deployments/" + id + "/resourcedata/hook.xml";
+  EXPECT_THAT(other.get(content), IsError(403, "admin"));
+  EXPECT_EQ(admin.get(content).body, xml);
+  EXPECT_EQ(account("chief", {.admin = true}).get(content).body, xml);
+  EXPECT_THAT(other.get("runtime/start-triggers/hook").body, Not(HasSubstr("hush")));
+}
+
+class TriggerCommands : public testing::Test {
+ protected:
+  TriggerCommands() { std::filesystem::create_directory(folder / "files"); }
+
+  static Outcome sluice(Words words) {
+    words.insert(words.begin(), SLUICE_BINARY_DIR "/sluice");
+    return run_program(std::move(words));
+  }
+  Outcome run(Words words) const {
+    words.insert(words.end(), {"--db", db, "--json"});
+    return sluice(std::move(words));
+  }
+  Json json(Words words) const { return run(std::move(words)).json(); }
+  std::string write(const std::string& name, const std::string& content) const {
+    std::ofstream(folder / name) << content;
+    return folder / name;
+  }
+
+  TempFolder folder;
+  std::string db = folder / "test.db";
+};
+
+TEST_F(TriggerCommands, ValidatesAndDeploysTriggerFilesWhereverTheyAre) {
+  write("files/p.bpmn", one_wait());
+  write("files/pom.xml", "<project/>");
+  const std::string file = write("files/a.xml", trigger_xml("nightly", "time", daily + std::string("\n<colour/>")));
+  const std::string archive = folder / "all.zip";
+  ASSERT_EQ(run_program({"python3", "-m", "zipfile", "-c", archive, file, folder / "files/p.bpmn"}).exit_code, 0);
+  for (const auto& [path, place] : {std::pair{file, file}, {folder / "files", file}, {archive, archive + "(a.xml)"}}) {
+    const Outcome outcome = sluice({"validate", path});
+    EXPECT_EQ(outcome.exit_code, 1);
+    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr(place + ":3: error"), HasSubstr("colour")));
+  }
+  EXPECT_EQ(run({"deploy", "--create", folder / "files"}).exit_code, 1);
+  EXPECT_FALSE(std::filesystem::exists(db));
+
+  write("files/a.xml", trigger_xml("nightly", "time", daily));
+  for (const char* result : {"deployed", "unchanged"}) {
+    EXPECT_THAT(column(json({"deploy", "--create", folder / "files"})["triggerFiles"], "result"), ElementsAre(result));
+  }
+  EXPECT_THAT(column(json({"start-trigger", "list"})["data"], "state"), ElementsAre("offline"));
+  EXPECT_THAT(column(json({"start-trigger", "simulate", "nightly", "--limit", "2"})["data"], "processKey"),
+              ElementsAre("p", "p"));
+  EXPECT_EQ(json({"instance", "list"})["total"], 0);
+}
+
+TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {
+  json({"deploy", "--create", write("a.trigger", trigger_xml("early", "manual", ""))});
+  for (const char* value : {"n:=1", "n:=2", "n:=3", "n:=4"}) {
+    EXPECT_THAT(run({"start-trigger", "fire", "early", "--var", value}).err, HasSubstr("set aside"));
+  }
+  const Words ids = column(json({"start-request", "list", "--trigger", "early", "--set-aside"})["data"], "id");
+  ASSERT_EQ(ids.size(), 4);
+  EXPECT_EQ(variable(json({"start-request", "show", ids[0]})["variables"], "n"), 4);
+  EXPECT_EQ(run({"start-request", "retry"}).exit_code, 2);
+  EXPECT_EQ(run({"start-request", "retry", "--trigger", "earl"}).exit_code, 3);
+  EXPECT_THAT(run({"start-request", "retry", "--all"}).err, HasSubstr("4 of them had to be set aside again"));
+
+  json({"deploy", write("p.bpmn", one_wait())});
+  EXPECT_EQ(json({"start-request", "discard", "--all", "--dry-run"})["count"], 4);
+  EXPECT_EQ(json({"start-request", "discard", ids[0], ids[0]})["count"], 1);
+  EXPECT_THAT(run({"start-request", "retry", ids[1], ids[0]}).err, HasSubstr("is discarded"));
+  EXPECT_THAT(column(json({"start-request", "retry", ids[1]})["data"], "status"), ElementsAre("running"));
+  EXPECT_EQ(json({"start-request", "retry", "--trigger", "early"})["count"], 2);
+  EXPECT_EQ(json({"start-trigger", "show", "early"})["runningInstances"], 3);
+  EXPECT_EQ(json({"start-trigger", "stop", "early", "--immediate"})["cancelledInstances"], 3);
+}
+
+TEST_F(TriggerCommands, OperatesTheWebhookOfARunningServer) {
+  write("files/hook.xml", trigger_xml("hook", "webhook", token_element));
+  const std::string config = write("sluice.toml", "[secrets]\ntoken = { env = \"HOOK_TOKEN\" }\n");
+  ChildProcess server({SLUICE_BINARY_DIR "/sluice", "serve", "--db", db, "--port", "0", "--config", config, "--deploy",
+                       write("p.bpmn", one_wait()), "--triggers", folder / "files"},
+                      {"HOOK_TOKEN=open-sesame"});
+  const std::string base = await_base_url(server);
+  HttpClient sender(base.substr(0, base.find(rest::main_base)));
+  const auto deliver = [&] { return sender.send("POST", "/connectors/hook", "{}", {right_token}).status; };
+  EXPECT_EQ(deliver(), 202);
+  EXPECT_EQ(json({"start-trigger", "pause", "hook"})["state"], "paused");
+  EXPECT_EQ(deliver(), 503);
+  for (const bool is_repeat : {false, true}) {
+    EXPECT_EQ(json({"start-trigger", "fire", "hook", "--idempotency-key", "k"})["repeat"], is_repeat);
+  }
+  json({"start-trigger", "resume", "hook"});
+  EXPECT_TRUE(eventually([&] { return deliver() == 202; }));
+  EXPECT_EQ(json({"start-trigger", "show", "hook"})["latestEvents"].items().size(), 3);
+  EXPECT_EQ(run({"start-trigger", "pause", "other"}).exit_code, 3);
+}
+
+}  // namespace
+}  // namespace sluice::test
