@@ -1,0 +1,2 @@
+sluice_suite(triggers sluice::sluice)
+sluice_suite_on_postgresql(triggers "Submitting.*:Nodes.*:Control.*:Deployed.*")
