@@ -109,12 +109,10 @@ Haul::Next Haul::start(const Event& event, const Action& action) {
   if (starts_ >= room_ || (calls_now && batch_->size() > 0)) return Next::commit;
 
   Taken taken;
-  const engine::Step* step = nullptr;
   const engine::Header header{.business_key = checked_key("a business key", action.business_key),
                               .start_trigger = source_.key};
   const auto begin = [&](UnitOfWork& unit) {
     const Key root = unit.instance().root_key();
-    step = &unit.step();
     unit.step().cause = calls_now ? cause_of(event) : "";
     unit.step().goes_on_in_a_job = process.calls_in_step;
     const engine::Token& instance =
@@ -127,8 +125,7 @@ Haul::Next Haul::start(const Event& event, const Action& action) {
   in_new_tree(begin, event.record.trace);
   taken_.push_back(std::move(taken));
   ++starts_;
-  // Its effects hold the locks of other instances, which the next start might need.
-  return calls_now || !step->effects.empty() ? Next::commit : Next::go_on;
+  return calls_now ? Next::commit : Next::go_on;
 }
 
 void Haul::send(const Event& event, Action action) {

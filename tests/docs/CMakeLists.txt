@@ -1,5 +1,5 @@
 # The block marked `cpp` in each of these pages is a whole program. It is built, and run beside a link to the examples.
-foreach(page README.md docs/embedding.md)
+foreach(page README.md docs/embedding.md docs/triggers/custom.md)
   cmake_path(GET page STEM name)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${page}")
   file(READ "${PROJECT_SOURCE_DIR}/${page}" text)

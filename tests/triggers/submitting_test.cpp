@@ -123,13 +123,13 @@ TEST_F(Submitting, AHandlerRunsOnlyAfterTheCommitAndIsRetriedAsAJob) {
 }
 
 TEST_F(Submitting, StartsThatSignalOneInstanceDoNotGetInEachOthersWay) {
-  engine.deploy(declared(
-      line(throws("tell", on("signal", "s")), {"tell"}),
-      process(line(catches("first", on("signal", "s")) + catches("second", on("signal", "s")), {"first", "second"}),
-              "q")));
+  engine.deploy(declared(line(throws("tell", on("signal", "s")), {"tell"})));
+  const std::string listens = catches("first", on("signal", "s")) + catches("second", on("signal", "s"));
+  engine.deploy(definitions_xml(declarations + process(line(listens, {"first", "second"}), "q")));
   runtime.start("q");
   for (const StartRequest& each : manual()->submit_all({{}, {}}))
     EXPECT_EQ(each.status, Status::completed) << each.error;
+  engine.run_jobs();
   EXPECT_EQ(runtime.instances().count(), 0);
 }
 
