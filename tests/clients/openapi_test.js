@@ -116,3 +116,20 @@ test('records are as they are described', () => withServer(async (server) => {
   await workers.call('extendLock', { id: job.id }, lock);
   await workers.call('completeJob', { id: job.id }, { workerId: 'w' });
 }));
+
+test('start triggers and their events are as they are described', () => withServer(async (server) => {
+  const { call } = await clientFor(server, '/process-api');
+  const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="nightly.trigger"\r\n\r\n';
+  const trigger = '<trigger><name>nightly</name><class>time</class><processid>absent</processid>'
+    + '<crontabentry>0 0 9 1 1 ? 2099</crontabentry></trigger>';
+  await call('deploy', {}, new Blob([head, trigger, '\r\n--part--'], { type: 'multipart/form-data; boundary=part' }));
+  const name = 'nightly';
+  assert.equal((await call('simulateStartTrigger', { name }, { limit: 1 })).records.length, 1);
+  const { id } = await call('fireStartTrigger', { name }, { variables: { n: 1 }, businessKey: 'A' });
+  for (const list of ['listStartTriggers', 'listStartRequests']) assert.equal((await call(list)).size, 1, list);
+  await call('getStartTrigger', { name });
+  await call('changeStartTrigger', { name }, { action: 'pause' });
+  await call('retryStartRequest', { id }, { action: 'retry' });
+  await call('discardStartRequest', { id });
+  assert.equal((await call('getStartRequest', { id })).status, 'discarded');
+}));

@@ -273,7 +273,7 @@ void add_trigger_commands(CLI::App& triggers, Arguments& arguments) {
       .example("start-trigger pause inbox --db orders.db");
   on_trigger("resume", "Take events again, after a pause, a stop or a failure", resume_trigger)
       .example("start-trigger resume inbox --db orders.db");
-  on_trigger("stop", "Take no events until it is resumed, and make up for no firing", stop_trigger)
+  on_trigger("stop", "As pause, but a schedule does not catch up afterwards", stop_trigger)
       .flag("--immediate", &Arguments::immediate, "Also cancel the running instances that it started")
       .example("start-trigger stop inbox --db orders.db --immediate");
   on_trigger("fire", "Submit one event by hand; a polling trigger with no variables polls now", fire_trigger)
