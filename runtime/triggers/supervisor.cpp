@@ -74,13 +74,11 @@ Supervisor::Rows Supervisor::declare(const Entries& entries, Key node) {
   for (const auto& [name, entry] : entries) {
     if (const auto found = rows.find(name); found != rows.end()) {
       const TriggerRow& row = found->second;
-      // A node that cannot load it leaves it to one that can.
-      const Key owner = entry.definition ? node : 0;
-      const bool is_its_own = entry.definition || row.description.kind.empty() ||
-                              (node != 0 && row.description.origin != entry.description.origin);
-      if (!may_write(row) || !is_its_own ||
-          (row.description == entry.description && (row.owner == owner || owner == 0)))
-        continue;
+      const bool is_current = row.description == entry.description && (row.owner == node || !entry.definition);
+      // A failure to load is told only by a node that would run it, and of two such nodes by one.
+      const bool may_tell_of_failure =
+          row.description.kind.empty() ? inventory.covers(row.description.origin) : node != 0;
+      if (!may_write(row) || is_current || (!entry.definition && !may_tell_of_failure)) continue;
     }
     if (!entry.definition && node != 0) store_.release(name, node);
     store_.declare(core_.keys.next(), entry.description, entry.definition ? node : 0, core_.now());

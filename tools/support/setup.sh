@@ -21,16 +21,7 @@ install_packages() {
   echo "Installing ${missing[*]}" >&2
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update >&2
-  # Debian's PostgreSQL would create and start a cluster of its own, unless this file says otherwise meanwhile.
-  local no_cluster=/etc/postgresql-common/createcluster.d/sluice-install.conf status=0
-  if [[ ${missing[*]} == *postgresql-* ]]; then
-    "${as_root[@]}" mkdir -p "$(dirname "$no_cluster")"
-    echo 'create_main_cluster = false' | "${as_root[@]}" tee "$no_cluster" >/dev/null
-  fi
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "${missing[@]}" >&2 ||
-    status=$?
-  "${as_root[@]}" rm -f "$no_cluster"
-  return $status
+  "${as_root[@]}" "$root/tools/support/install-without-daemons" "${missing[@]}" >&2
 }
 
 # Prints how many compilers may run at once: one for each core, as far as each can have 1.5 GB.
