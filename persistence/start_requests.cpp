@@ -79,7 +79,8 @@ void StartRequests::add(Connection& connection, const RequestRow& row, Gate gate
 
 void StartRequests::replace(Connection& connection, const RequestRow& row) {
   connection.post(
-      "UPDATE start_request SET time = ?2, outcome = ?3, root = ?4, instance = ?5, error = ?6, record = ?7"
+      "UPDATE start_request SET time = CASE WHEN ?3 = 0 THEN time ELSE ?2 END, outcome = ?3, root = ?4, instance = ?5, "
+      "error = ?6, record = ?7"
       " WHERE id = ?1 AND outcome = 0",
       {row.key, row.time, row.outcome, row.subject.root, row.subject.key, row.error, record_of(row)}, [key = row.key] {
         return std::make_exception_ptr(Conflict(fmt::format("start request {} is not set aside", key)));

@@ -55,7 +55,7 @@ class StartRequests {
     engine::Key owner = 0;
   };
   static void add(Connection& connection, const RequestRow& row, Gate gate, const Connection::Refusal& closed);
-  /// Of one that is set aside. Any other is a Conflict.
+  /// Of one that is set aside. Any other is a Conflict. It keeps its time while it stays so.
   static void replace(Connection& connection, const RequestRow& row);
   /// `earlier` is the request of the mark that it replaces, or zero.
   static void set_mark(Connection& connection, engine::Key trigger, const std::string& key, const MarkRow& mark,

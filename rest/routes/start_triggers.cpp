@@ -122,6 +122,11 @@ Response change_trigger(const Call& call) {
   return json_reply(reply);
 }
 
+Response remove_trigger(const Call& call) {
+  call.engine.start_triggers().remove(call.id());
+  return empty_reply();
+}
+
 Response fire(const Call& call) {
   const Body body = call.read_body();
   body.allow_only({"variables", "businessKey", "wait"});
@@ -208,6 +213,11 @@ Routes start_trigger_routes() {
        Access::admin,
        {"changeStartTrigger", "Pause, resume or stop a start trigger", "200:ChangedStartTrigger",
         "StartTriggerAction"}},
+      {"DELETE",
+       "runtime/start-triggers/{name}",
+       remove_trigger,
+       Access::admin,
+       {"removeStartTrigger", "Remove a start trigger that is offline", "204"}},
       {"POST", "runtime/start-triggers/{name}/fire", fire, Access::call,
        with_key(
            {"fireStartTrigger", "Submit one event by hand, or ask for a poll", "201:Firing 202:PollAsked", "Fire"})},

@@ -135,6 +135,22 @@ TEST_F(TriggerFiles, OneThatComesBackRemembersItsEventsAndItsPause) {
   EXPECT_TRUE(triggers.fire("t", {.idempotency_key = "k"}).value().is_repeat);
 }
 
+TEST(Nodes, ATriggerThatNoProgramHasAnyMoreIsOfflineUntilItIsRemoved) {
+  const TempFolder folder;
+  const TestDatabase database(folder / "test.db");
+  Engine other({.database = database.location()});
+  {
+    Engine program({.database = database.location(), .executor = {.lease = 2min}});
+    program.start_triggers().install({.name = "t", .kind = "manual", .process_key = "p"});
+    program.start_triggers().start();
+    EXPECT_THROW(other.start_triggers().remove("t"), Conflict);
+    EXPECT_THAT(refusal<Conflict>([&] { other.start_triggers().fire("t"); }), HasSubstr("another program"));
+  }
+  EXPECT_EQ(other.start_triggers().get("t").state, State::offline);
+  other.start_triggers().remove("t");
+  EXPECT_THAT(other.start_triggers().list(), IsEmpty());
+}
+
 TEST_F(Deployed, TheLatestDeploymentOfANameRunsUntilItIsDeleted) {
   const auto deploy = [&](const std::string& version) {
     return engine.repository().deploy(

@@ -73,7 +73,9 @@ TEST_F(Submitting, ABadEventIsSetAsideBlocksNothingAndCanBeRetried) {
   EXPECT_EQ(bad, requests[1].id);
   EXPECT_THAT(triggers.request(bad).error, HasSubstr("there is no variable 'amount'"));
   EXPECT_EQ(triggers.request(bad).variables, (Variables{{"x", 2}}));
+  engine.advance(1h);
   EXPECT_EQ(triggers.retry(bad).status, Status::set_aside);
+  EXPECT_EQ(triggers.request(bad).time, requests[1].time);
 
   manual(R"(<processid>p</processid><var name="amount" value="5"/>)");
   const StartRequest retried = triggers.retry(bad);

@@ -165,17 +165,19 @@ TEST_F(TriggerCommands, ValidatesAndDeploysTriggerFilesWhereverTheyAre) {
     EXPECT_EQ(outcome.exit_code, 1);
     EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr(place + ":3: error"), HasSubstr("colour")));
   }
-  EXPECT_EQ(run({"deploy", "--create", folder / "files"}).exit_code, 1);
+  EXPECT_EQ(run({"deploy", "--create", archive}).exit_code, 1);
   EXPECT_FALSE(std::filesystem::exists(db));
 
   write("files/a.xml", trigger_xml("nightly", "time", daily));
+  EXPECT_THAT(column(json({"deploy", "--create", folder / "files"})["triggerFiles"], "result"), ElementsAre());
   for (const char* result : {"deployed", "unchanged"}) {
-    EXPECT_THAT(column(json({"deploy", "--create", folder / "files"})["triggerFiles"], "result"), ElementsAre(result));
+    EXPECT_THAT(column(json({"deploy", file})["triggerFiles"], "result"), ElementsAre(result));
   }
   EXPECT_THAT(column(json({"start-trigger", "list"})["data"], "state"), ElementsAre("offline"));
   EXPECT_THAT(column(json({"start-trigger", "simulate", "nightly", "--limit", "2"})["data"], "processKey"),
               ElementsAre("p", "p"));
   EXPECT_EQ(json({"instance", "list"})["total"], 0);
+  EXPECT_THAT(run({"start-trigger", "remove", "nightly"}).err, HasSubstr("where it comes from: deployment"));
 }
 
 TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {

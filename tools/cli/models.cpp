@@ -52,10 +52,11 @@ ModelFile check_file(const std::string& path, const std::vector<std::string>& ha
 }
 
 /// A folder that yields no file counts as one file with an error.
-std::vector<ModelFile> check_path(const std::string& path, const std::vector<std::string>& handlers) {
+std::vector<ModelFile> check_path(const std::string& path, const std::vector<std::string>& handlers,
+                                  tools::LooseTriggers triggers) {
   std::vector<ModelFile> files;
   try {
-    for (const auto& file : tools::model_files(path)) files.push_back(check_file(file.string(), handlers));
+    for (const auto& file : tools::model_files(path, triggers)) files.push_back(check_file(file.string(), handlers));
   } catch (const InvalidArgument& error) {
     files.emplace_back().problems.push_back({.file = path, .message = error.what()});
   }
@@ -70,10 +71,11 @@ bool lacks_handler(const ModelFile& file, std::vector<std::string> handlers) {
 
 /// Adds every file's problems to the report. If any file has an error, prints the report and throws.
 std::vector<ModelFile> check_files(const std::vector<std::string>& paths, const std::vector<std::string>& handlers,
-                                   Report& report) {
+                                   tools::LooseTriggers triggers, Report& report) {
   std::vector<ModelFile> files;
   std::vector<Fields> problems;
-  for (const std::string& path : paths) std::ranges::move(check_path(path, handlers), std::back_inserter(files));
+  for (const std::string& path : paths)
+    std::ranges::move(check_path(path, handlers, triggers), std::back_inserter(files));
   for (const ModelFile& file : files) {
     for (const Problem& problem : file.problems) {
       report.say(problem.to_string());
@@ -94,7 +96,7 @@ std::vector<ModelFile> check_files(const std::vector<std::string>& paths, const 
 
 void validate_models(const Arguments& arguments) {
   Report report(arguments);
-  const auto files = check_files(arguments.targets, named_handlers(arguments), report);
+  const auto files = check_files(arguments.targets, named_handlers(arguments), tools::LooseTriggers::included, report);
   report.say(fmt::format("No errors in {}.", counted(files.size(), "file")));
   report.print();
 }
@@ -102,7 +104,7 @@ void validate_models(const Arguments& arguments) {
 void deploy_models(const Arguments& arguments) {
   Report report(arguments);
   const DeployOptions options{.skip_unchanged = !arguments.force, .handlers = named_handlers(arguments)};
-  const auto files = check_files(arguments.targets, options.handlers, report);
+  const auto files = check_files(arguments.targets, options.handlers, tools::LooseTriggers::left_out, report);
   Engine engine = open_engine(arguments);
   tools::Outbound().bind(engine.start_triggers());
   std::vector<Fields> definitions;
@@ -144,7 +146,7 @@ void add_model_commands(CLI::App& app, Arguments& arguments) {
       .example("validate models --config sluice.toml");
   Grammar(app, arguments, "deploy", "Deploy each file, unless it is unchanged", deploy_models)
       .on_database()
-      .targets("PATH", "A model, a trigger file, an archive or a folder of them", true)
+      .targets("PATH", "A model, an archive, a folder of them, or a trigger file", true)
       .bound_handlers()
       .flag("--create", &Arguments::create, "Create the database if it does not exist")
       .flag("--force", &Arguments::force, "Make a new version even of an unchanged file")

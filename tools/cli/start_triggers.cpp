@@ -131,6 +131,14 @@ void stop_trigger(const Arguments& arguments) {
   print_change(arguments, engine, "Stopped", engine.start_triggers().stop(arguments.target, mode));
 }
 
+void remove_trigger(const Arguments& arguments) {
+  open_engine(arguments).start_triggers().remove(arguments.target);
+  Report report(arguments);
+  report.set("name", arguments.target);
+  report.say(fmt::format("Removed the start trigger '{}'.", arguments.target));
+  report.print();
+}
+
 void fire_trigger(const Arguments& arguments) {
   const FireOptions options{.variables = variables_of(arguments),
                             .business_key = arguments.business_key,
@@ -276,6 +284,8 @@ void add_trigger_commands(CLI::App& triggers, Arguments& arguments) {
   on_trigger("stop", "As pause, but a schedule does not catch up afterwards", stop_trigger)
       .flag("--immediate", &Arguments::immediate, "Also cancel the running instances that it started")
       .example("start-trigger stop inbox --db orders.db --immediate");
+  on_trigger("remove", "Take one that is offline for good off the list", remove_trigger)
+      .example("start-trigger remove inbox --db orders.db");
   on_trigger("fire", "Submit one event by hand; a polling trigger with no variables polls now", fire_trigger)
       .variables()
       .options({option::business_key,

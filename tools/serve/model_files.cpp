@@ -24,22 +24,20 @@ bool is_trigger(const fs::path& file) {
 
 }  // namespace
 
-std::vector<fs::path> model_files(const fs::path& path) {
+std::vector<fs::path> model_files(const fs::path& path, LooseTriggers triggers) {
   std::vector<fs::path> files;
   try {
     if (!fs::is_directory(path)) return {path};
     for (const auto& entry : fs::recursive_directory_iterator(path)) {
       if (!entry.is_regular_file()) continue;
-      if (holds_models(entry.path()) || is_trigger(entry.path())) files.push_back(entry.path());
+      if (holds_models(entry.path()) || (triggers == LooseTriggers::included && is_trigger(entry.path())))
+        files.push_back(entry.path());
     }
   } catch (const fs::filesystem_error& error) {
     throw InvalidArgument(std::string("cannot look for models: ") + error.what());
   }
-  if (files.empty())
-    throw InvalidArgument(path.string() + " holds no .bpmn, .bpmn20.xml, .bar or .zip file, and no trigger file");
+  if (files.empty()) throw InvalidArgument(path.string() + " holds no .bpmn, .bpmn20.xml, .bar or .zip file");
   std::ranges::sort(files);
-  // A trigger may fire at once, so its process must be there first.
-  std::ranges::stable_partition(files, holds_models);
   return files;
 }
 
