@@ -1,6 +1,6 @@
 find_package(SQLiteCpp REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp codec/*.cpp database/*.cpp queries/*.cpp sqlite/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp codec/*.cpp database/*.cpp queries/*.cpp sqlite/*.cpp)
 sluice_layer(persistence ${sources})
 target_link_libraries(sluice_persistence_api INTERFACE sluice_engine_api)
 target_link_libraries(sluice_persistence PRIVATE sluice_engine_internal SQLiteCpp Threads::Threads)

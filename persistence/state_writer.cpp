@@ -6,9 +6,12 @@
 #include <sluice/error.hpp>
 
 #include "persistence/codec/state.hpp"
+#include "persistence/database/books.hpp"
 #include "persistence/mailbox.hpp"
+#include "persistence/queries/lists.hpp"
 #include "persistence/queue.hpp"
 #include "persistence/variable_index.hpp"
+#include "persistence/variable_lookup.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -36,6 +39,20 @@ void check_indexed(const Token& token) {
   }
 }
 
+/// Of a token, or of what is stored of one.
+int traits_of(const auto& token) {
+  const int subscribes = token.subscription ? trait::subscribes : 0;
+  if (!token.job) return subscribes;
+  return subscribes | trait::of(listed_state(*token.job)) | (token.job->error.empty() ? 0 : trait::job_has_failed) |
+         (token.job->topic.empty() ? 0 : trait::job_is_external);
+}
+
+void erase_rows_of(Connection& connection, const std::string& condition, Param roots) {
+  for (const char* table : {"history", "variable", "stray_trigger", "callback", "indexed_value"}) {
+    connection.post(fmt::format("DELETE FROM {} WHERE root {}", table, condition), {roots});
+  }
+}
+
 class ChangeWriter {
  public:
   ChangeWriter(Connection& connection, engine::Instance& instance, Time now)
@@ -53,7 +70,9 @@ class ChangeWriter {
       write_job(*token);
       write_task(*token);
       write_subscription(*token);
+      count(*token);
     }
+    if (!is_standing_) VariableLookup::note(connection_, root_, changes_);
     for (const auto& [key, row] : changes_.variable_rows) {
       if (row.changed) write_variable(key.first, key.second, row);
     }
@@ -62,7 +81,7 @@ class ChangeWriter {
     }
     for (const engine::Stray& stray : changes_.strays) write_stray(stray);
     if (is_standing_ && instance_.root().gone) {
-      erase_history(connection_, root_);
+      erase_rows_of(connection_, "= ?1", root_);
     } else if (!changes_.events.empty()) {
       connection_.post("INSERT INTO history VALUES (?1, ?2, ?3, ?4)",
                        {root_, revision_of(instance_.root()), now_, Blob{codec::encode(root_, now_, changes_.events)}});
@@ -74,6 +93,23 @@ class ChangeWriter {
 
   /// What queries show as its process instance.
   Key instance_of(const Token& token) const { return is_standing_ ? 0 : token.instance; }
+
+  void count(const Token& token) {
+    Books& books = *connection_.books;
+    const int place = is_standing_ ? trait::standing : (token.instance != root_ ? trait::called : 0);
+    const auto kind_of = [&](const auto& state, std::string_view awaits, bool is_suspended) {
+      return Kind{state.definition->key, state.node->scope == nullptr ? std::string_view() : state.node->id, awaits,
+                  place | traits_of(state) | (is_suspended && !is_standing_ ? trait::suspended : 0)};
+    };
+    const Token::Stored& stored = token.stored;
+    if (stored.key != 0) books.count(kind_of(stored, stored.awaits, stored.is_suspended), -1);
+    if (!token.gone) books.count(kind_of(token, waits_for(token), token.header && token.header->is_suspended), 1);
+    if (!token.is_instance() || is_standing_) return;
+    if (stored.key == 0) books.note_start(now_);
+    if (!token.gone) return;
+    books.note_end(now_);
+    books.count({token.definition->key, {}, Kind::ended, place}, 1);
+  }
 
   void write_instance(const Token& token) {
     const engine::Header& header = *token.header;
@@ -144,7 +180,11 @@ class ChangeWriter {
     if (token.gone) return;
     const std::string state = codec::encode(root_, token);
     const std::string awaits(waits_for(token));
-    if (stays) {
+    if (stays && awaits == token.stored.awaits && token.since == token.stored.since) {
+      // Naming a column would rewrite its index entries.
+      connection_.post("UPDATE execution SET revision = ?4, state = ?5 WHERE root = ?1 AND id = ?2 AND revision = ?3",
+                       {root_, stored, stored_revision, revision, Blob{state}}, if_stale());
+    } else if (stays) {
       connection_.post(
           "UPDATE execution SET awaits = ?4, since = ?5, revision = ?6, state = ?7"
           " WHERE root = ?1 AND id = ?2 AND revision = ?3",
@@ -168,9 +208,8 @@ class ChangeWriter {
         "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, "
         "0)",
         {root_, job.key, token.key, instance_of(token), token.definition->key, token.node->id, token.node->name,
-         std::string(job_type(token)), job.is_parked ? JobState::suspended : job.state, lane_of(token), job.due,
-         job.created, job.exclusive, job.retries, job.crashes, job.owner, job.error, null_if_empty(job.topic),
-         null_if_empty(job.worker)});
+         std::string(job_type(token)), listed_state(job), lane_of(token), job.due, job.created, job.exclusive,
+         job.retries, job.crashes, job.owner, job.error, null_if_empty(job.topic), null_if_empty(job.worker)});
   }
 
   void write_task(const Token& token) {
@@ -227,13 +266,18 @@ void write_changes(Connection& connection, engine::Instance& instance, Time now)
   ChangeWriter(connection, instance, now).write();
 }
 
-void erase_history(Connection& connection, Key root) {
-  for (const char* sql :
-       {"DELETE FROM history WHERE root = ?1", "DELETE FROM variable WHERE root = ?1",
-        "DELETE FROM stray_trigger WHERE root = ?1", "DELETE FROM callback WHERE root = ?1",
-        "DELETE FROM instance WHERE id = ?1", "DELETE FROM instance WHERE root = ?1 AND parent IS NOT NULL"}) {
-    connection.post(sql, {root});
-  }
+std::int64_t erase_history(Connection& connection, const std::vector<Key>& roots) {
+  const std::string list = lists::of(roots);
+  const std::string in_list = "IN " + lists::integers_in("?1");
+  erase_rows_of(connection, in_list, list);
+  const auto erase_instances = [&](std::string_view which, int traits) {
+    // By what has really gone, since another process may be erasing the same.
+    return connection.run(fmt::format("DELETE FROM instance WHERE {} {} RETURNING definition", which, in_list),
+                          Connection::Params{list},
+                          [&](Row& row) { connection.books->count({row.integer(), {}, Kind::ended, traits}, -1); });
+  };
+  erase_instances("parent IS NOT NULL AND root", trait::called);
+  return erase_instances("id", 0);
 }
 
 }  // namespace sluice::persistence

@@ -11,7 +11,7 @@ namespace sluice::persistence {
 /// stored one; if it is not, someone wrote without the lock, and this throws.
 void write_changes(Connection& connection, engine::Instance& instance, Time now);
 
-/// Removes all that is stored of a finished root instance and those it called.
-void erase_history(Connection& connection, engine::Key root);
+/// Removes all that is stored of these finished root instances and those they called. Returns how many were there.
+std::int64_t erase_history(Connection& connection, const std::vector<engine::Key>& roots);
 
 }  // namespace sluice::persistence

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "persistence/retention.hpp"
 #include "runtime/jobs/runner.hpp"
 
 namespace sluice::runtime {
@@ -25,9 +26,10 @@ Options completed(Options options) {
   require(executor.poll_interval > zero && executor.handler_timeout > zero,
           "the poll interval and the handler timeout must be positive");
   require(options.step_budget >= 1 && options.loop_limit >= 1, "the step budget and the loop limit must be positive");
-  for (const Duration each : {retry.first_delay, retry.max_delay, executor.handler_timeout, executor.lease,
-                              executor.poll_interval, executor.shutdown_grace, options.lock_timeout,
-                              options.idempotency_retention, options.expired_message_retention}) {
+  for (const Duration each :
+       {retry.first_delay, retry.max_delay, executor.handler_timeout, executor.lease, executor.poll_interval,
+        executor.shutdown_grace, options.lock_timeout, options.idempotency_retention, options.expired_message_retention,
+        options.history_retention.value_or(zero)}) {
     require(each >= zero && each <= century, "every duration must be from zero to 100 years");
   }
   require(options.connections >= 1, "there must be at least one connection");
@@ -51,7 +53,9 @@ Core::Core(Options settings)
             workers.submit([this, slot = std::move(slot)]() mutable { run_candidate(*this, std::move(slot)); });
           },
           [this] { scheduler.wake(); }),
-      lease(*this) {}
+      lease(*this) {
+  if (options.history_retention) persistence::Retention(database, catalog).prepare();
+}
 
 Core::~Core() {
   stop_executor();

@@ -103,6 +103,8 @@ void GroupCommit::commit(Batch& batch) {
 }
 
 bool GroupCommit::apply(Connection& connection, Batch& batch) {
+  books_.open();
+  connection.books = &books_;
   // Each thread has at most one request, so the latecomers come to an end.
   for (std::size_t next = 0; next < batch.size() || take_waiting(batch); ++next) {
     Request& request = *batch[next];
@@ -118,6 +120,8 @@ bool GroupCommit::apply(Connection& connection, Batch& batch) {
     }
   }
   try {
+    transactions_.blame(nullptr);
+    books_.close(connection);
     transactions_.settle();
     return true;
   } catch (const StartOver&) {

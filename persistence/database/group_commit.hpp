@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "persistence/database/books.hpp"
 #include "persistence/database/connection.hpp"
 
 namespace sluice::persistence {
@@ -82,6 +83,7 @@ class GroupCommit {
   bool apply(Connection& connection, Batch& batch);
 
   Transactions& transactions_;
+  Books books_;
   std::mutex mutex_;
   Batch waiting_;
   bool is_led_ = false;

@@ -12,6 +12,7 @@ namespace {
 
 std::string translated(std::string sql) {
   constexpr auto words = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"-- SQLite only:\n", "-- "},
       {" STRICT, WITHOUT ROWID", ""},
       {" STRICT", ""},
       {" INTEGER", " bigint"},
@@ -27,7 +28,8 @@ std::string translated(std::string sql) {
 /// The rows of these live briefly. They are vacuumed at full speed, and after a fixed number of dead rows, however many
 /// live ones wait. Truncating one would lock it.
 void tune_vacuum(Connection& connection) {
-  for (const char* table : {"execution", "job", "subscription", "task", "candidate", "message", "request", "node"}) {
+  for (const char* table :
+       {"execution", "job", "subscription", "task", "candidate", "message", "request", "node", "tally", "flow"}) {
     connection.script(fmt::format("ALTER TABLE {} SET (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold"
                                   " = 5000, autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false)",
                                   table)

@@ -200,6 +200,13 @@ std::int64_t Session::run(std::string_view sql, std::span<const Param> params, c
 
 void Session::write_alone() { execute("SELECT pg_advisory_xact_lock(?1)", {writers_lock}); }
 
+std::int64_t Session::shard() {
+  // The lock lasts as long as the session. Its first key is "Slce".
+  if (!shard_)
+    shard_ = integer("SELECT n FROM generate_series(0, 9999) n WHERE pg_try_advisory_lock(1399612261, n) LIMIT 1");
+  return shard_.value();
+}
+
 void Session::send_commit() {
   must_begin_ = false;
   if (std::exchange(has_begun_, false)) post("COMMIT");

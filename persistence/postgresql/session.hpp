@@ -22,6 +22,8 @@ class Session final : public Connection {
   void send(std::string_view sql, std::span<const Param> params, const Refusal& refusal) override;
   void write_alone() override;
   std::string_view skip_locked() const override { return " FOR UPDATE SKIP LOCKED"; }
+  std::string by_index(std::string_view /*name*/) const override { return {}; }
+  std::int64_t shard() override;
   void script(const char* sql) override;
   void rollback() noexcept override;
   Time now() override { return server_.now(); }
@@ -84,6 +86,7 @@ class Session final : public Connection {
   std::vector<Sent> sent_;
   std::exception_ptr* blamed_ = nullptr;
   std::int64_t last_count_ = 0;
+  std::optional<std::int64_t> shard_;
   bool must_begin_ = false;
   bool has_begun_ = false;
 };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "persistence/queries/like.hpp"
 #include "persistence/queries/lists.hpp"
@@ -37,19 +36,19 @@ std::string as_json(const std::vector<std::string>& items) {
 }
 
 std::string as_json_pairs(const std::vector<std::string>& ids) {
-  Json::Array pairs;
+  std::vector<engine::Ref> refs;
   for (const std::string& id : ids) {
-    if (const auto ref = engine::Ref::parse(id)) pairs.emplace_back(Json::Array{ref->root, ref->key});
+    if (const auto ref = engine::Ref::parse(id)) refs.push_back(*ref);
   }
-  return Json(std::move(pairs)).dump();
+  return lists::of(refs);
 }
 
 std::string as_json_keys(const std::vector<std::string>& ids, std::optional<engine::Key> (*parse)(std::string_view)) {
-  Json::Array keys;
+  std::vector<engine::Key> keys;
   for (const std::string& id : ids) {
-    if (const auto key = parse(id)) keys.emplace_back(*key);
+    if (const auto key = parse(id)) keys.push_back(*key);
   }
-  return Json(std::move(keys)).dump();
+  return lists::of(keys);
 }
 
 std::vector<int> as_job_states(const Value& value) {
@@ -68,6 +67,13 @@ std::vector<int> as_job_states(const Value& value) {
   return states;
 }
 
+std::string in_job_states(std::string_view column, const std::vector<int>& states, bool shuns_index) {
+  if (shuns_index) return fmt::format("{} + 0 IN ({})", column, fmt::join(states, ", "));
+  // In the words of the index job_dead.
+  if (states == std::vector{static_cast<int>(JobState::dead)}) return fmt::format("{} BETWEEN 3 AND 3", column);
+  return fmt::format("{} IN ({})", column, fmt::join(states, ", "));
+}
+
 }  // namespace
 
 bool as_flag(const Value& value) { return Value::parse(Type::boolean, value.to_string()).get<bool>(); }
@@ -84,6 +90,15 @@ bool has_name(std::string_view names, std::string_view name) {
 bool has_flag(const Criteria& criteria, std::string_view name) {
   return std::ranges::any_of(criteria.filters,
                              [&](auto& given) { return given.first == name && as_flag(given.second); });
+}
+
+bool selects_few(const Criteria& criteria) {
+  return std::ranges::any_of(criteria.filters, [](const auto& given) {
+    return has_name(
+        "id ids executionId processInstanceId processInstanceIds businessKey processBusinessKey "
+        "processInstanceBusinessKey",
+        given.first);
+  });
 }
 
 void check_criteria(const Criteria& criteria) {
@@ -125,7 +140,8 @@ bool Selection::applies(const Filter& filter) const { return filter.when.empty()
 void Selection::add(const std::string& name, const Value& value) {
   const auto use = [&](const Filter& filter, std::string_view suffix) {
     try {
-      where_ += " AND " + fmt::format(fmt::runtime(filter.within), '(' + condition(filter, suffix, value) + ')');
+      const auto within = !filter.within_few.empty() && selects_few(criteria_) ? filter.within_few : filter.within;
+      where_ += " AND " + fmt::format(fmt::runtime(within), '(' + condition(filter, suffix, value) + ')');
     } catch (const InvalidArgument& error) {
       throw InvalidArgument(fmt::format("filter {}: {}", name, error.what()));
     }
@@ -196,7 +212,7 @@ std::string Selection::condition(const Filter& filter, std::string_view suffix, 
     case Filter::only_if:
       return std::string(as_flag(value) ? filter.sql : "TRUE");
     case Filter::job_states:
-      return fmt::format("{} IN ({})", filter.sql, fmt::join(as_job_states(value), ", "));
+      return in_job_states(filter.sql, as_job_states(value), selects_few(criteria_));
     case Filter::participant:
       inspection_.participants.push_back(value.to_string());
       return "TRUE";
@@ -212,64 +228,6 @@ std::string Selection::bind(std::int64_t number) {
 std::string Selection::bind(std::string text) {
   params_.emplace_back(texts_.emplace_back(std::move(text)));
   return '?' + std::to_string(params_.size());
-}
-
-void Selection::select(Connection& connection, std::string_view columns, std::string_view tail,
-                       const Connection::Visitor& visit) {
-  const std::string sql =
-      fmt::format("SELECT {}{} FROM {} t {} WHERE {} {}", inspects() ? "t.root, t.instance, t.id, " : "", columns,
-                  collection_.table, collection_.joins, where_, tail);
-  connection.run(sql, params_, [&](Row& row) {
-    if (is_done_) return;
-    if (inspects()) {
-      const engine::Ref instance{row.integer(), row.integer()};
-      if (!inspection_.admits(connection, *catalog_, instance, row.integer())) return;
-    }
-    visit(row);
-  });
-}
-
-std::string Selection::order_by() const {
-  const std::string_view direction = criteria_.order == Order::descending ? " DESC" : "";
-  std::string clause = "ORDER BY ";
-  if (!sort_->column.empty()) clause += fmt::format("{}{} NULLS LAST, ", sort_->column, direction);
-  for (const std::string_view column : collection_.identity) clause += fmt::format("{}{}, ", column, direction);
-  clause.resize(clause.size() - 2);
-  return clause;
-}
-
-std::int64_t Selection::fetch_inspected(Connection& connection, std::int64_t size, const Connection::Visitor& visit) {
-  std::int64_t matches = 0;
-  select(connection, collection_.columns, order_by(), [&](Row& row) {
-    const std::int64_t place = matches++ - criteria_.start;
-    if (place >= 0 && place < size) visit(row);
-    is_done_ = !criteria_.count && place + 1 >= size;
-  });
-  is_done_ = false;
-  return matches;
-}
-
-std::int64_t Selection::fetch(Connection& connection, const Connection::Visitor& visit) {
-  const std::int64_t size = criteria_.size.value_or(std::numeric_limits<std::int64_t>::max());
-  if (inspects()) return fetch_inspected(connection, size, visit);
-  std::int64_t rows = 0;
-  if (size > 0) {
-    std::string tail = order_by();
-    tail += " LIMIT " + bind(size);
-    tail += " OFFSET " + bind(criteria_.start);
-    select(connection, collection_.columns, tail, [&](Row& row) {
-      ++rows;
-      visit(row);
-    });
-    params_.resize(params_.size() - 2);
-  }
-  const bool is_last_page = rows < size && (rows > 0 || criteria_.start == 0);
-  std::int64_t total = criteria_.start + rows;
-  if (criteria_.count && !is_last_page) {
-    connection.run(fmt::format("SELECT count(*) FROM {} t WHERE {}", collection_.table, where_), params_,
-                   [&](Row& row) { total = row.integer(); });
-  }
-  return total;
 }
 
 }  // namespace sluice::persistence

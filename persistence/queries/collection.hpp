@@ -57,12 +57,16 @@ struct Filter {
   std::string_view within = "{}";
   /// The name of a flag that must be true for this row to count. It then comes before a later row of the same name.
   std::string_view when;
+  /// In place of `within` if another filter leaves only a few rows, each of which it then tests by itself.
+  std::string_view within_few;
 };
 
 struct Sort {
   std::string_view name;
   std::string_view column;
 };
+
+struct Shelving;
 
 struct Collection {
   std::string_view noun;
@@ -78,6 +82,8 @@ struct Collection {
   std::string_view joins;
   /// It can be filtered by variables, and has the columns root, instance and id.
   bool has_variables = false;
+  /// Set if the tally counts its rows.
+  const Shelving* shelving = nullptr;
 
   Vocabulary vocabulary() const;
 };
@@ -90,17 +96,27 @@ class Selection {
 
   /// Visits the page's rows, and returns how many match in all if the criteria ask for that.
   std::int64_t fetch(Connection& connection, const Connection::Visitor& visit);
-  /// Runs "SELECT columns FROM ... WHERE ... tail" with the collection's joins.
+  /// For a collection that has variables: visits what matches, some hundreds at a time, while `visit` returns true.
+  void each_match(Connection& connection, std::string_view order,
+                  const std::function<bool(const std::vector<Match>&)>& visit);
+  /// Runs "SELECT columns FROM ... WHERE ... tail" with the collection's joins, and with no inspection.
   void select(Connection& connection, std::string_view columns, std::string_view tail,
               const Connection::Visitor& visit);
+  /// Runs any statement, in which {0} is the condition and {1} and up are `more`. It must use the last of them.
+  void ask(Connection& connection, std::string_view sql, Connection::Params more, const Connection::Visitor& visit);
 
   std::string_view sort_name() const { return sort_->name; }
-  /// True if it reads more about each row than SQL gives, so that it should run in a snapshot.
+  /// True if it reads more about each row than SQL gives.
   bool inspects() const { return inspection_.is_needed(); }
+  /// True if `fetch` finds its page in several statements, which must see the same commit.
+  bool needs_snapshot() const;
 
  private:
   std::string order_by() const;
+  void use_variable_indexes(Connection& connection);
   std::int64_t fetch_inspected(Connection& connection, std::int64_t size, const Connection::Visitor& visit);
+  std::int64_t fetch_page(Connection& connection, std::int64_t size, const Connection::Visitor& visit);
+  void fetch_these(Connection& connection, const std::vector<engine::Ref>& page, const Connection::Visitor& visit);
   bool applies(const Filter& filter) const;
   void add(const std::string& name, const Value& value);
   std::string condition(const Filter& filter, std::string_view suffix, const Value& value);
@@ -113,8 +129,6 @@ class Selection {
   Catalog* catalog_;
   const Sort* sort_;
   Inspection inspection_;
-  /// The page is full, so the rows that are left need no inspection.
-  bool is_done_ = false;
   std::string where_;
   std::vector<Param> params_;
   std::deque<std::string> texts_;
@@ -127,6 +141,8 @@ std::vector<std::string> each_name(std::string_view names);
 bool has_name(std::string_view names, std::string_view name);
 /// True if the criteria have this filter with the value true.
 bool has_flag(const Criteria& criteria, std::string_view name);
+/// True if a filter names some records or instances outright.
+bool selects_few(const Criteria& criteria);
 /// Refuses a negative page, and more filters than a query may have.
 void check_criteria(const Criteria& criteria);
 

@@ -2,6 +2,8 @@
 // The SQL is that which SQLite and PostgreSQL have in common; dialect.hpp has the rest.
 #include "persistence/queries/collections.hpp"
 
+#include "persistence/queries/shelves.hpp"
+
 namespace sluice::persistence::collections {
 namespace {
 
@@ -18,6 +20,10 @@ constexpr std::string_view of_definition = "t.definition IN (SELECT id FROM defi
 constexpr std::string_view of_instance = "(t.root, t.instance) IN (SELECT root, id FROM instance WHERE {})";
 constexpr std::string_view of_execution = "(t.root, t.instance) IN (SELECT root, instance FROM execution WHERE {})";
 constexpr std::string_view of_subscription = "(t.root, t.id) IN (SELECT root, execution FROM subscription WHERE {})";
+constexpr std::string_view has_execution =
+    "EXISTS (SELECT 1 FROM execution WHERE root = t.root AND instance = t.instance AND {})";
+constexpr std::string_view has_subscription =
+    "EXISTS (SELECT 1 FROM subscription WHERE root = t.root AND execution = t.id AND {})";
 constexpr std::string_view of_candidate = "(t.root, t.id) IN (SELECT root, task FROM candidate WHERE {})";
 constexpr std::string_view of_candidate_if_free =
     "t.assignee IS NULL AND (t.root, t.id) IN (SELECT root, task FROM candidate WHERE {})";
@@ -74,8 +80,8 @@ Collection instances_where(std::string_view condition) {
           {"finished", Filter::flag, "t.end_time IS NOT NULL"},
           {"finishedBefore", Filter::time, "t.end_time <= {0}"},
           {"finishedAfter", Filter::time, "t.end_time >= {0}"},
-          {"activeActivityId activityId", Filter::text, "activity", of_execution},
-          {"activeActivityIds", Filter::texts, "activity", of_execution},
+          {"activeActivityId activityId", Filter::text, "activity", of_execution, "", has_execution},
+          {"activeActivityIds", Filter::texts, "activity", of_execution, "", has_execution},
           {"involvedUser", Filter::participant, ""},
           {"superProcessInstanceId parentScopeId", Filter::ref, "t.root = {0} AND t.parent = {1}"},
           {"subProcessInstanceId", Filter::ref, "t.id = (SELECT parent FROM instance WHERE root = {0} AND id = {1})"},
@@ -94,6 +100,7 @@ Collection instances_where(std::string_view condition) {
                  " t.business_status, t.suspended",
       .joins = "LEFT JOIN definition d ON d.id = t.definition",
       .has_variables = true,
+      .shelving = &shelvings::instances,
   };
 }
 
@@ -150,12 +157,15 @@ const Collection executions = {
     .filters = in_an_instance + Filters{
         {"activityId", Filter::text, "t.activity"},
         {"parentId", Filter::ref, "t.root = {0} AND t.parent = {1} AND t.activity IS NOT NULL"},
-        {"suspended", Filter::flag, "(SELECT suspended FROM instance WHERE id = t.instance) = 1"},
+        {"suspended", Filter::flag, "t.root IN (SELECT root FROM instance WHERE suspended > 0)"
+                                    " AND (SELECT suspended FROM instance WHERE id = t.instance) = 1"},
         {"waitsFor", Filter::text, "t.awaits"},
         {"waiting", Filter::flag, "t.awaits NOT IN ('children', 'standby')"},
         {"sinceBefore", Filter::time, "t.since <= {0}"},
-        {"messageEventSubscriptionName", Filter::plain, "type = 'message' AND name = {0}", of_subscription},
-        {"signalEventSubscriptionName", Filter::plain, "type = 'signal' AND name = {0}", of_subscription},
+        {"messageEventSubscriptionName", Filter::plain, "type = 'message' AND name = {0}", of_subscription, "",
+         has_subscription},
+        {"signalEventSubscriptionName", Filter::plain, "type = 'signal' AND name = {0}", of_subscription, "",
+         has_subscription},
     },
     .sorts = {{"processInstanceId", ""}, {"id", ""}, {"processDefinitionId", "t.definition"},
               {"processDefinitionKey", "d.key"}, {"since", "t.since"}},
@@ -163,6 +173,7 @@ const Collection executions = {
                " t.since, i.suspended",
     .joins = join_owners,
     .has_variables = true,
+    .shelving = &shelvings::executions,
 };
 
 const Collection subscriptions = {
@@ -184,6 +195,7 @@ const Collection subscriptions = {
     .columns = "t.root, t.id, t.type, t.name, t.activity, CASE WHEN t.instance <> 0 THEN t.execution END, t.instance,"
                " d.key, d.version, d.id, t.created",
     .joins = join_owners,
+    .shelving = &shelvings::subscriptions,
 };
 
 const Collection tasks = {
@@ -239,6 +251,7 @@ const Collection tasks = {
                " t.delegation, i.suspended",
     .joins = join_owners,
     .has_variables = true,
+    .shelving = &shelvings::tasks,
 };
 
 const Collection jobs = {
@@ -275,6 +288,7 @@ const Collection jobs = {
                " CASE WHEN t.worker IS NULL THEN n.expires ELSE t.due END, t.topic",
     .joins = "LEFT JOIN definition d ON d.id = t.definition LEFT JOIN instance i ON i.id = t.instance"
              " LEFT JOIN node n ON n.id = t.owner",
+    .shelving = &shelvings::jobs,
 };
 
 const Collection stray_triggers = {

@@ -81,12 +81,13 @@ void each_tree(Connection& connection, Catalog& catalog, const Criteria& all, Cr
   }
   Tree tree;
   Selection(collections::instances, others, &catalog)
-      .select(connection, "t.root, t.id, t.definition", "ORDER BY t.root", [&](Row& row) {
-        const Key root = row.integer();
-        if (root != tree.root && tree.root != 0) visit(tree);
-        if (root != tree.root) tree = {root};
-        const Key instance = row.integer();
-        tree.instances.emplace(instance, row.integer());
+      .each_match(connection, "ORDER BY t.root", [&](const auto& matches) {
+        for (const Match& match : matches) {
+          if (match.root != tree.root && tree.root != 0) visit(tree);
+          if (match.root != tree.root) tree = {match.root};
+          tree.instances.emplace(match.instance, match.definition);
+        }
+        return true;
       });
   if (tree.root != 0) visit(tree);
 }

@@ -14,15 +14,19 @@ namespace sluice::persistence {
 /// Oldest first.
 void each_event(Connection& connection, engine::Key root, const std::function<void(engine::Event&)>& visit);
 
-/// It holds the small variables of one token, and one large variable, at a time.
+/// An instance, execution or task that SQL has found. The variables of `id` are the local ones.
+struct Match {
+  engine::Key root, instance, id, definition;
+};
+
 struct Inspection {
   std::vector<VariableCondition> conditions;
   /// Each must have started the instance, have a part in one of its open tasks, or have been assigned a finished one.
   std::vector<std::string> participants;
 
   bool is_needed() const { return !conditions.empty() || !participants.empty(); }
-  /// `record` is the key of the instance, execution or task whose variables are the local ones.
-  bool admits(Connection& connection, Catalog& catalog, engine::Ref instance, engine::Key record) const;
+  /// Removes those that do not pass.
+  void sift(Connection& connection, Catalog& catalog, std::vector<Match>& matches) const;
 };
 
 }  // namespace sluice::persistence

@@ -1,5 +1,7 @@
 // Reads each collection's rows, in the order of its columns.
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "persistence/codec/state.hpp"
 #include "persistence/queries/collections.hpp"
@@ -14,7 +16,8 @@ using engine::Key;
 template <class Read>
 auto fetch(Database& database, Selection selection, Read read) {
   Page<decltype(read(std::declval<Row&>()))> page{.sort = std::string(selection.sort_name())};
-  (database.*(selection.inspects() ? &Database::scan : &Database::read))([&](Connection& connection) {
+  const auto usual = selection.needs_snapshot() ? &Database::snapshot : &Database::read;
+  (database.*(selection.inspects() ? &Database::scan : usual))([&](Connection& connection) {
     page.total = selection.fetch(connection, [&](Row& row) { page.records.push_back(read(row)); });
   });
   return page;
@@ -174,11 +177,26 @@ Page<Job> Queries::jobs(const Criteria& criteria) {
 std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {
   const Criteria resolved = job_criteria(clock_(), criteria);
   Selection selection(collections::jobs, resolved);
-  std::vector<JobGroup> groups;
+  const bool are_dead = std::ranges::count(criteria.filters, std::pair<std::string, Value>("state", "dead")) > 0;
+  // The versions of a process are one group.
+  std::map<std::tuple<std::string, std::string, std::string>, std::int64_t> counts;
   database_.read([&](Connection& connection) {
-    selection.select(connection, "d.key, t.activity, t.error, count(*)", "GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3",
-                     [&](Row& row) { groups.push_back({row.text(), row.text(), row.text(), row.integer()}); });
+    selection.ask(
+        connection,
+        "SELECT (SELECT key FROM definition WHERE id = t.definition), t.activity, t.error, count(*) FROM job t" +
+            (are_dead && !selects_few(criteria) ? connection.by_index("job_dead") : "") +
+            " WHERE {0} GROUP BY t.definition, t.activity, t.error",
+        {}, [&](Row& row) {
+          std::int64_t& count = counts[{row.text(), row.text(), row.text()}];
+          count += row.integer();
+        });
   });
+  std::vector<JobGroup> groups;
+  groups.reserve(counts.size());
+  for (const auto& [group, count] : counts) {
+    groups.push_back({std::get<0>(group), std::get<1>(group), std::get<2>(group), count});
+  }
+  std::ranges::stable_sort(groups, std::greater(), &JobGroup::count);
   return groups;
 }
 

@@ -92,6 +92,14 @@ Value VariableCondition::operand_for(Type type) const {
   }
 }
 
+std::vector<Value> VariableCondition::sought() const {
+  std::vector<Value> values;
+  for (int type = 0; filter_.operation == Is::equal && type <= static_cast<int>(Type::bytes); ++type) {
+    values.push_back(operand_for(static_cast<Type>(type)));
+  }
+  return values;
+}
+
 bool VariableCondition::accepts_text(const std::string& text) const {
   const std::string& wanted = filter_.value.text();
   if (filter_.operation == Is::like) return is_like(text, wanted);

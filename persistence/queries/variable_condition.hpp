@@ -20,6 +20,8 @@ class VariableCondition {
   const std::string& name() const { return filter_.name; }
   bool is_local() const { return filter_.is_local; }
   bool accepts(const Value& variable) const;
+  /// For a test of equality, a value of each type that it may accept. Otherwise none.
+  std::vector<Value> sought() const;
 
  private:
   VariableCondition(VariableFilter filter, bool is_untyped);

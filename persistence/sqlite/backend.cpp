@@ -16,8 +16,6 @@
 namespace sluice::persistence {
 namespace {
 
-/// "Slce"
-constexpr std::int64_t application_id = 0x536c6365;
 constexpr const char* common_settings = "PRAGMA case_sensitive_like = ON; PRAGMA trusted_schema = OFF;";
 
 /// Above every lock, each user of the file holds a byte.

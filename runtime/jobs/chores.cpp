@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "persistence/retention.hpp"
+#include "persistence/variable_lookup.hpp"
 #include "runtime/core.hpp"
 #include "runtime/jobs/mail.hpp"
 #include "runtime/jobs/recovery.hpp"
@@ -18,16 +20,53 @@ struct Chore {
 
 constexpr Duration longest_pause(250);
 
+/// Repeats `batch` while it returns true, but not for so long that the executor is slow to stop.
+void for_a_while(const std::function<bool()>& batch) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+  while (batch() && std::chrono::steady_clock::now() < end) continue;
+}
+
+std::optional<Time> next_pruning(Core& core) {
+  // So that those which end within a second go together.
+  constexpr std::chrono::seconds slack(1);
+  const auto& retention = core.options.history_retention;
+  const auto end = retention ? persistence::Retention(core.database, core.catalog).earliest_end() : std::nullopt;
+  return end ? std::optional(*end + *retention + slack) : std::nullopt;
+}
+
+void prune(Core& core) {
+  persistence::Retention retention(core.database, core.catalog);
+  const Time limit = core.now() - core.options.history_retention.value();
+  for_a_while([&] { return retention.erase_oldest(limit); });
+}
+
+std::optional<Time> next_indexing(Core& core) {
+  const auto index = persistence::VariableLookup(core.database, core.catalog).unfinished();
+  // Long past, and another time after each batch, which shows that it gets on.
+  return index ? std::optional(Time(Duration(-index->reached - index->id))) : std::nullopt;
+}
+
+void index_variables(Core& core) {
+  persistence::VariableLookup lookup(core.database, core.catalog);
+  for_a_while([&] {
+    const auto index = lookup.unfinished();
+    if (index) lookup.advance(*index);
+    return index.has_value();
+  });
+}
+
 constexpr auto chores = std::to_array<Chore>({
     {"deliver waiting messages", [](Core& core) { return core.mailbox.next_due(); }, attend_to_mail},
     {"end workers' locks", [](Core& core) { return core.queue.next_lock_end(); }, expire_locks},
     {"suspend or activate a definition", next_planned_suspension, do_planned_suspension},
+    {"delete old history", next_pruning, prune},
+    {"index a variable", next_indexing, index_variables},
 });
 
 }  // namespace
 
 Time Chores::start_due() {
-  static_assert(chores.size() <= std::tuple_size_v<decltype(runs_)>);
+  static_assert(chores.size() == std::tuple_size_v<decltype(runs_)>);
   Time next = Time::max();
   for (std::size_t i = 0; i < chores.size(); ++i) {
     const Chore& chore = chores.at(i);

@@ -55,9 +55,7 @@ void History::delete_instance(const Id& process_instance_id) {
 }
 
 void runtime::erase_instances(Core& core, const std::vector<engine::Key>& roots) {
-  core.database.write([&](persistence::Connection& connection) {
-    for (const engine::Key root : roots) persistence::erase_history(connection, root);
-  });
+  core.database.write([&](persistence::Connection& connection) { persistence::erase_history(connection, roots); });
 }
 
 }  // namespace sluice

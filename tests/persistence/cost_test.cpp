@@ -1,7 +1,11 @@
 // What a step reads and writes, and how queries find their rows. These are counted, not timed.
+#include <sluice/insight.hpp>
+
+#include "elements.hpp"
 #include "engine/step.hpp"
 #include "engine/triggers.hpp"
 #include "persistence/codec/state.hpp"
+#include "persistence/database/books.hpp"
 #include "persistence/queries/collections.hpp"
 #include "persistence/state_reader.hpp"
 #include "persistence/state_writer.hpp"
@@ -16,7 +20,7 @@ using namespace persistence;
 /// Passes statements on, and notes their plans and how much they move.
 class Observed final : public Connection {
  public:
-  explicit Observed(Connection& real) : real_(real) {}
+  explicit Observed(Connection& real) : real_(real) { books = real.books; }
 
   std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) override {
     real_.run("EXPLAIN QUERY PLAN " + std::string(sql), params, [&](Row& row) {
@@ -83,6 +87,8 @@ class Costs : public ::testing::Test {
     const auto ref = engine::Ref::parse(waits.at(0).id).value();
     std::pair<int, std::size_t> cost;
     database.write([&](Connection& real) {
+      // Only a connection's first step reads these.
+      real.books->indexed_variables(real);
       Observed observed(real);
       StateReader reader(database, catalog, &observed);
       engine::Instance instance(ref.root, reader);
@@ -97,12 +103,13 @@ class Costs : public ::testing::Test {
     return cost;
   }
 
-  std::string plan_of(const Collection& collection, std::vector<std::pair<std::string, Value>> filters) {
+  std::string plan_of(const Collection& collection, std::vector<std::pair<std::string, Value>> filters,
+                      const std::string& sort = "") {
     std::string plans;
     database.read([&](Connection& real) {
       Observed observed(real);
-      const Criteria criteria{.filters = std::move(filters), .start = 10, .size = 10, .count = true};
-      Selection(collection, criteria).fetch(observed, [](Row&) {});
+      const Criteria criteria{.filters = std::move(filters), .sort = sort, .start = 1, .size = 1, .count = true};
+      Selection(collection, criteria, &catalog).fetch(observed, [](Row&) {});
       plans = observed.plans;
     });
     return plans;
@@ -129,15 +136,59 @@ TEST_F(Costs, TheUsualLookUpsUseAnIndexOnWhatIsMostSelective) {
               AllOf(no_scan, HasSubstr("root=?")));
   EXPECT_THAT(plan_of(collections::executions, {{"businessKey", "k"}, {"activityId", "a"}}),
               AllOf(no_scan, HasSubstr("instance_by_business_key"), ::testing::Not(HasSubstr("(activity=?)"))));
-  EXPECT_THAT(plan_of(collections::executions, {{"activityId", "a"}}), no_scan);
   EXPECT_THAT(plan_of(collections::running_instances, {{"businessKey", "k"}}), no_scan);
   EXPECT_THAT(plan_of(collections::running_instances, {}), ::testing::Not(HasSubstr("SCAN instance\n")));
   EXPECT_THAT(plan_of(collections::instances, {{"businessKey", "k"}}), ::testing::Not(HasSubstr("SCAN")));
-  EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}}), HasSubstr("job_queue"));
+  EXPECT_THAT(plan_of(collections::jobs, {{"state", "scheduled"}, {"businessKey", "k"}}),
+              AllOf(no_scan, ::testing::Not(HasSubstr("job_queue"))));
+  EXPECT_THAT(
+      plan_of(collections::executions, {{"businessKey", "k"}, {"processDefinitionKey", "p"}, {"activityId", "a"}}),
+      AllOf(no_scan, ::testing::Not(HasSubstr("execution_by_age"))));
+  EXPECT_THAT(plan_of(collections::instances, {{"businessKey", "k"}, {"activityId", "a"}}),
+              AllOf(no_scan, ::testing::Not(HasSubstr("(activity=?)"))));
+  EXPECT_THAT(
+      plan_of(collections::jobs,
+              {{"state", "dead"}, {"processDefinitionKey", "p"}, {"activityId", "a"}, {"exceptionMessage", "e"}}),
+      HasSubstr("job_dead (definition=? AND activity=? AND error=?"));
   EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}, {"id", "1-2"}}),
               ::testing::Not(HasSubstr("job_queue (state=?)")));
   EXPECT_THAT(plan_of(collections::tasks, {{"assignee", "a"}}), no_scan);
   EXPECT_THAT(plan_of(collections::tasks, {{"candidateUser", "a"}}), no_scan);
+}
+
+TEST_F(Costs, AListByDefinitionActivityOrStateCountsNoRowsAndReadsAnIndexInOrder) {
+  engine.deploy(
+      declared(branches(user("a") + catches("b", timer("P1D")) + catches("c", on("message", "m")), {"a", "b", "c"})));
+  for (int i = 0; i < 6; ++i) {
+    const Id id = engine.runtime().start("p").id;
+    if (i % 2 == 0) engine.runtime().delete_instance(id);
+    engine.advance(1s);
+  }
+  const auto uses = [](const std::string& index) {
+    return AllOf(HasSubstr(" tally"), HasSubstr(index),
+                 ::testing::Not(::testing::ContainsRegex("SCAN (t|instance)\n")));
+  };
+  const std::pair<std::string, Value> of_p{"processDefinitionKey", "p"};
+  EXPECT_THAT(plan_of(collections::instances, {of_p}),
+              AllOf(uses("instance_finished (definition=?)"), uses("instance_running")));
+  EXPECT_THAT(plan_of(collections::instances, {{"activityId", "a"}}), uses("COVERING INDEX execution_by_activity"));
+  EXPECT_THAT(plan_of(collections::executions, {{"waiting", true}, {"sinceBefore", engine.now() - 2s}}, "since"),
+              uses("COVERING INDEX execution_by_age (definition=? AND activity=? AND awaits=? AND since"));
+  EXPECT_THAT(plan_of(collections::tasks, {of_p}), uses("task_by_place (definition=? AND activity=?)"));
+  EXPECT_THAT(plan_of(collections::subscriptions, {of_p}), uses("subscription_by_place (definition=? AND activity=?)"));
+  EXPECT_THAT(plan_of(collections::jobs, {{"state", "scheduled"}}),
+              uses("job_by_place (definition=? AND activity=? AND state=? AND <expr>=?)"));
+}
+
+TEST_F(Costs, ASearchByAnIndexedVariableScansNoTable) {
+  engine.insight().index_variable("v");
+  engine.insight().finish_indexes();
+  for (const Collection* collection :
+       {&collections::instances, &collections::running_instances, &collections::executions, &collections::tasks}) {
+    EXPECT_THAT(plan_of(*collection, {{"variable", "v=1"}}),
+                AllOf(HasSubstr("indexed_value_by_hash (hash=?)"),
+                      ::testing::Not(::testing::ContainsRegex("SCAN (t|instance)\\b"))));
+  }
 }
 
 TEST(Filters, EveryDeclaredFilterAndSortIsValidSql) {

@@ -1,6 +1,7 @@
 // Each .sql file in formats/ is the dump of a database that a released version wrote from the models beside it, with an
 // instance at every kind of wait. They are never regenerated: every later version must open and finish them.
 #include <fstream>
+#include <sluice/insight.hpp>
 #include <sstream>
 
 #include "persistence/sqlite/connection.hpp"
@@ -38,6 +39,12 @@ TEST_P(ReleasedFormats, OpenWholeAndFinish) {
   }
 
   TestEngine engine({.database = location});
+  EXPECT_THAT(engine.insight().check(), IsEmpty());
+  const Overview overview = engine.insight().overview();
+  EXPECT_EQ(overview.running, engine.runtime().instances().where("nameNotEquals", "none").count());
+  EXPECT_EQ(overview.dead_letters, 1);
+  EXPECT_EQ(overview.user_tasks, 1);
+  EXPECT_EQ(overview.series.back().started, engine.history().instances().where("startedBefore", engine.now()).count());
   finish_outside(engine);
   Runtime& runtime = engine.runtime();
   const Id instance = runtime.instances().process_key("waits").single().id;
@@ -67,6 +74,7 @@ TEST_P(ReleasedFormats, OpenWholeAndFinish) {
   EXPECT_EQ(variables.at("results").text(), R"([{"item":"a","seen":1},{"item":"b","seen":2},{"item":"c","seen":3}])");
   EXPECT_EQ(engine.history().activities().activity_id("each").count(), 3);
   EXPECT_EQ(engine.management().jobs().single().type, "timer-start-event");
+  EXPECT_THAT(engine.insight().check(), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats, ::testing::Values("1"));

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <sluice/databases.hpp>
+#include <sluice/insight.hpp>
 
 #include "grammar.hpp"
 #include "report.hpp"
@@ -34,8 +35,6 @@ std::int64_t copy_with_progress(const Arguments& arguments) {
   });
 }
 
-}  // namespace
-
 void copy_to_postgresql(const Arguments& arguments) {
   const std::int64_t rows = copy_with_progress(arguments);
   const std::string target = without_password(arguments.database);
@@ -47,11 +46,94 @@ void copy_to_postgresql(const Arguments& arguments) {
   report.print();
 }
 
+void back_up(const Arguments& arguments) {
+  const std::int64_t bytes = back_up_database(arguments.database, arguments.target);
+  Report report(arguments);
+  report.set("file", arguments.target);
+  report.set("bytes", bytes);
+  report.say(fmt::format("Backed up to {}: {}.", arguments.target, counted(bytes, "byte")));
+  report.print();
+}
+
+std::string as_line(const Finding& finding) {
+  std::string place;
+  for (const auto& [word, name] : {std::pair{"instance ", &finding.process_instance_id},
+                                   {"execution ", &finding.execution_id},
+                                   {"at ", &finding.activity_id}}) {
+    if (!name->empty()) place.append(place.empty() ? "" : ", ").append(word).append(*name);
+  }
+  return fmt::format("{}: {}{}{}", finding.kind, place, place.empty() ? "" : ": ", finding.message);
+}
+
+void check(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  const std::vector<Finding> findings = engine.insight().check();
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  Report report(arguments);
+  std::vector<Fields> records;
+  for (const Finding& each : findings) {
+    report.say(as_line(each));
+    records.push_back({{"kind", each.kind},
+                       {"processInstanceId", or_null(each.process_instance_id)},
+                       {"executionId", or_null(each.execution_id)},
+                       {"activityId", or_null(each.activity_id)},
+                       {"message", each.message}});
+  }
+  report.set("findings", to_json(records));
+  if (findings.empty()) report.say("Nothing is stuck or damaged.");
+  report.print();
+  if (!findings.empty()) throw Conflict("the check found " + counted(findings.size(), "problem"));
+}
+
+Duration age_of(const Arguments& arguments) {
+  if (arguments.older_than.empty()) throw UsageError("give --older-than, such as --older-than P30D");
+  try {
+    return parse_duration(arguments.older_than);
+  } catch (const InvalidArgument& error) {
+    throw UsageError(std::string("--older-than: ") + error.what());
+  }
+}
+
+std::int64_t prune_with_progress(Insight insight, Duration age) {
+  const StatusLine line;
+  return insight.prune_history(age, [&](std::int64_t done) { line.show("Deleted " + counted(done, "instance")); });
+}
+
+void prune(const Arguments& arguments) {
+  const Duration age = age_of(arguments);
+  Engine engine = open_engine(arguments);
+  const std::int64_t count =
+      arguments.dry_run ? engine.insight().count_prunable(age) : prune_with_progress(engine.insight(), age);
+  Report report(arguments);
+  report.set("instances", count);
+  report.set("dryRun", arguments.dry_run);
+  report.say(fmt::format("{} the history of {}.", arguments.dry_run ? "Would delete" : "Deleted",
+                         counted(count, "finished instance")));
+  report.print();
+}
+
+}  // namespace
+
 void add_database_commands(CLI::App& app, Arguments& arguments) {
-  Grammar(group(app, "db", "Whole databases"), arguments, "copy",
+  CLI::App& databases = group(app, "db", "Whole databases");
+  Grammar(databases, arguments, "backup", "Back up a SQLite database, even while it is in use", back_up)
+      .on_database()
+      .target("FILE", "Where to write it; the file must not exist", true)
+      .example("db backup --db orders.db /backups/orders-monday.db");
+  Grammar(databases, arguments, "check",
+          "Find instances that nothing can ever move, and damage; exit 1 if there are any", check)
+      .on_database()
+      .example("db check --db orders.db");
+  Grammar(databases, arguments, "prune", "Delete the history of instances that finished long ago", prune)
+      .on_database()
+      .options({{"--older-than", "DURATION", &Arguments::older_than, "How long ago, in ISO 8601, such as P30D"}})
+      .dry_run()
+      .example("db prune --db orders.db --older-than P90D --dry-run");
+  Grammar(databases, arguments, "copy",
           "Copy a stopped SQLite database to PostgreSQL, with its running instances, and verify the copy",
           copy_to_postgresql)
-      .between_databases();
+      .between_databases()
+      .example("db copy orders.db postgresql://sluice@db.example/orders");
 }
 
 }  // namespace sluice::cli

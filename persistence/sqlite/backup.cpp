@@ -1,0 +1,86 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <sluice/databases.hpp>
+#include <sluice/error.hpp>
+#include <system_error>
+
+#include "persistence/sqlite/connection.hpp"
+
+namespace sluice {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const std::string& file) {
+  throw StorageError(fmt::format("cannot write the backup {}: {}", file, std::generic_category().message(errno)));
+}
+
+[[noreturn]] void refuse(const std::string& file) {
+  throw Conflict(fmt::format("{} exists, and a backup replaces nothing", file));
+}
+
+void sync(const fs::path& path, const std::string& file) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool is_synced = descriptor >= 0 && ::fsync(descriptor) == 0;
+  if (descriptor >= 0) ::close(descriptor);
+  if (!is_synced) fail(file);
+}
+
+/// An empty file of its owner's beside the backup, which is gone in the end.
+class Draft {
+ public:
+  explicit Draft(const std::string& file) : file_(file), path_(fs::absolute(file).string() + ".partial-XXXXXX") {
+    const int descriptor = ::mkostemp(path_.data(), O_CLOEXEC);
+    if (descriptor < 0) fail(file);
+    ::close(descriptor);
+  }
+  ~Draft() { ::unlink(path_.c_str()); }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  const std::string& path() const { return path_; }
+
+  void publish() const {
+    sync(path_, file_);
+    // Neither replaces a file. Network file systems lack the first, and some others the second.
+    if (::renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, file_.c_str(), RENAME_NOREPLACE) != 0 &&
+        ::link(path_.c_str(), file_.c_str()) != 0) {
+      errno == EEXIST ? refuse(file_) : fail(file_);
+    }
+    sync(fs::path(path_).parent_path(), file_);
+  }
+
+ private:
+  std::string file_;
+  std::string path_;
+};
+
+}  // namespace
+
+std::int64_t back_up_database(const std::string& database, const std::string& file) {
+  if (is_postgresql_url(database)) {
+    throw InvalidArgument("only a SQLite file can be backed up this way; for PostgreSQL, run pg_dump --schema=sluice");
+  }
+  std::error_code ignored;
+  if (!fs::is_regular_file(database, ignored)) throw NotFound("there is no database at " + without_password(database));
+  // SQLite would replay a log that an earlier database of this name has left.
+  for (const std::string& name : {file, file + "-wal", file + "-journal"}) {
+    if (fs::exists(fs::symlink_status(name, ignored))) refuse(name);
+  }
+  const auto source = persistence::open_sqlite(fs::absolute(database), std::chrono::seconds(30), nullptr);
+  source->script("PRAGMA trusted_schema = OFF");
+  if (source->integer("PRAGMA application_id") != persistence::application_id) {
+    throw StorageError(fmt::format("{} is not a Sluice database", database));
+  }
+  const Draft draft(file);
+  source->execute("VACUUM INTO ?1", {draft.path()});
+  draft.publish();
+  return static_cast<std::int64_t>(fs::file_size(file));
+}
+
+}  // namespace sluice

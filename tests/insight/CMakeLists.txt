@@ -1,0 +1,10 @@
+if(NOT SLUICE_BUILD_TOOLS)
+  return()
+endif()
+find_package(CURL REQUIRED)
+
+sluice_suite(insight sluice_persistence_internal sluice_rest_internal CURL::libcurl)
+add_dependencies(insight_test sluice_command)
+target_include_directories(insight_test PRIVATE ../rest ../tools)
+target_compile_definitions(insight_test PRIVATE SLUICE_BINARY_DIR="${PROJECT_BINARY_DIR}")
+sluice_suite_on_postgresql(insight "Figures.*:Lists.*:VariableIndexes.*:Retention.*:Check.*:InsightApi.*")

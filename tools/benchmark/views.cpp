@@ -1,0 +1,187 @@
+// The console's views and the filtered lists, over REST, on a database of two million instances.
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <filesystem>
+#include <future>
+#include <sluice/insight.hpp>
+#include <sluice/sluice.hpp>
+#include <thread>
+
+#include "server.hpp"
+
+namespace sluice::benchmark {
+namespace {
+
+constexpr std::int64_t million = 1'000'000;
+
+/// Starts those with these numbers. The first million finish. Of the rest, seven in ten wait for a trigger, and one
+/// each for a user, a timer and an operator.
+void start_range(Engine& engine, std::int64_t first, std::int64_t end) {
+  constexpr std::array ways{"review", "pause", "charge"};
+  std::atomic<std::int64_t> next = first;
+  const auto work = [&] {
+    for (std::int64_t n = next++; n < end; n = next++) {
+      const auto tenth = static_cast<std::size_t>(n % 10);
+      const Variables variables{{"customer", fmt::format("C-{}", n / 3)},
+                                {"amount", n % 1000},
+                                {"way", n >= million && tenth < ways.size() ? ways.at(tenth) : "verify"}};
+      const Id id =
+          engine.runtime().start("views", {.business_key = fmt::format("K-{:07}", n), .variables = variables}).id;
+      if (n < million)
+        engine.runtime().trigger(Wait{.process_instance_id = id, .activity_id = "verify"}, {{"status", "ok"}});
+    }
+  };
+  std::vector<std::future<void>> clients(128);
+  for (auto& client : clients) client = std::async(std::launch::async, work);
+  for (auto& client : clients) client.get();
+}
+
+/// The last tenth of the waiting ones are of a second version, which a scan in the order of ids would reach last.
+void fill(const std::string& database) {
+  const Stopwatch stopwatch;
+  Engine engine({.database = database, .log = [](const LogEntry&) {}});
+  engine.handlers().add("charge", [](Task& task) {
+    throw PermanentFailure(
+        fmt::format("the payment service answered with the status {}", 500 + (task.get<int>("amount") / 250)));
+  });
+  engine.executor().start();
+  engine.repository().deploy_file(workload_file("views.bpmn"));
+  start_range(engine, 0, (2 * million) - (million / 10));
+  engine.repository().deploy_file(workload_file("views.bpmn"));
+  start_range(engine, (2 * million) - (million / 10), 2 * million);
+  await("the dead letters", [&] { return engine.insight().overview().dead_letters == million / 10; });
+  engine.executor().stop();
+  const double filled = stopwatch.seconds();
+  engine.insight().index_variable("customer");
+  engine.insight().finish_indexes();
+  fmt::print(stderr, "filled in {:.0f} s, and a variable indexed in {:.0f} s\n", filled, stopwatch.seconds() - filled);
+}
+
+class Client {
+ public:
+  explicit Client(const Server& server) : server_(server), socket_(server.port()) {}
+
+  Json get(const std::string& path) const { return call("GET", path, ""); }
+  Json call(std::string_view method, const std::string& path, std::string_view body) const {
+    socket_.send(fmt::format("{} /process-api/{} HTTP/1.1\r\nHost: h\r\n{}\r\nContent-Length: {}\r\n\r\n{}", method,
+                             path, server_.authorization(), body.size(), body));
+    const std::string reply = socket_.expect("HTTP/1.1 20");
+    return Json::parse(reply.substr(reply.find("\r\n\r\n") + 4));
+  }
+  Json first(const std::string& list) const { return get(list)["data"].items().at(0); }
+
+ private:
+  const Server& server_;
+  Socket socket_;
+};
+
+/// Each list by each filter, from either end.
+void add_lists(std::vector<std::string>& paths, std::initializer_list<const char*> lists,
+               const std::vector<std::string>& filters) {
+  for (const char* list : lists) {
+    for (const std::string& filter : filters) {
+      for (const char* order : {"asc", "desc"})
+        paths.push_back(fmt::format("{}?size=25&order={}&{}", list, order, filter));
+    }
+  }
+}
+
+std::vector<std::string> paths_to_time(const Client& client) {
+  const Json versions = client.get("repository/process-definitions?key=views&sort=version")["data"];
+  const std::string older = versions.items().at(0)["id"].text();
+  const std::string newer = versions.items().at(1)["id"].text();
+  const Json middle = client.first("runtime/waits?businessKey=K-1500002");
+  const std::string id = middle["processInstanceId"].text();
+  const std::string history = "history/historic-process-instances";
+
+  std::vector<std::string> paths{
+      "management/overview?period=PT1H",
+      "management/overview?period=P30D",
+      "management/definition-statistics?latest=true",
+      fmt::format("repository/process-definitions/{}/statistics", older),
+      fmt::format("repository/process-definitions/{}/statistics", newer),
+      "management/deadletter-groups",
+      "management/deadletter-groups?processDefinitionKey=views&errorContains=503",
+      "management/deadletter-jobs?processDefinitionKey=views&activityId=charge&exceptionMessage=" +
+          std::string("the%20payment%20service%20answered%20with%20the%20status%20503"),
+      fmt::format("{}/{}", history, id),
+      fmt::format("{}/{}/timeline", history, id),
+      "history/historic-activity-instances?processInstanceId=" + id,
+      "history/historic-variable-instances?processInstanceId=" + id,
+  };
+  const std::vector<std::string> anywhere{"",
+                                          "processInstanceId=" + id,
+                                          "businessKey=K-1500002",
+                                          "businessKey=K-1500002&activityId=verify",
+                                          "processDefinitionKey=views",
+                                          "processDefinitionKey=receive",
+                                          "processDefinitionId=" + older,
+                                          "processDefinitionId=" + newer,
+                                          "activityId=verify",
+                                          "activityId=review",
+                                          "activityId=charge&processDefinitionId=" + newer};
+  add_lists(paths,
+            {history.c_str(), "runtime/process-instances", "runtime/executions", "runtime/waits", "runtime/tasks",
+             "management/all-jobs", "management/timer-jobs", "management/deadletter-jobs"},
+            anywhere);
+  add_lists(paths, {history.c_str()},
+            {"finished=true", "finished=false", "finished=true&processDefinitionId=" + older, "suspended=true",
+             "variable=customer%3DC-1234"});
+  add_lists(paths, {"runtime/process-instances", "runtime/executions", "runtime/tasks"},
+            {"variable=customer%3DC-500000"});
+  add_lists(paths, {"runtime/executions"}, {"waitsFor=trigger", "waitsFor=nothing", "suspended=true"});
+  add_lists(paths, {"runtime/waits"}, {"olderThan=PT1S", "olderThan=P300D", "sinceBefore=" + middle["since"].text()});
+  add_lists(paths, {"management/all-jobs"}, {"state=scheduled", "state=dead", "state=ready", "withException=true"});
+  return paths;
+}
+
+/// Starts instances one at a time until it is told to stop, and returns the longest that one took, in seconds.
+double write_beside(const Server& server, const std::atomic<bool>& is_done) {
+  const Client client(server);
+  double worst = 0;
+  for (; !is_done; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    const Stopwatch stopwatch;
+    client.call("POST", "runtime/process-instances", R"({"processDefinitionKey":"receive"})");
+    worst = std::max(worst, stopwatch.seconds());
+  }
+  return worst;
+}
+
+/// The slowest of three calls of any, in seconds.
+double time_views(const Client& client, const std::vector<std::string>& paths) {
+  double slowest = 0;
+  for (const std::string& path : paths) {
+    double worst = 0;
+    Json reply;
+    for (int round = 0; round < 3; ++round) {
+      const Stopwatch stopwatch;
+      reply = client.get(path);
+      worst = std::max(worst, stopwatch.seconds());
+    }
+    fmt::print(stderr, "{:7.1f} ms {:>8} {}\n", worst * 1e3, reply["total"].is_null() ? "" : reply["total"].text(),
+               path);
+    slowest = std::max(slowest, worst);
+  }
+  return slowest;
+}
+
+}  // namespace
+
+Figures views(const Run& run) {
+  const char* kept = std::getenv("SLUICE_VIEWS_DATABASE");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  const Run large{kept != nullptr ? kept : run.database};
+  if (!std::filesystem::exists(large.database)) fill(large.database);
+
+  const Server server(large);
+  const Client client(server);
+  const std::vector<std::string> paths = paths_to_time(client);
+  std::atomic<bool> is_done = false;
+  auto bystander = std::async(std::launch::async, [&] { return write_beside(server, is_done); });
+  auto timing = std::async(std::launch::async, [&] { return time_views(client, paths); });
+  timing.wait();
+  is_done = true;
+  return {{figure::slowest_view, timing.get() * 1e3}, {figure::worst_bystander, bystander.get() * 1e3}};
+}
+
+}  // namespace sluice::benchmark
