@@ -251,22 +251,30 @@ void recover(Step& step, Token& token) {
 void requeue(Step& step, Token& token) {
   reset_attempts(step, move_to(step, token, JobState::ready, step.now));
   step.instance.root().header->spent = 0;
-  step.record(Event::Kind::requeued, token);
+  step.record_repair(Event::Kind::requeued, token);
 }
 
 void reschedule(Step& step, Token& token, Time due) {
   move_to(step, token, due > step.now ? JobState::scheduled : JobState::ready, due);
 }
 
-void remove(Step& step, Token& token) {
-  step.record(Event::Kind::job_deleted, token);
+bool remove(Step& step, Token& token) {
+  const bool goes_with_it = token.role == Role::standing || token.is_standby();
+  const bool is_stuck = !goes_with_it && !triggers::is_answered(token) && !(token.loop && token.has_active_children());
+  step.record_repair(
+      Event::Kind::job_deleted, token,
+      is_stuck ? "the execution is stuck until it is resent or moved, or its instance is cancelled" : "");
   token.job->awaits_conditions = false;
-  if (yield_to_trigger(step, token)) return;
+  if (yield_to_trigger(step, token)) return false;
+  token.deleted_job = token.job->kind;
   drop(step, token);
-  if (token.role == Role::standing || token.is_standby()) return step.cancel(token, "its job was deleted");
-  if (token.awaits == Awaits::trigger) return;
-  triggers::abandon(step, token, "the job before its wait was deleted");
-  step.wait(token, Awaits::nothing);
+  if (goes_with_it) {
+    step.cancel(token, "its job was deleted");
+  } else if (token.awaits != Awaits::trigger) {
+    triggers::abandon(step, token, "the job before its wait was deleted");
+    step.wait(token, Awaits::nothing);
+  }
+  return is_stuck;
 }
 
 }  // namespace sluice::engine::jobs

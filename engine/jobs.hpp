@@ -60,6 +60,10 @@ void recover(Step& step, Token& token);
 
 void requeue(Step& step, Token& token);
 void reschedule(Step& step, Token& token, Time due);
-void remove(Step& step, Token& token);
+/// True if that leaves the token stuck: it needs `resend`, a move or, at a triggerable task, a trigger from elsewhere.
+bool remove(Step& step, Token& token);
+/// Gives a triggerable task a new call, which has a new idempotency key, or a token that waits for nothing the job that
+/// was deleted. Throws Conflict for any other token.
+void resend(Step& step, Token& token);
 
 }  // namespace sluice::engine::jobs

@@ -291,4 +291,11 @@ Event& Step::record(Event::Kind kind, const Token& token, std::string detail) {
                                    .detail = std::move(detail)});
 }
 
+Event& Step::record_repair(Event::Kind kind, const Token& token, std::string detail) {
+  if (!user.empty()) detail += detail.empty() ? "by " + user : " (by " + user + ")";
+  Event& event = record(kind, token, std::move(detail));
+  if (token.is_instance()) event.element.clear();
+  return event;
+}
+
 }  // namespace sluice::engine

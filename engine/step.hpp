@@ -89,6 +89,8 @@ class Step {
   std::string next_idempotency_key(const Token& token);
 
   Event& record(Event::Kind kind, const Token& token, std::string detail = {});
+  /// As `record`, for what an operator does. The detail ends with who that is.
+  Event& record_repair(Event::Kind kind, const Token& token, std::string detail = {});
 
  private:
   enum class Move : std::uint8_t { arrive, enter, leave, take };

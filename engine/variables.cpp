@@ -90,6 +90,10 @@ void store(Instance& instance, Token& token, const std::string& name, Value valu
   }
 }
 
+void hint_at(Instance& instance, const Token& token, const std::string& name, const Value& value) {
+  instance.changes().hints[{token.scope, name}] = {token.instance, correlation::hint(name, value)};
+}
+
 void note_output(Instance& instance, Token& writer, const std::string& name) {
   Token* at = &writer;
   while (at != nullptr && !at->node->gives_result) at = outer(instance, *at);
@@ -134,9 +138,7 @@ void set(Instance& instance, Token& token, const std::string& name, Value value,
     return;
   }
   if (token.definition->process->has_result_step) note_output(instance, token, name);
-  if (target.definition->process->takes_messages) {
-    instance.changes().hints[{target.scope, name}] = {target.instance, correlation::hint(name, value)};
-  }
+  if (target.definition->process->takes_messages) hint_at(instance, target, name, value);
   store(instance, target, name, std::move(value));
 }
 
@@ -155,6 +157,10 @@ void remove(Instance& instance, Token& token, std::string_view name, Reach reach
   if (instance.journal != nullptr) instance.journal->push_back({token.scope, is_local(reach), key, std::nullopt});
   instance.touch(target);
   if (target.variables.erase(key) == 0 && target.has_variable_rows) write_row(instance, target, key, std::nullopt);
+}
+
+void hint_at_all(Instance& instance, Token& token) {
+  for (const auto& [name, value] : all(instance, token, Reach::local)) hint_at(instance, token, name, value);
 }
 
 void replay(Instance& instance, Token& token, const std::vector<VariableWrite>& writes) {

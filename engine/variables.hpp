@@ -16,6 +16,9 @@ void set(Instance& instance, Token& token, const std::string& name, Value value,
 void set_all(Instance& instance, Token& token, const Variables& values, Reach reach = Reach::visible);
 void remove(Instance& instance, Token& token, std::string_view name, Reach reach = Reach::visible);
 
+/// Lets messages find the instance by the token's own variables, as `set` does in a process that takes messages.
+void hint_at_all(Instance& instance, Token& token);
+
 /// Repeats writes that were made on a detached copy of `token`.
 void replay(Instance& instance, Token& token, const std::vector<VariableWrite>& writes);
 

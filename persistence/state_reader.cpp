@@ -1,6 +1,7 @@
 #include "persistence/state_reader.hpp"
 
 #include "persistence/codec/state.hpp"
+#include "persistence/queries/lists.hpp"
 
 namespace sluice::persistence {
 
@@ -31,6 +32,18 @@ std::unique_ptr<engine::Token> StateReader::token(Ref ref) {
 
 void StateReader::each_token(Key root, const std::function<void(engine::Token&)>& visit) {
   query("SELECT state FROM execution WHERE root = ?1", {root}, [&](Row& row) { visit(*decode(root, row.bytes())); });
+}
+
+std::multimap<Key, std::unique_ptr<engine::Token>> StateReader::read_ahead(const std::vector<Key>& roots) {
+  constexpr std::size_t usual_tokens = 8;
+  static const std::string sql =
+      "SELECT root, state FROM execution WHERE root IN " + lists::integers_in("?1") + " LIMIT ?2";
+  std::multimap<Key, std::unique_ptr<engine::Token>> found;
+  query(sql, {lists::of(roots), usual_tokens * roots.size()}, [&](Row& row) {
+    const Key root = row.integer();
+    found.emplace(root, decode(root, row.bytes()));
+  });
+  return found;
 }
 
 std::optional<Key> StateReader::some_trees(Key after, const std::function<void(Key, const engine::Token&)>& visit) {

@@ -21,6 +21,8 @@ class StateReader final : public engine::Source {
 
   /// Every token of a root instance.
   void each_token(engine::Key root, const std::function<void(engine::Token&)>& visit);
+  /// In one query, the tokens of these roots. It leaves some out if the trees are wide.
+  std::multimap<engine::Key, std::unique_ptr<engine::Token>> read_ahead(const std::vector<engine::Key>& roots);
   /// Every token of the next few roots after `after`. Returns the last of those, or nothing if there is none.
   std::optional<engine::Key> some_trees(engine::Key after,
                                         const std::function<void(engine::Key, const engine::Token&)>& visit);

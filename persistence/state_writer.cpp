@@ -115,6 +115,7 @@ class ChangeWriter {
     const engine::Header& header = *token.header;
     const Param end_time = token.gone ? now_ : Param();
     if (token.stored.key != 0) {
+      if (token.was_migrated()) write_migration(token);
       if (header.is_edited) {
         connection_.post(
             "UPDATE instance SET business_key = ?2, name = ?3, business_status = ?4, suspended = ?5 WHERE id = ?1",
@@ -138,16 +139,28 @@ class ChangeWriter {
          null_if_empty(header.business_key), null_if_empty(header.name), now_, null_if_empty(header.start_user),
          header.start_activity, end_time, null_if_empty(header.end_activity), null_if_empty(header.delete_reason),
          null_if_empty(header.business_status), null_if_zero(header.start_trigger)},
-        [definition = token.definition] {
-          return std::make_exception_ptr(
-              NotFound(fmt::format("the process definition {} has been deleted", definition->id)));
-        });
+        if_deleted(*token.definition));
+  }
+
+  void write_migration(const Token& token) {
+    connection_.post(
+        "UPDATE instance SET definition = ?2 WHERE id = ?1"
+        " AND EXISTS (SELECT 1 FROM definition WHERE id = ?2 AND deleted = 0)",
+        {token.key, token.definition->key}, if_deleted(*token.definition));
+    if (!token.definition->process->takes_messages) VariableIndex::forget(connection_, {root_, token.key});
+  }
+
+  static Connection::Refusal if_deleted(const engine::Definition& definition) {
+    return [&definition] {
+      return std::make_exception_ptr(
+          NotFound(fmt::format("the process definition {} has been deleted", definition.id)));
+    };
   }
 
   void write_subscription(const Token& token) {
     const auto& stored = token.stored.subscription;
     const bool looks_for_mail = instance_.looks_for_mail(token);
-    if (token.subscription == stored && !looks_for_mail) return;
+    if (token.subscription == stored && !looks_for_mail && !token.was_migrated()) return;
     if (stored) connection_.post("DELETE FROM subscription WHERE root = ?1 AND id = ?2", {root_, stored->key});
     if (!token.subscription) return;
     connection_.post(
@@ -198,7 +211,7 @@ class ChangeWriter {
   }
 
   void write_job(const Token& token) {
-    if (token.job == token.stored.job) return;
+    if (token.job == token.stored.job && !token.was_migrated()) return;
     if (token.stored.job) {
       connection_.post("DELETE FROM job WHERE root = ?1 AND id = ?2", {root_, token.stored.job->key});
     }
@@ -213,7 +226,7 @@ class ChangeWriter {
   }
 
   void write_task(const Token& token) {
-    if (token.task == token.stored.task && token.awaits == engine::Awaits::task) return;
+    if (token.task == token.stored.task && token.awaits == engine::Awaits::task && !token.was_migrated()) return;
     if (token.stored.task) {
       connection_.post("DELETE FROM task WHERE root = ?1 AND id = ?2", {root_, token.stored.task->key});
       connection_.post("DELETE FROM candidate WHERE root = ?1 AND task = ?2", {root_, token.stored.task->key});

@@ -27,6 +27,16 @@ persistence::JobRef ref_of(Key root, const Token& token) {
   return {root, token.job->key, token.key, token.job->exclusive, token.job->crashes};
 }
 
+std::multimap<Key, std::unique_ptr<Token>> read_trees_ahead(Core& core, const std::vector<Key>& roots) {
+  if (roots.size() < 2) return {};
+  try {
+    return core.reader.read_ahead(roots);
+  } catch (const Error&) {
+    // A damaged tree must fail alone, as it does when its own step reads it.
+    return {};
+  }
+}
+
 }  // namespace
 
 UnitOfWork::UnitOfWork(Core& core, Key root, Settings settings, persistence::Locks::Guard lock)
@@ -216,12 +226,15 @@ void UnitOfWork::Batch::add(Key root, Settings settings, persistence::Locks::Gua
   units_.splice(units_.end(), added);
 }
 
-void UnitOfWork::Batch::commit() {
+void UnitOfWork::Batch::commit(const Rider& rider) {
   std::list<UnitOfWork> units = std::exchange(units_, {});
   if (units.empty()) return;
   if (std::exchange(has_changed_, false)) {
+    std::vector<Key> roots;
+    for (UnitOfWork& unit : units) roots.push_back(unit.instance().root_key());
     core_.database.write([&](persistence::Connection& connection) {
       for (UnitOfWork& unit : units) unit.write(connection);
+      if (rider) rider(connection, roots);
     });
   }
   ClaimList claims;
@@ -231,33 +244,39 @@ void UnitOfWork::Batch::commit() {
 }
 
 UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
-                                        const std::function<void(UnitOfWork&)>& change, IfBusy if_busy) {
+                                        const std::function<void(UnitOfWork&)>& change, IfBusy if_busy,
+                                        const Rider& rider) {
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   Misses misses;
   Batch batch(core);
+  std::multimap<Key, std::unique_ptr<Token>> read_ahead;
   const auto add = [&](Key root, std::optional<persistence::Locks::Guard> lock) {
     try {
-      batch.add(root, {}, lock ? std::move(*lock) : core.database.locks().acquire(root), change);
+      batch.add(root, {}, lock ? std::move(*lock) : core.database.locks().acquire(root), [&](UnitOfWork& unit) {
+        while (auto entry = read_ahead.extract(root)) unit.instance().preload(std::move(entry.mapped()));
+        change(unit);
+      });
     } catch (const Error&) {
       misses.failed.emplace(root, std::current_exception());
     }
   };
 
   std::vector<Key> busy;
-  for (const Key root : roots) {
-    if (auto lock = core.database.locks().try_acquire(root)) {
-      add(root, std::move(lock));
-    } else {
-      busy.push_back(root);
-    }
-    if (batch.size() == Batch::best_size) batch.commit();
+  for (std::size_t first = 0; first < roots.size(); first += Batch::best_size) {
+    const auto wanted = std::span(roots).subspan(first, std::min(Batch::best_size, roots.size() - first));
+    auto locks = core.database.locks().try_acquire_all(wanted);
+    std::vector<Key> locked;
+    std::ranges::transform(locks, std::back_inserter(locked), &persistence::Locks::Guard::number);
+    std::ranges::set_difference(wanted, locked, std::back_inserter(busy));
+    read_ahead = read_trees_ahead(core, locked);
+    for (std::size_t i = 0; i < locks.size(); ++i) add(locked[i], std::move(locks[i]));
+    batch.commit(rider);
   }
-  batch.commit();
   if (if_busy == IfBusy::skip) misses.skipped.swap(busy);
   for (const Key root : busy) {
     add(root, std::nullopt);
-    batch.commit();
+    batch.commit(rider);
   }
   return misses;
 }

@@ -55,6 +55,9 @@ class UnitOfWork {
   /// True if messages that were waiting have moved an instance on since the commit.
   bool had_mail() const { return had_mail_; }
 
+  /// More to write with the steps of these roots. As all work in a commit, it may be run again.
+  using Rider = std::function<void(persistence::Connection&, const std::vector<engine::Key>& roots)>;
+
   /// Steps on different roots that share one commit. Their jobs are left to the executor, and they must run no handler.
   class Batch {
    public:
@@ -66,7 +69,7 @@ class UnitOfWork {
              const std::function<void(UnitOfWork&)>& change);
     std::size_t size() const { return units_.size(); }
     /// Leaves it empty, even if it throws.
-    void commit();
+    void commit(const Rider& rider = nullptr);
 
    private:
     Core& core_;
@@ -87,7 +90,8 @@ class UnitOfWork {
   /// Runs `change` on each root, in steps that share commits. It must run no handler. A root that is busy or fails
   /// holds up no other.
   [[nodiscard]] static Misses for_each(Core& core, std::vector<engine::Key> roots,
-                                       const std::function<void(UnitOfWork&)>& change, IfBusy if_busy = IfBusy::wait);
+                                       const std::function<void(UnitOfWork&)>& change, IfBusy if_busy = IfBusy::wait,
+                                       const Rider& rider = nullptr);
 
  private:
   struct Offer {

@@ -23,6 +23,8 @@ void execute(Step& step, Token& token, const definitions::ProcessScope& process)
 void execute(Step& step, Token& token, const definitions::SubProcess& sub_process);
 /// Starts the event sub-process of this start event in a scope.
 Token& start_event_sub_process(Step& step, Token& scope, const definitions::Node& start);
+/// False if only event sub-processes run in the scope, or nothing does.
+bool has_main_flow(Instance& instance, Token& scope);
 /// Once only event sub-processes run in a scope, it starts no more of them.
 void close_if_main_flow_ended(Step& step, Token& scope);
 /// The scope's last token has ended, at `end_activity`.
@@ -66,6 +68,8 @@ void execute(Step& step, Token& token, const definitions::ServiceTask& task);
 bool is_its_own_job(Step& step, Token& token);
 /// Makes the job that does a service task's work.
 Job& create_call(Step& step, Token& token);
+/// Points the token's call at the handler or topic that its node names.
+void direct_call(Step& step, Token& token);
 /// Runs a service task's code within the step.
 Value do_work(Step& step, Token& token);
 /// The call that a service task's job makes, to be made outside any step.
@@ -77,6 +81,8 @@ void store_result(Step& step, Token& token, const Value& result);
 // user_task.cpp
 
 void execute(Step& step, Token& token, const definitions::UserTask& task);
+/// Gives an open task those texts of its node that differ from what `before` said.
+void relabel_task(Step& step, Token& token, const definitions::UserTask& before);
 /// Runs the task listeners of one event.
 void notify_task(Step& step, Token& token, std::string_view event);
 void complete_task(Step& step, Token& token, const Variables& values, const Variables& local_values);

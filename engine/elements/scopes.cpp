@@ -55,12 +55,14 @@ Token& start_event_sub_process(Step& step, Token& scope, const Node& start) {
   return token;
 }
 
-void close_if_main_flow_ended(Step& step, Token& scope) {
-  if (scope.node->event_starts.empty()) return;
-  const auto is_main_flow = [](const Token* child) {
+bool has_main_flow(Instance& instance, Token& scope) {
+  return std::ranges::any_of(instance.children(scope), [](const Token* child) {
     return !child->is_standby() && !child->node->is_event_sub_process();
-  };
-  if (std::ranges::any_of(step.instance.children(scope), is_main_flow)) return;
+  });
+}
+
+void close_if_main_flow_ended(Step& step, Token& scope) {
+  if (scope.node->event_starts.empty() || has_main_flow(step.instance, scope)) return;
   step.cancel_children(scope, {}, [](const Token& child) { return child.node->is<definitions::StartEvent>(); });
 }
 

@@ -27,6 +27,24 @@ std::string topic_of(Step& step, Token& token, const std::string& handler) {
   return name;
 }
 
+/// Who does a call.
+struct Route {
+  std::string handler, topic;
+};
+
+Route route_of(Step& step, Token& token) {
+  std::string handler = handler_of(step, token, task_of(token).code);
+  std::string topic = topic_of(step, token, handler);
+  return {std::move(handler), std::move(topic)};
+}
+
+void follow(Step& step, Token& token, Route route) {
+  token.job->handler = std::move(route.handler);
+  token.job->exclusive = token.node->async && token.node->exclusive;
+  token.job->topic.clear();
+  if (!route.topic.empty()) jobs::give_to_workers(step, token, std::move(route.topic));
+}
+
 /// True if its work is done outside any step, or after its wait has committed.
 bool needs_job(Step& step, Token& token, const ServiceTask& task) {
   if (token.node->triggerable || task.topic) return true;
@@ -54,14 +72,14 @@ void execute(Step& step, Token& token, const ServiceTask& task) {
 }
 
 Job& create_call(Step& step, Token& token) {
-  std::string handler = handler_of(step, token, task_of(token).code);
-  std::string topic = topic_of(step, token, handler);
+  Route route = route_of(step, token);
   callbacks::prepare(step, token);
-  Job& job = jobs::create(step, token, JobKind::call, token.node->async && token.node->exclusive);
-  job.handler = std::move(handler);
-  if (!topic.empty()) jobs::give_to_workers(step, token, std::move(topic));
+  Job& job = jobs::create(step, token, JobKind::call, false);
+  follow(step, token, std::move(route));
   return job;
 }
+
+void direct_call(Step& step, Token& token) { follow(step, token, route_of(step, token)); }
 
 bool is_its_own_job(Step& step, Token& token) {
   const definitions::Node& node = *token.node;

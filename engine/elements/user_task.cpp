@@ -71,6 +71,17 @@ void execute(Step& step, Token& token, const definitions::UserTask& task) {
   notify_task(step, token, "create");
 }
 
+void relabel_task(Step& step, Token& token, const definitions::UserTask& before) {
+  using Task = definitions::UserTask;
+  const Task& task = *token.node->as<Task>();
+  for (const auto& [text, shown] : {std::pair{&Task::name, &WorkItem::name},
+                                    {&Task::description, &WorkItem::description},
+                                    {&Task::category, &WorkItem::category},
+                                    {&Task::form_key, &WorkItem::form_key}}) {
+    if ((task.*text).source() != (before.*text).source()) (*token.task).*shown = label(step, token, task.*text);
+  }
+}
+
 void notify_task(Step& step, Token& token, std::string_view event) {
   for (const definitions::Listener& listener : token.node->as<definitions::UserTask>()->listeners) {
     if (listener.event != event && listener.event != "all") continue;

@@ -32,6 +32,10 @@ struct Event {
     activated,
     /// The output of a step that the model marks as its result.
     result,
+    moved,
+    /// Its variables are the elements that the new definition lacks or names otherwise, each as "TYPE NAME".
+    migrated,
+    resent,
   };
 
   Kind kind = Kind::visit;
@@ -50,6 +54,9 @@ struct Event {
   std::string assignee;
   Key called_instance = 0;
 };
+
+/// What an instance's timeline calls it; empty if the timeline leaves it out.
+std::string_view timeline_word(const Event& event);
 
 /// The entry for the visit that a token is on.
 inline Event visit_of(const Token& token) {

@@ -14,6 +14,10 @@ Token& Instance::keep(std::unique_ptr<Token> token) {
   return kept;
 }
 
+void Instance::preload(std::unique_ptr<Token> token) {
+  if (!tokens_.contains(token->key)) keep(std::move(token));
+}
+
 Token* Instance::find(Key key) {
   if (const auto found = tokens_.find(key); found != tokens_.end()) return found->second.get();
   if (is_new_ || retired_.contains(key)) return nullptr;
@@ -158,7 +162,7 @@ Variables Instance::variable_rows(const Token& scope) {
 bool Instance::looks_for_mail(const Token& token) {
   const auto& awaited = token.subscription;
   if (!awaited || awaited->type != Subscription::Type::message || token.role == Role::standing) return false;
-  return awaited != token.stored.subscription || get(token.instance).header->is_edited;
+  return awaited != token.stored.subscription || token.was_migrated() || get(token.instance).header->is_edited;
 }
 
 bool Instance::committed() {

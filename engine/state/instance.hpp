@@ -41,6 +41,8 @@ class Instance {
   Key root_key() const { return root_; }
   Id id(Key key) const { return Ref{root_, key}.id(); }
 
+  /// Before the step has changed anything: a stored token that was read ahead, which spares `find` a query.
+  void preload(std::unique_ptr<Token> token);
   Token* find(Key key);
   /// For a token that must exist.
   Token& get(Key key);

@@ -237,6 +237,8 @@ struct Token {
   std::int64_t answer = 0;
   /// How many failures the call of the task that it waits at has had, for when a callback reports another.
   int failed_calls = 0;
+  /// While it waits for nothing, the job that was deleted.
+  std::optional<JobKind> deleted_job;
 
   std::int64_t child_count = 0;
   std::int64_t standby_count = 0;
@@ -286,6 +288,8 @@ struct Token {
     bool is_suspended = false;
   } stored;
   void mark_stored();
+  /// Its rows show another definition than it has.
+  bool was_migrated() const { return stored.key != 0 && stored.definition != definition; }
 
   // Within a step.
   bool touched = false;

@@ -82,6 +82,14 @@ std::optional<Locks::Guard> Locks::try_acquire(std::int64_t number) {
   return guard.try_share() ? std::optional(std::move(guard)) : std::nullopt;
 }
 
+std::vector<Locks::Guard> Locks::try_acquire_all(std::span<const std::int64_t> numbers) {
+  std::vector<Guard> guards;
+  for (const std::int64_t number : numbers) {
+    if (auto guard = try_acquire(number)) guards.push_back(std::move(*guard));
+  }
+  return guards;
+}
+
 void Locks::release(std::int64_t number) noexcept {
   const std::lock_guard lock(mutex_);
   const auto found = held_.find(number);

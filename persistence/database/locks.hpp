@@ -6,10 +6,12 @@
 #include <mutex>
 #include <optional>
 #include <sluice/time.hpp>
+#include <span>
 #include <string_view>
 #include <thread>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "persistence/database/backend.hpp"
 
@@ -36,6 +38,7 @@ class Locks {
     Guard& operator=(Guard&&) = delete;
     ~Guard();
 
+    std::int64_t number() const { return number_; }
     std::uint64_t stamp() const { return stamp_; }
     void restamp() { stamp_ = locks_->backend_.restamp(number_, stamp_); }
     /// Makes a lock from `acquire_new` hold against other processes too.
@@ -57,6 +60,8 @@ class Locks {
   Guard acquire(std::int64_t number);
   /// Nothing if anyone has it.
   std::optional<Guard> try_acquire(std::int64_t number);
+  /// Those of them that nobody has, in their order.
+  std::vector<Guard> try_acquire_all(std::span<const std::int64_t> numbers);
   /// For an instance whose id no other process can know yet.
   Guard acquire_new(std::int64_t number);
   std::uint64_t catalog_stamp() { return backend_.catalog_stamp(); }

@@ -1,5 +1,6 @@
 #include <sluice/vocabulary.hpp>
 
+#include "persistence/audit.hpp"
 #include "persistence/queries/collections.hpp"
 #include "persistence/start_requests.hpp"
 
@@ -89,7 +90,7 @@ Vocabulary vocabulary_of(Listed records) {
     case Listed::start_requests:
       return persistence::start_request_collection.vocabulary();
     case Listed::audit:
-      return {};
+      return persistence::audit::vocabulary();
     case Listed::activities:
       return persistence::activity_vocabulary();
     case Listed::variables:

@@ -126,8 +126,6 @@ Routes execution_routes() {
        with_key({"signalExecutions", "Broadcast a signal, as an action", "202 204", "SignalAction"})},
       {"POST", "runtime/signals", send_signal, Access::call,
        with_key({"sendSignal", "Broadcast a signal", "202 204", "Signal"})},
-      refused("POST", "runtime/executions/{id}/change-state", Access::admin, "changeExecutionState",
-              "moving tokens by hand"),
   };
 }
 

@@ -1,5 +1,6 @@
 // Running process instances.
 #include "rest/api/listing.hpp"
+#include "rest/routes/repairs.hpp"
 #include "rest/routes/routes.hpp"
 
 namespace sluice::rest {
@@ -22,24 +23,21 @@ Response change_instance(const Call& call) {
     return body[name].is_null() ? std::nullopt : std::optional(body.text(name));
   };
   const InstanceUpdate update{given("name"), given("businessKey"), given("businessStatus")};
-  Runtime& runtime = call.engine.runtime();
   if (body.text("action").empty()) {
-    runtime.update_instance(call.id(), update);
+    call.engine.runtime().update_instance(call.id(), update);
   } else if (update.name || update.business_key || update.business_status) {
     throw InvalidArgument("give either an action or the fields to change");
   } else if (body.action({"suspend", "activate"}) == "suspend") {
-    runtime.suspend(call.id());
+    repairs_for(call).suspend(call.id());
   } else {
-    runtime.activate(call.id());
+    repairs_for(call).resume(call.id());
   }
   // What was kept for it while it was suspended may have ended it.
   return json_reply(show(call, find(call.engine.history().instances(), call.id(), "process instance"), {}));
 }
 
-std::string reason_or_default(const std::string& given) { return given.empty() ? "process instance deleted" : given; }
-
 Response delete_instance(const Call& call) {
-  call.engine.runtime().delete_instance(call.id(), reason_or_default(call.parameter("deleteReason")));
+  repairs_for(call).cancel(call.id(), call.parameter("deleteReason"));
   return empty_reply();
 }
 
@@ -47,12 +45,12 @@ Response delete_instances(const Call& call) {
   const Body body = call.read_body();
   body.check_spelling({"action", "instanceIds", "deleteReason"});
   body.action({"delete"});
-  const std::string reason = reason_or_default(body.text("deleteReason"));
+  const std::string reason = body.text("deleteReason");
   const auto ids = body.ids("instanceIds");
   for (const Id& id : ids) running_instance(call, id);
   for (const Id& id : ids) {
     try {
-      call.engine.runtime().delete_instance(id, reason);
+      repairs_for(call).cancel(id, reason);
     } catch (const NotFound&) {
       // It has ended since the check, perhaps with the instance that called it.
       continue;
@@ -100,9 +98,6 @@ Routes instance_routes() {
        change_instance,
        Access::admin,
        {"changeInstance", "Suspend, activate or rename an instance", "200:ProcessInstance", "InstanceChange"}},
-      refused("POST", "runtime/process-instances/{id}/change-state", Access::admin, "changeInstanceState",
-              "moving tokens by hand"),
-      refused("POST", "runtime/process-instances/{id}/migrate", Access::admin, "migrateInstance", "migration"),
       {"POST",
        "runtime/process-instances/{id}/evaluate-conditions",
        evaluate_conditions,

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "rest/api/listing.hpp"
+#include "rest/routes/repairs.hpp"
 #include "rest/routes/routes.hpp"
 
 namespace sluice::rest {
@@ -31,7 +32,7 @@ void act_on_scheduled(const Call& call, const Body& body) {
 
 void act_on_dead(const Call& call, const Body& body) {
   body.action({"move"});
-  call.engine.management().retry(call.id());
+  repairs_for(call).retry(call.id());
 }
 
 void act_on_suspended(const Call& call, const Body& /*body*/) {
@@ -88,8 +89,13 @@ Response act_on_job(const Call& call, const Collection& collection) {
 }
 
 Response delete_job(const Call& call, const Collection& collection) {
-  call.engine.management().delete_job(job_of(call, collection).id);
-  return empty_reply();
+  const Job job = job_of(call, collection);
+  Response reply = empty_reply();
+  // Flowable's clients expect a 204, which has no body to say it in.
+  if (repairs_for(call).delete_job(job.id, call.flag("cancelInstance"))) {
+    reply.headers.emplace_back("Stuck-Execution-Id", job.execution_id);
+  }
+  return reply;
 }
 
 Response get_errors(const Call& call, const Collection& collection) {
@@ -115,7 +121,7 @@ std::vector<CollectionRoute> collection_routes() {
       {"GET", "", list_jobs, Access::read, paged("list{}s", "List {}s", "Job", Listed::jobs)},
       {"GET", "/{id}", get_job, Access::read, {"get{}", "Get a {}", "200:Job"}},
       {"POST", "/{id}", act_on_job, Access::admin, {"actOn{}", "Run, move or reschedule a {}", "204", "JobAction"}},
-      {"DELETE", "/{id}", delete_job, Access::admin, {"delete{}", "Delete a {}", "204"}},
+      {"DELETE", "/{id}", delete_job, Access::admin, {"delete{}", "Delete a {}", "204", "", "cancelInstance:boolean"}},
       {"GET",
        "/{id}/exception-stacktrace",
        get_errors,
@@ -129,7 +135,8 @@ Response requeue_all(const Call& call) {
   body.action({"move"});
   const auto ids = body.ids("jobIds");
   for (const Id& id : ids) find(call.engine.management().dead_letters(), id, "dead letter");
-  call.engine.management().retry_all(ids);
+  const auto chosen = call.engine.management().jobs().where("ids", Json(Json::Array(ids.begin(), ids.end())));
+  if (const auto error = repairs_for(call).retry(chosen).first_error) std::rethrow_exception(error);
   return empty_reply();
 }
 
@@ -148,6 +155,12 @@ Routes job_routes() {
        requeue_all,
        Access::admin,
        {"requeueDeadLetters", "Requeue several dead letters", "204", "Requeue"}},
+      {"POST",
+       "management/deadletter-jobs/bulk",
+       change_dead_letters,
+       Access::admin,
+       {"changeDeadLetters", "Requeue or delete the dead letters that match, about a second's worth", "200:BulkResult",
+        "BulkChange"}},
       {"GET", "management/stray-triggers", list_stray_triggers, Access::read,
        paged("listStrayTriggers", "List held triggers whose wait never came", "StrayTrigger", Listed::stray_triggers)},
       {"GET",

@@ -4,6 +4,7 @@
 
 #include "rest/api/shapes.hpp"
 #include "rest/api/wire_variables.hpp"
+#include "rest/routes/repairs.hpp"
 #include "rest/routes/routes.hpp"
 
 namespace sluice::rest {
@@ -85,6 +86,18 @@ bool is_one_variable(const Json& body) {
                              [&](const auto& given) { return std::ranges::count(members, given.first); });
 }
 
+/// An account that may only call is a program, whose writes are the process's own work and are not audited.
+template <class Edit>
+void edit_variables(const Call& call, Edit edit) {
+  if (!call.may_read) return edit(call.engine.runtime());
+  Repairs audited = repairs_for(call);
+  edit(audited);
+}
+
+void remove_variables(const Call& call, const Owner& owner, const std::vector<std::string>& names, Scope scope) {
+  edit_variables(call, [&](auto& service) { service.remove_variables(owner.id, names, scope); });
+}
+
 /// Returns them as they are to be shown.
 Json::Array store(const Call& call, const Owner& owner, std::vector<WireVariable> given, WriteMode mode) {
   if (given.empty()) throw InvalidArgument("the body holds no variable");
@@ -100,7 +113,8 @@ Json::Array store(const Call& call, const Owner& owner, std::vector<WireVariable
     shown.push_back(write_variable(variable.name, variable.value, scope, owner.url));
     variables.insert_or_assign(std::move(variable.name), std::move(variable.value));
   }
-  call.engine.runtime().set_variables(owner.id, variables, owner.write_scope(scope), mode);
+  edit_variables(call,
+                 [&](auto& service) { service.set_variables(owner.id, variables, owner.write_scope(scope), mode); });
   return shown;
 }
 
@@ -130,7 +144,7 @@ Response update_variable(const Call& call, const Owner& owner) {
 }
 
 Response delete_variable(const Call& call, const Owner& owner) {
-  call.engine.runtime().remove_variables(owner.id, {call.name()}, owner.write_scope(scope_parameter(call)));
+  remove_variables(call, owner, {call.name()}, owner.write_scope(scope_parameter(call)));
   return empty_reply();
 }
 
@@ -138,7 +152,7 @@ Response delete_variables(const Call& call, const Owner& owner) {
   if (scope_parameter(call) == WireScope::global) throw InvalidArgument("delete global variables one by one, by name");
   std::vector<std::string> names;
   for (const auto& variable : call.engine.runtime().variables(owner.id, Scope::local)) names.push_back(variable.first);
-  if (!names.empty()) call.engine.runtime().remove_variables(owner.id, names, Scope::local);
+  if (!names.empty()) remove_variables(call, owner, names, Scope::local);
   return empty_reply();
 }
 

@@ -44,12 +44,15 @@ TriggerResult finish_with(Core& core, UnitOfWork& unit, Token& token, Once& once
   return result;
 }
 
-void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, Token&)>& change) {
-  const auto ref = a_running_instance.parse(id);
-  UnitOfWork unit(core, ref.root);
-  Token& instance = a_running_instance.token(unit.instance(), ref.key, id);
+Token& instance_in(engine::Instance& tree, const Id& id) {
+  Token& instance = a_running_instance.token(tree, a_running_instance.parse(id).key, id);
   if (!instance.is_instance()) a_running_instance.not_found(id);
-  change(unit.step(), instance);
+  return instance;
+}
+
+void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, Token&)>& change) {
+  UnitOfWork unit(core, a_running_instance.parse(id).root);
+  change(unit.step(), instance_in(unit.instance(), id));
   finish(core, unit);
 }
 

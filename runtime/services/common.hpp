@@ -49,13 +49,16 @@ inline bool finish(Core& core, UnitOfWork& unit, const std::function<void()>& in
   return run_claims(core, unit.commit(inspect)).jobs > 0 || unit.had_mail();
 }
 
+/// The own token of a running process instance in this tree.
+engine::Token& instance_in(engine::Instance& tree, const Id& id);
 /// One step on a running process instance's own token.
 void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, engine::Token&)>& change);
 
 /// As UnitOfWork::for_each, for things that each have a `root`. Those of one root share a step, in their order.
 template <class Item, class Change>
 UnitOfWork::Misses for_each_in_trees(Core& core, const std::vector<Item>& items, Change change,
-                                     UnitOfWork::IfBusy if_busy = UnitOfWork::IfBusy::wait) {
+                                     UnitOfWork::IfBusy if_busy = UnitOfWork::IfBusy::wait,
+                                     const UnitOfWork::Rider& rider = nullptr) {
   std::map<engine::Key, std::vector<const Item*>> by_root;
   std::vector<engine::Key> roots;
   for (const Item& item : items) {
@@ -65,7 +68,7 @@ UnitOfWork::Misses for_each_in_trees(Core& core, const std::vector<Item>& items,
   const auto change_all = [&](UnitOfWork& unit) {
     for (const Item* item : by_root.at(unit.instance().root_key())) change(unit.step(), *item);
   };
-  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy);
+  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy, rider);
 }
 
 /// For an answer from outside, which must be stored even if what follows it fails. `apply` is first asked to go on

@@ -1,11 +1,11 @@
 // Starting, finding and deleting instances.
 #include <sluice/history.hpp>
-#include <sluice/runtime.hpp>
+#include <sluice/repairs.hpp>
 
 #include "engine/elements/elements.hpp"
 #include "engine/variables.hpp"
 #include "runtime/requests/once.hpp"
-#include "runtime/services/common.hpp"
+#include "runtime/services/audit.hpp"
 
 namespace sluice {
 
@@ -119,11 +119,16 @@ ProcessInstance Runtime::start_by_message(const std::string& message, const Star
   });
 }
 
-void Runtime::delete_instance(const Id& process_instance_id, const std::string& reason) {
-  runtime::change_instance(core_, process_instance_id, [&](engine::Step& step, Token& instance) {
+void Repairs::cancel(const Id& process_instance_id, const std::string& reason) {
+  runtime::repair_instance(core_, user_, process_instance_id, "cancel", [&](engine::Step& step, Token& instance) {
     engine::elements::delete_instance(
         step, instance, reason.empty() ? "process instance deleted" : runtime::checked("a reason", reason));
+    return reason;
   });
+}
+
+void Runtime::delete_instance(const Id& process_instance_id, const std::string& reason) {
+  Repairs(core_).cancel(process_instance_id, reason);
 }
 
 void runtime::cancel_instances(Core& core, std::vector<Key> roots, const std::string& reason) {

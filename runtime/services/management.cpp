@@ -1,25 +1,33 @@
 #include <algorithm>
 #include <sluice/management.hpp>
 #include <sluice/messages.hpp>
+#include <sluice/repairs.hpp>
 
 #include "engine/jobs.hpp"
-#include "runtime/services/common.hpp"
+#include "runtime/services/jobs.hpp"
 
 namespace sluice {
 namespace {
 
-using engine::Key;
-using engine::Step;
 using engine::Token;
 using persistence::Queries;
+using runtime::a_job;
 using runtime::Core;
 using runtime::UnitOfWork;
 
-constexpr runtime::Noun a_job{.name = "job", .is_in_instance = false};
+std::size_t change_dead_letters(Core& core, const std::vector<Id>& ids,
+                                BulkResult (Repairs::*change)(const Query<Job>&, const BulkOptions&)) {
+  Repairs repairs(core);
+  const BulkResult result =
+      (repairs.*change)(Management(core).jobs().where("ids", Json(Json::Array(ids.begin(), ids.end()))), {});
+  if (result.first_error) std::rethrow_exception(result.first_error);
+  return static_cast<std::size_t>(result.done);
+}
 
-/// The token of a job that is in one of these states.
-Token& find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view verb,
-                std::initializer_list<JobState> states) {
+}  // namespace
+
+Token& runtime::find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view verb,
+                         std::initializer_list<JobState> states) {
   Token& token = a_job.token(unit.instance(), core.reader.token_of_job(a_job.parse(id)), id);
   const JobState state = token.job->is_parked ? JobState::suspended : token.job->state;
   if (std::ranges::find(states, state) == states.end()) {
@@ -28,33 +36,6 @@ Token& find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view ver
   }
   return token;
 }
-
-void change_job(Core& core, const Id& id, std::string_view verb, std::initializer_list<JobState> states,
-                const std::function<void(Step&, Token&)>& change) {
-  UnitOfWork unit(core, a_job.parse(id).root);
-  change(unit.step(), find_job(core, unit, id, verb, states));
-  runtime::finish(core, unit);
-}
-
-std::size_t change_dead_letters(Core& core, const std::vector<Id>& ids, void (*change)(Step&, Token&)) {
-  std::vector<engine::Ref> jobs;
-  for (const Id& id : ids) {
-    if (const auto ref = engine::Ref::parse(id)) jobs.push_back(*ref);
-  }
-  const auto place = [](engine::Ref ref) { return std::pair(ref.root, ref.key); };
-  std::ranges::sort(jobs, {}, place);
-  jobs.erase(std::ranges::unique(jobs, {}, place).begin(), jobs.end());
-  std::size_t count = 0;
-  runtime::for_each_in_trees(core, jobs, [&](Step& step, engine::Ref job) {
-    const Key key = core.reader.token_of_job(job);
-    if (key == 0 || step.instance.get(key).job->state != JobState::dead) return;
-    change(step, step.instance.get(key));
-    ++count;
-  }).throw_first();
-  return count;
-}
-
-}  // namespace
 
 Query<Job> Management::jobs() { return make_query(core_, &Queries::jobs); }
 
@@ -111,25 +92,21 @@ void Management::execute(const Id& job_id) {
 void Management::make_ready(const Id& job_id) { reschedule(job_id, core_.now()); }
 
 void Management::reschedule(const Id& job_id, Time due) {
-  change_job(core_, job_id, "rescheduled", {JobState::scheduled},
-             [&](Step& step, Token& token) { engine::jobs::reschedule(step, token, due); });
+  UnitOfWork unit(core_, a_job.parse(job_id).root);
+  engine::jobs::reschedule(unit.step(), find_job(core_, unit, job_id, "rescheduled", {JobState::scheduled}), due);
+  runtime::finish(core_, unit);
 }
 
-void Management::retry(const Id& job_id) {
-  change_job(core_, job_id, "requeued", {JobState::dead}, engine::jobs::requeue);
-}
+void Management::retry(const Id& job_id) { Repairs(core_).retry(job_id); }
 
 std::size_t Management::retry_all(const std::vector<Id>& job_ids) {
-  return change_dead_letters(core_, job_ids, engine::jobs::requeue);
+  return change_dead_letters(core_, job_ids, &Repairs::retry);
 }
 
-void Management::delete_job(const Id& job_id) {
-  change_job(core_, job_id, "deleted", {JobState::ready, JobState::scheduled, JobState::suspended, JobState::dead},
-             engine::jobs::remove);
-}
+void Management::delete_job(const Id& job_id) { Repairs(core_).delete_job(job_id); }
 
 std::size_t Management::delete_dead_letters(const std::vector<Id>& job_ids) {
-  return change_dead_letters(core_, job_ids, engine::jobs::remove);
+  return change_dead_letters(core_, job_ids, &Repairs::delete_dead_letters);
 }
 
 }  // namespace sluice

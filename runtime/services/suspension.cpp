@@ -1,10 +1,9 @@
 // Suspending instances and definitions, and editing an instance's header.
 #include "runtime/services/suspension.hpp"
 
-#include <sluice/repository.hpp>
-#include <sluice/runtime.hpp>
+#include <sluice/repairs.hpp>
 
-#include "runtime/services/common.hpp"
+#include "runtime/services/audit.hpp"
 
 namespace sluice {
 namespace {
@@ -17,6 +16,7 @@ using runtime::change_instance;
 using runtime::Core;
 
 const char* state_name(bool is_suspended) { return is_suspended ? "suspended" : "active"; }
+const char* action_name(bool suspends) { return suspends ? "suspend" : "resume"; }
 
 /// Each of its tokens then sees whether its job may run, and whether a message waits for it.
 engine::Header& edit(engine::Instance& tree, Token& instance) {
@@ -31,15 +31,17 @@ engine::Header& edit(engine::Instance& tree, Token& instance) {
 void set_state(engine::Step& step, Token& instance, bool suspends) {
   if (instance.header->is_suspended == suspends) return;
   edit(step.instance, instance).is_suspended = suspends;
-  step.record(suspends ? engine::Event::Kind::suspended : engine::Event::Kind::activated, instance).element.clear();
+  step.record_repair(suspends ? engine::Event::Kind::suspended : engine::Event::Kind::activated, instance)
+      .element.clear();
 }
 
-void set_instance_state(Core& core, const Id& id, bool suspends) {
-  change_instance(core, id, [&](engine::Step& step, Token& instance) {
+void set_instance_state(Core& core, const std::string& user, const Id& id, bool suspends) {
+  runtime::repair_instance(core, user, id, action_name(suspends), [&](engine::Step& step, Token& instance) {
     if (instance.header->is_suspended == suspends) {
       throw Conflict(fmt::format("process instance {} is already {}", id, state_name(suspends)));
     }
     set_state(step, instance, suspends);
+    return std::string();
   });
 }
 
@@ -86,15 +88,22 @@ void follow_plans(Core& core, Key definition) {
   }
 }
 
-void set_definition_state(Core& core, const Id& id, bool suspends, const SuspendOptions& options) {
+void set_definition_state(Core& core, const std::string& user, const Id& id, bool suspends,
+                          const SuspendOptions& options) {
   const Suspensions::Plan plan{core.keys.next(), core.catalog.by_id(id).key, options.at.value_or(core.now()), suspends,
                                options.with_instances};
   const bool is_due = plan.due <= core.now();
   if (is_due && core.suspensions.is_suspended(plan.definition) == suspends) {
     throw Conflict(fmt::format("the process definition {} is already {}", id, state_name(suspends)));
   }
+  std::string detail = plan.with_instances ? "with its instances" : "without its instances";
+  if (!is_due) detail += ", at " + format_time(plan.due);
+  const auto entry = runtime::audit_entry(core, user, action_name(suspends), "definition " + id, detail);
   // It takes many commits, so it is stored first, and an executor finishes it if this process dies.
-  core.database.write([&](Connection& connection) { Suspensions::add(connection, plan); });
+  core.database.write([&](Connection& connection) {
+    Suspensions::add(connection, plan);
+    persistence::audit::write(connection, entry, {});
+  });
   if (!is_due) return core.scheduler.wake_at(plan.due);
   follow_plans(core, plan.definition);
 }
@@ -110,9 +119,21 @@ void runtime::do_planned_suspension(Core& core) {
   if (const auto plan = core.suspensions.next_plan()) follow_plans(core, plan->definition);
 }
 
-void Runtime::suspend(const Id& process_instance_id) { set_instance_state(core_, process_instance_id, true); }
+void Repairs::suspend(const Id& process_instance_id) { set_instance_state(core_, user_, process_instance_id, true); }
 
-void Runtime::activate(const Id& process_instance_id) { set_instance_state(core_, process_instance_id, false); }
+void Repairs::resume(const Id& process_instance_id) { set_instance_state(core_, user_, process_instance_id, false); }
+
+void Repairs::suspend_definition(const Id& definition_id, const SuspendOptions& options) {
+  set_definition_state(core_, user_, definition_id, true, options);
+}
+
+void Repairs::resume_definition(const Id& definition_id, const SuspendOptions& options) {
+  set_definition_state(core_, user_, definition_id, false, options);
+}
+
+void Runtime::suspend(const Id& process_instance_id) { Repairs(core_).suspend(process_instance_id); }
+
+void Runtime::activate(const Id& process_instance_id) { Repairs(core_).resume(process_instance_id); }
 
 void Runtime::update_instance(const Id& process_instance_id, const InstanceUpdate& update) {
   change_instance(core_, process_instance_id, [&](engine::Step& step, Token& instance) {
@@ -124,11 +145,11 @@ void Runtime::update_instance(const Id& process_instance_id, const InstanceUpdat
 }
 
 void Repository::suspend(const Id& definition_id, const SuspendOptions& options) {
-  set_definition_state(core_, definition_id, true, options);
+  Repairs(core_).suspend_definition(definition_id, options);
 }
 
 void Repository::activate(const Id& definition_id, const SuspendOptions& options) {
-  set_definition_state(core_, definition_id, false, options);
+  Repairs(core_).resume_definition(definition_id, options);
 }
 
 }  // namespace sluice

@@ -1,9 +1,9 @@
 // Reading and changing what an execution holds.
 #include "engine/variables.hpp"
 
-#include <sluice/runtime.hpp>
+#include <sluice/repairs.hpp>
 
-#include "runtime/services/common.hpp"
+#include "runtime/services/audit.hpp"
 
 namespace sluice {
 namespace {
@@ -33,17 +33,29 @@ void inspect(runtime::Core& core, const Id& execution_id, Scope scope,
   });
 }
 
-void change(runtime::Core& core, const Id& execution_id, Scope scope, const std::string& names,
-            const std::function<void(Instance&, Token&)>& edit) {
-  const auto ref = an_execution.parse(execution_id);
-  runtime::UnitOfWork unit(core, ref.root);
-  Token* token = start_of(unit.instance(), an_execution.token(unit.instance(), ref.key, execution_id), scope);
+struct Edit {
+  const Id& execution_id;
+  Scope scope;
+  /// Set if it goes into the audit trail.
+  std::optional<std::string> user;
+};
+
+void change(runtime::Core& core, const Edit& edit, bool removes, const std::string& names,
+            const std::function<void(Instance&, Token&)>& apply) {
+  const auto ref = an_execution.parse(edit.execution_id);
+  runtime::UnitOfWork unit(core, ref.root, {.user = edit.user.value_or("")});
+  Token* token = start_of(unit.instance(), an_execution.token(unit.instance(), ref.key, edit.execution_id), edit.scope);
   if (token == nullptr) throw InvalidArgument("a process instance has no outer scope; use its own");
   runtime::require_active(unit.instance(), *token);
-  edit(unit.instance(), *token);
+  apply(unit.instance(), *token);
   if (unit.instance().has_changed()) {
-    engine::Event& event = unit.step().record(engine::Event::Kind::variables_set, *token, names);
+    engine::Event& event =
+        unit.step().record(engine::Event::Kind::variables_set, *token, removes ? "removed " + names : names);
     if (token->is_instance()) event.element.clear();
+    if (edit.user) {
+      runtime::audit(core, unit, *token, removes ? "remove variables" : "set variables",
+                     (token->is_instance() ? "instance " : "execution ") + unit.instance().id(token->key), names);
+    }
   }
   runtime::finish(core, unit);
 }
@@ -54,6 +66,26 @@ void expect(bool should_exist, Instance& instance, Token& token, const std::stri
   const Id id = instance.id(token.key);
   if (exists) throw Conflict(fmt::format("execution {} already has a variable '{}'", id, name));
   throw NotFound(fmt::format("execution {} has no variable '{}'", id, printable(name, 255)));
+}
+
+void set_all(runtime::Core& core, const Edit& edit, const Variables& variables, WriteMode mode) {
+  change(core, edit, false, engine::variables::names_of(variables), [&](Instance& instance, Token& token) {
+    for (const auto& [name, value] : variables) {
+      if (mode != WriteMode::create_or_update) expect(mode == WriteMode::update, instance, token, name, edit.scope);
+      engine::variables::set(instance, token, name, value, reach_of(edit.scope));
+    }
+  });
+}
+
+void remove_all(runtime::Core& core, const Edit& edit, const std::vector<std::string>& names) {
+  Variables removed;
+  for (const std::string& name : names) removed[name];
+  change(core, edit, true, engine::variables::names_of(removed), [&](Instance& instance, Token& token) {
+    for (const auto& [name, nothing] : removed) {
+      expect(true, instance, token, name, edit.scope);
+      engine::variables::remove(instance, token, name, reach_of(edit.scope));
+    }
+  });
 }
 
 }  // namespace
@@ -87,24 +119,19 @@ std::vector<std::string> Runtime::active_activities(const Id& execution_id) {
 }
 
 void Runtime::set_variables(const Id& execution_id, const Variables& variables, Scope scope, WriteMode mode) {
-  change(core_, execution_id, scope, engine::variables::names_of(variables), [&](Instance& instance, Token& token) {
-    for (const auto& [name, value] : variables) {
-      if (mode != WriteMode::create_or_update) expect(mode == WriteMode::update, instance, token, name, scope);
-      engine::variables::set(instance, token, name, value, reach_of(scope));
-    }
-  });
+  set_all(core_, {execution_id, scope}, variables, mode);
 }
 
 void Runtime::remove_variables(const Id& execution_id, const std::vector<std::string>& names, Scope scope) {
-  Variables removed;
-  for (const std::string& name : names) removed[name];
-  change(core_, execution_id, scope, "removed " + engine::variables::names_of(removed),
-         [&](Instance& instance, Token& token) {
-           for (const auto& [name, nothing] : removed) {
-             expect(true, instance, token, name, scope);
-             engine::variables::remove(instance, token, name, reach_of(scope));
-           }
-         });
+  remove_all(core_, {execution_id, scope}, names);
+}
+
+void Repairs::set_variables(const Id& execution_id, const Variables& variables, Scope scope, WriteMode mode) {
+  set_all(core_, {execution_id, scope, user_}, variables, mode);
+}
+
+void Repairs::remove_variables(const Id& execution_id, const std::vector<std::string>& names, Scope scope) {
+  remove_all(core_, {execution_id, scope, user_}, names);
 }
 
 }  // namespace sluice

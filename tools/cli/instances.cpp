@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "grammar.hpp"
+#include "repairs.hpp"
 #include "report.hpp"
 #include "variables.hpp"
 
@@ -28,11 +29,12 @@ NotFound no_instance(std::string_view kind, const Arguments& arguments) {
                               arguments.business_key));
 }
 
-std::vector<Fields> waits_of(Engine& engine, const ProcessInstance& instance) {
-  return rows(engine.runtime().executions().process_instance_id(instance.id).where("waiting", true).list());
-}
-
 }  // namespace
+
+void add_waits(Report& report, Engine& engine, const Id& instance) {
+  report.table("waits", "Waits",
+               rows(engine.runtime().executions().process_instance_id(instance).where("waiting", true).list()));
+}
 
 void start_instance(const Arguments& arguments) {
   if (arguments.target.empty() == arguments.message.empty()) throw UsageError("give either a process key or --message");
@@ -44,7 +46,7 @@ void start_instance(const Arguments& arguments) {
                                        : engine.runtime().start_by_message(arguments.message, options);
   Report report(arguments);
   report.details(fields(instance));
-  report.table("waits", "Waits", waits_of(engine, instance));
+  add_waits(report, engine, instance.id);
   report.print();
 }
 
@@ -68,7 +70,7 @@ void show_instance(const Arguments& arguments) {
 
   Report report(arguments);
   report.details(fields(*instance));
-  report.table("waits", "Waits", waits_of(engine, *instance));
+  add_waits(report, engine, instance->id);
   report.table("subscriptions", "Subscriptions",
                rows(engine.runtime().event_subscriptions().process_instance_id(instance->id).list()));
   const auto jobs = [&] { return engine.management().jobs().process_instance_id(instance->id); };
@@ -79,17 +81,21 @@ void show_instance(const Arguments& arguments) {
   report.print();
 }
 
+ProcessInstance running_instance(Engine& engine, const Arguments& arguments) {
+  if (auto instance = find_instance(engine.runtime().instances(), arguments)) return std::move(*instance);
+  throw no_instance("running instance", arguments);
+}
+
 void delete_instance(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
-  const auto instance = find_instance(engine.runtime().instances(), arguments);
-  if (!instance) throw no_instance("running instance", arguments);
-  if (!arguments.dry_run) engine.runtime().delete_instance(instance->id, arguments.reason);
+  const ProcessInstance instance = running_instance(engine, arguments);
+  if (!arguments.dry_run) repairs_of(engine).cancel(instance.id, arguments.reason);
 
   Report report(arguments);
-  report.set("id", instance->id);
+  report.set("id", instance.id);
   report.set("dryRun", arguments.dry_run);
-  report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would delete" : "Deleted", instance->id,
-                         instance->process_key));
+  report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would delete" : "Deleted", instance.id,
+                         instance.process_key));
   report.print();
 }
 
@@ -99,7 +105,8 @@ void add_instance_commands(CLI::App& app, Arguments& arguments) {
       .target("KEY", "The process; or give --message")
       .options({{"--message", "NAME", &Arguments::message, "Start the process that starts on this message"}})
       .options({option::business_key, {"--name", "TEXT", &Arguments::name, "The instance's name"}})
-      .variables();
+      .variables()
+      .example("start --db orders.db order --business-key A-17 --var customer=Ada --var amount:=120");
 
   CLI::App& instances = group(app, "instance", "Process instances");
   Grammar(instances, arguments, "list", "List instances, newest first", list_instances)
@@ -107,18 +114,21 @@ void add_instance_commands(CLI::App& app, Arguments& arguments) {
       .options({option::process, option::business_key})
       .state("By default running", {"running", "finished", "all"})
       .conditions()
-      .limit();
+      .limit()
+      .example("instance list --db orders.db --process order --where 'variable=amount>100'");
   Grammar(instances, arguments, "show", "Show state, waits, subscriptions, timers, variables, jobs and timeline",
           show_instance)
       .on_database()
       .target("ID", "An instance id, or else a business key")
       .options({option::business_key, option::process})
-      .limit();
+      .limit()
+      .example("instance show --db orders.db A-17");
   Grammar(instances, arguments, "delete", "End an instance where it stands; its history stays", delete_instance)
       .on_database()
       .target("ID", "An instance id")
       .options({option::business_key, option::process, {"--reason", "TEXT", &Arguments::reason, "Kept in history"}})
-      .dry_run();
+      .dry_run()
+      .example("instance delete --db orders.db 1042 --reason 'ordered twice'");
 }
 
 }  // namespace sluice::cli

@@ -1,10 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "grammar.hpp"
+#include "progress_bar.hpp"
+#include "repairs.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
+#include "variables.hpp"
 
 namespace sluice::cli {
 namespace {
@@ -37,31 +41,60 @@ void print_jobs(std::string_view title, Management& management, const Query<Job>
 }
 
 struct BulkAction {
-  std::size_t (Management::*apply)(const std::vector<Id>&);
+  BulkResult (Repairs::*apply)(const Query<Job>&, const BulkOptions&);
   std::string_view done;
   std::string_view planned;
 };
+
+std::int64_t rate_of(const Arguments& arguments) {
+  const std::string_view text = arguments.rate;
+  std::int64_t rate = 0;
+  if (text.empty() || (std::from_chars(text.begin(), text.end(), rate).ptr == text.end() && rate > 0)) return rate;
+  throw UsageError("--rate must be a whole number of jobs a second, above 0");
+}
+
+void add_aftermath(Report& report, const BulkResult& result) {
+  report.set("skipped", result.skipped);
+  report.set("stuck", result.stuck);
+  report.set("cancelled", result.cancelled);
+  if (result.skipped > 0)
+    report.say(fmt::format("{} had left the queue meanwhile, or could not be changed.", result.skipped));
+  if (result.cancelled > 0) report.say(fmt::format("Cancelled {}.", counted(result.cancelled, "instance")));
+  if (result.stuck == 0) return;
+  report.say(
+      fmt::format("That leaves {} stuck. `sluice wait list` finds them, and `sluice resend`, `move` or `cancel` "
+                  "repairs them.",
+                  counted(result.stuck, "execution")));
+}
 
 void change_dead_letters(const BulkAction& action, const Arguments& arguments) {
   if (!arguments.all && arguments.targets.empty() && filtered(Query<Job>({}), arguments).criteria().filters.empty()) {
     throw UsageError("say which dead letters: give their ids, a filter such as --process, or --all");
   }
+  BulkOptions options{.dry_run = arguments.dry_run,
+                      .rate_per_second = rate_of(arguments),
+                      .variables = variables_of(arguments),
+                      .cancel_instances = arguments.force};
   Engine engine = open_engine(arguments);
   Management& management = engine.management();
   const auto selected = select_dead_letters(management, arguments);
   Report report(arguments);
   add_groups(report, management, selected);
 
-  std::vector<Id> ids;
-  for (Job& job : selected.list()) ids.push_back(std::move(job.id));
-  const std::size_t changed = arguments.dry_run ? ids.size() : (management.*action.apply)(ids);
+  const BulkResult result = [&] {
+    ProgressBar bar;
+    options.on_progress = [&](const BulkResult& so_far) { bar.show(so_far.done + so_far.skipped, so_far.matched); };
+    return (repairs_of(engine).*action.apply)(selected, options);
+  }();
 
   report.set("dryRun", arguments.dry_run);
-  report.set("count", changed);
-  report.set("ids", Json::Array(ids.begin(), ids.end()));
-  report.say(fmt::format("{} {}.", arguments.dry_run ? action.planned : action.done, counted(changed, "dead letter")));
-  if (changed < ids.size()) report.say(fmt::format("{} had left the queue meanwhile.", ids.size() - changed));
+  report.set("count", result.ids.size());
+  if (arguments.json) report.set("ids", Json::Array(result.ids.begin(), result.ids.end()));
+  report.say(fmt::format("{} {}.", arguments.dry_run ? action.planned : action.done,
+                         counted(result.ids.size(), "dead letter")));
+  add_aftermath(report, result);
   report.print();
+  if (result.first_error) std::rethrow_exception(result.first_error);
 }
 
 }  // namespace
@@ -94,11 +127,11 @@ void show_dead_letters(const Arguments& arguments) {
 }
 
 void retry_dead_letters(const Arguments& arguments) {
-  change_dead_letters({&Management::retry_all, "Requeued", "Would requeue"}, arguments);
+  change_dead_letters({&Repairs::retry, "Requeued", "Would requeue"}, arguments);
 }
 
 void delete_dead_letters(const Arguments& arguments) {
-  change_dead_letters({&Management::delete_dead_letters, "Deleted", "Would delete"}, arguments);
+  change_dead_letters({&Repairs::delete_dead_letters, "Deleted", "Would delete"}, arguments);
 }
 
 void add_job_commands(CLI::App& app, Arguments& arguments) {
@@ -109,11 +142,12 @@ void add_job_commands(CLI::App& app, Arguments& arguments) {
       .options(filters)
       .state("Only jobs in this state", {"ready", "scheduled", "running", "suspended", "dead"})
       .conditions()
-      .limit();
+      .limit()
+      .example("job list --db orders.db --state scheduled --process order");
 
   CLI::App& dead_letters = group(app, "deadletter", "Jobs that have used up their attempts");
   const auto add = [&](const char* name, const char* help, Command command) {
-    Grammar(dead_letters, arguments, name, help, command)
+    return Grammar(dead_letters, arguments, name, help, command)
         .on_database()
         .targets("ID", "Only these jobs")
         .options(filters)
@@ -122,10 +156,20 @@ void add_job_commands(CLI::App& app, Arguments& arguments) {
         .dry_run()
         .limit();
   };
-  add("list", "List and count dead letters", list_dead_letters);
-  add("show", "Show dead letters with the error of every attempt", show_dead_letters);
-  add("retry", "Requeue dead letters with a full set of attempts", retry_dead_letters);
-  add("delete", "Delete dead letters", delete_dead_letters);
+  constexpr TextOption rate{"--rate", "N", &Arguments::rate, "At most this many a second"};
+  add("list", "List and count dead letters", list_dead_letters)
+      .example("deadletter list --db orders.db --error timeout");
+  add("show", "Show dead letters with the error of every attempt", show_dead_letters)
+      .example("deadletter show --db orders.db 1042-1046");
+  add("retry", "Requeue dead letters with a full set of attempts", retry_dead_letters)
+      .options({rate})
+      .variables()
+      .example("deadletter retry --db orders.db --process order --error 503 --dry-run")
+      .example("deadletter retry --db orders.db --activity call --rate 50 --var region=eu");
+  add("delete", "Delete dead letters, which leaves their executions stuck", delete_dead_letters)
+      .options({rate})
+      .flag("--cancel-instances", &Arguments::force, "Cancel the instances that would be stuck, and their callers")
+      .example("deadletter delete --db orders.db --process order --cancel-instances");
 }
 
 }  // namespace sluice::cli

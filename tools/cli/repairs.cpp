@@ -1,7 +1,280 @@
+#include "repairs.hpp"
+
+#include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <ranges>
+
 #include "grammar.hpp"
+#include "progress_bar.hpp"
+#include "report.hpp"
+#include "terminal.hpp"
+#include "variables.hpp"
 
 namespace sluice::cli {
+namespace {
 
-void add_repair_commands(CLI::App& /*app*/, Arguments& /*arguments*/) {}
+using Texts = std::vector<std::string>;
+
+Texts split(std::string_view text, char separator) {
+  Texts parts;
+  for (const auto part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
+  return parts;
+}
+
+/// `name` is KEY for the latest version, KEY:VERSION or a definition's id.
+ProcessDefinition find_definition(Engine& engine, const std::string& name) {
+  const Texts parts = split(name, ':');
+  auto query = engine.repository().definitions().process_key(parts.front());
+  if (parts.size() == 1) query.where("latest", true);
+  if (parts.size() == 2) query.where("version", parts.back());
+  if (parts.size() > 2) query.id(name);
+  if (auto found = query.find()) return std::move(*found);
+  throw NotFound(fmt::format("there is no definition '{}'; `sluice definition list` shows them", name));
+}
+
+/// True if the command is about `--definition`, and false if about one instance.
+bool names_definition(const Arguments& arguments) {
+  const bool names_instance = !arguments.target.empty() || !arguments.business_key.empty();
+  if (arguments.name.empty() != names_instance || (!names_instance && !arguments.process.empty())) {
+    throw UsageError("give either an instance, by its id or --business-key, or --definition");
+  }
+  return !names_instance;
+}
+
+void add_sentences(Report& report, const char* member, std::string_view before, const Texts& sentences) {
+  report.set(member, Json::Array(sentences.begin(), sentences.end()));
+  for (const std::string& sentence : sentences) report.say(fmt::format("{}{}.", before, sentence));
+}
+
+template <bool Suspends>
+void set_state(const Arguments& arguments) {
+  const bool is_definition = names_definition(arguments);
+  if (arguments.all && !is_definition) throw UsageError("--with-instances goes with --definition");
+  Engine engine = open_engine(arguments);
+  Repairs repairs = repairs_of(engine);
+  const Id id = is_definition ? find_definition(engine, arguments.name).id : running_instance(engine, arguments).id;
+  if (is_definition) {
+    (repairs.*(Suspends ? &Repairs::suspend_definition : &Repairs::resume_definition))(id, {arguments.all});
+  } else {
+    (repairs.*(Suspends ? &Repairs::suspend : &Repairs::resume))(id);
+  }
+  Report report(arguments);
+  report.set("id", id);
+  report.set("suspended", Suspends);
+  report.say(fmt::format("{} {} {}{}.", Suspends ? "Suspended" : "Resumed", is_definition ? "definition" : "instance",
+                         id, arguments.all ? " and its instances" : ""));
+  report.print();
+}
+
+/// False if it has ended meanwhile, perhaps with the instance that called it.
+bool cancel_if_running(Repairs& repairs, const Id& id, const std::string& reason) {
+  try {
+    repairs.cancel(id, reason);
+    return true;
+  } catch (const NotFound&) {
+    return false;
+  }
+}
+
+void cancel(const Arguments& arguments) {
+  if (!names_definition(arguments)) return delete_instance(arguments);
+  Engine engine = open_engine(arguments);
+  Repairs repairs = repairs_of(engine);
+  const Id definition = find_definition(engine, arguments.name).id;
+  const auto instances = engine.runtime().instances().where("processDefinitionId", definition).list();
+  std::size_t count = 0;
+  for (ProgressBar bar; const ProcessInstance& instance : instances) {
+    if (arguments.dry_run || cancel_if_running(repairs, instance.id, arguments.reason)) ++count;
+    bar.show(&instance - instances.data() + 1, std::ssize(instances));
+  }
+  Report report(arguments);
+  report.set("dryRun", arguments.dry_run);
+  report.set("count", count);
+  report.say(fmt::format("{} {} of {}.", arguments.dry_run ? "Would cancel" : "Cancelled", counted(count, "instance"),
+                         definition));
+  report.print();
+}
+
+void resend(const Arguments& arguments) {
+  const bool by_id = names_execution_by_id(arguments);
+  Engine engine = open_engine(arguments);
+  const Id id =
+      by_id ? arguments.target
+            : filtered(engine.runtime().executions(), arguments).where("waitsForIn", "trigger,nothing").single().id;
+  repairs_of(engine).resend(id);
+  Report report(arguments);
+  report.set("executionId", id);
+  report.say(fmt::format("Execution {} has a new job, which a running executor will take.", id));
+  report.print();
+}
+
+void move(const Arguments& arguments) {
+  const bool by_execution = arguments.from.empty();
+  if (arguments.to.empty() || (by_execution && (arguments.target.empty() || !arguments.business_key.empty()))) {
+    throw UsageError("give an instance with --from and --to, or an execution's id with --to");
+  }
+  Engine engine = open_engine(arguments);
+  const auto execution = by_execution ? engine.runtime().executions().id(arguments.target).find() : std::nullopt;
+  const Id instance = execution ? execution->process_instance_id : running_instance(engine, arguments).id;
+  Repairs repairs = repairs_of(engine);
+  const Texts warnings = by_execution ? repairs.move_execution(arguments.target, arguments.to)
+                                      : repairs.move(instance, arguments.from, arguments.to);
+  Report report(arguments);
+  report.set("id", instance);
+  report.say("Moved.");
+  add_sentences(report, "warnings", "Warning: ", warnings);
+  add_waits(report, engine, instance);
+  report.print();
+}
+
+Migration migration_of(Engine& engine, const Arguments& arguments, const std::string& process_key) {
+  Migration migration{.variables = variables_of(arguments), .dry_run = arguments.dry_run};
+  for (const std::string& mapping : arguments.mappings) {
+    const Texts sides = split(mapping, '=');
+    if (sides.size() != 2) throw UsageError(fmt::format("--map {}: write OLD=NEW", mapping));
+    migration.mappings.push_back({split(sides[0], ','), split(sides[1], ',')});
+  }
+  migration.to_definition_id = find_definition(engine, arguments.version.empty() ? process_key : arguments.version).id;
+  return migration;
+}
+
+void add_migration(Report& report, const Migration& migration, const std::string& what, const Texts& notes) {
+  report.set("dryRun", migration.dry_run);
+  report.set("toDefinitionId", migration.to_definition_id);
+  report.say(
+      fmt::format("{} {} to {}.", migration.dry_run ? "Would migrate" : "Migrated", what, migration.to_definition_id));
+  add_sentences(report, "notes", "It ", notes);
+}
+
+void migrate_all(Engine& engine, const Arguments& arguments) {
+  const ProcessDefinition from = find_definition(engine, arguments.name);
+  const Migration migration = migration_of(engine, arguments, from.key);
+  const MigrationResult result = [&] {
+    ProgressBar bar;
+    return repairs_of(engine).migrate_all(from.id, migration, [&](const MigrationResult& so_far) {
+      bar.show(so_far.migrated + so_far.refused_count, so_far.matched);
+    });
+  }();
+  std::vector<Fields> refused;
+  refused.reserve(result.refused.size());
+  for (const auto& [id, reason] : result.refused) {
+    refused.push_back({{"processInstanceId", id, "INSTANCE"}, {"reason", reason, "REASON"}});
+  }
+  Report report(arguments);
+  report.set("migrated", result.migrated);
+  report.set("refusedCount", result.refused_count);
+  add_migration(report, migration, counted(result.migrated, "instance") + " of " + from.id, result.notes);
+  report.table("refused", "Refused", std::move(refused), result.refused_count);
+  report.print();
+  if (result.refused_count > 0) throw Conflict(counted(result.refused_count, "instance") + " cannot be migrated");
+}
+
+void migrate(const Arguments& arguments) {
+  const bool is_definition = names_definition(arguments);
+  Engine engine = open_engine(arguments);
+  if (is_definition) return migrate_all(engine, arguments);
+  const ProcessInstance instance = running_instance(engine, arguments);
+  const Migration migration = migration_of(engine, arguments, instance.process_key);
+  Report report(arguments);
+  report.set("id", instance.id);
+  add_migration(report, migration, "instance " + instance.id, repairs_of(engine).migrate(instance.id, migration));
+  if (!migration.dry_run) add_waits(report, engine, instance.id);
+  report.print();
+}
+
+void list_audit(const Arguments& arguments) {
+  Engine engine = open_engine(arguments);
+  auto query = filtered(engine.repairs().audit(), arguments).order_by("time", Order::descending);
+  if (!arguments.name.empty()) query.where("user", arguments.name);
+  if (!arguments.state.empty()) query.where("action", arguments.state);
+  const Page<AuditEntry> page = query.page(0, limit_of(arguments));
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  std::vector<Fields> entries;
+  entries.reserve(page.records.size());
+  for (const AuditEntry& entry : page.records) {
+    entries.push_back({{"id", entry.id},
+                       {"time", format_time(entry.time), "TIME"},
+                       {"user", or_null(entry.user), "USER"},
+                       {"action", entry.action, "ACTION"},
+                       {"target", or_null(entry.target), "TARGET"},
+                       {"processInstanceId", or_null(entry.process_instance_id)},
+                       {"detail", or_null(entry.detail), "DETAIL"}});
+  }
+  Report report(arguments);
+  report.set("total", page.total);
+  report.table("data", "Audit trail", std::move(entries), page.total);
+  report.print();
+}
+
+/// A command on one instance, or on a definition.
+Grammar on_either(CLI::App& app, Arguments& arguments, const char* name, const char* help, Command command) {
+  return Grammar(app, arguments, name, help, command)
+      .on_database()
+      .target("INSTANCE", "An instance id; or give --business-key or --definition")
+      .options({option::business_key,
+                option::process,
+                {"--definition", "KEY[:VERSION]", &Arguments::name, "A definition; without a version, the latest"}});
+}
+
+void add_state_commands(CLI::App& app, Arguments& arguments) {
+  on_either(app, arguments, "suspend", "Make an instance stand still, or a definition start no more", set_state<true>)
+      .flag("--with-instances", &Arguments::all, "The definition's running instances too")
+      .example("suspend --db orders.db --business-key A-17")
+      .example("suspend --db orders.db --definition order:3 --with-instances");
+  on_either(app, arguments, "resume", "Let a suspended instance or definition go on", set_state<false>)
+      .flag("--with-instances", &Arguments::all, "The definition's running instances too")
+      .example("resume --db orders.db --business-key A-17");
+  on_either(app, arguments, "cancel", "End an instance, or all of a definition's; history stays", cancel)
+      .options({{"--reason", "TEXT", &Arguments::reason, "Kept in history"}})
+      .dry_run()
+      .example("cancel --db orders.db 1042 --reason 'ordered twice'")
+      .example("cancel --db orders.db --definition order:1 --dry-run");
+}
+
+}  // namespace
+
+Repairs repairs_of(Engine& engine) {
+  const passwd* account = ::getpwuid(::geteuid());  // NOLINT(concurrency-mt-unsafe): only one thread asks
+  return engine.repairs().as(account != nullptr ? account->pw_name : fmt::format("uid {}", ::geteuid()));
+}
+
+void add_repair_commands(CLI::App& app, Arguments& arguments) {
+  Grammar(app, arguments, "resend", "Send a triggerable task's request again, or restore a deleted job", resend)
+      .on_database()
+      .target("EXECUTION", "An execution id; or give --instance or --business-key")
+      .options({option::instance, option::business_key, option::activity, option::process})
+      .example("resend --db orders.db 1042-1045")
+      .example("resend --db orders.db --business-key A-17 --activity call");
+  add_state_commands(app, arguments);
+  Grammar(app, arguments, "move", "Cancel tokens, and start others in their place", move)
+      .on_database()
+      .target("ID", "An instance id or, without --from, an execution id")
+      .options({option::business_key, option::process})
+      .repeated("--from", "ACTIVITY", &Arguments::from, "Cancel the tokens here; may be repeated")
+      .repeated("--to", "ACTIVITY", &Arguments::to, "Start a token here; may be repeated")
+      .example("move --db orders.db --business-key A-17 --from call --to review")
+      .example("move --db orders.db 1042-1045 --to pack --to bill");
+  on_either(app, arguments, "migrate", "Put an instance, or all of a definition's, on another version", migrate)
+      .options({{"--to", "KEY[:VERSION]", &Arguments::version, "By default the latest version of the same process"}})
+      .repeated("--map", "OLD=NEW", &Arguments::mappings,
+                "Where an activity goes; one side may list several with commas")
+      .variables()
+      .dry_run()
+      .limit()
+      .example("migrate --db orders.db --definition order:1 --map call=verify --dry-run")
+      .example("migrate --db orders.db --business-key A-17 --to order:2");
+  Grammar(group(app, "audit", "Who has repaired what"), arguments, "list", "List the audit trail, newest first",
+          list_audit)
+      .on_database()
+      .options({{"--user", "NAME", &Arguments::name, "Only what this user did"},
+                {"--action", "ACTION", &Arguments::state, "Only this action, such as retry, cancel or migrate"},
+                option::instance})
+      .conditions()
+      .limit()
+      .example("audit list --db orders.db --instance 1042")
+      .example("audit list --db orders.db --user ada --where after=2030-03-01T00:00:00Z");
+}
 
 }  // namespace sluice::cli

@@ -3,11 +3,26 @@
 #include "variables.hpp"
 
 namespace sluice::cli {
+namespace {
+
+std::optional<Duration> age_of(const Arguments& arguments) {
+  if (arguments.older_than.empty()) return std::nullopt;
+  try {
+    return parse_duration(arguments.older_than);
+  } catch (const InvalidArgument& error) {
+    throw UsageError(std::string("--older-than: ") + error.what());
+  }
+}
+
+}  // namespace
 
 void list_waits(const Arguments& arguments) {
+  const std::optional<Duration> age = age_of(arguments);
   Engine engine = open_engine(arguments);
+  auto waits = filtered(engine.runtime().executions(), arguments).where("waiting", true);
+  if (age) waits.where("sinceBefore", engine.now() - *age).order_by("since");
   Report report(arguments);
-  report.list("Waits", filtered(engine.runtime().executions(), arguments).where("waiting", true));
+  report.list("Waits", waits);
   report.print();
 }
 
@@ -40,24 +55,31 @@ void add_wait_commands(CLI::App& app, Arguments& arguments) {
   Grammar(group(app, "wait", "Executions that wait"), arguments, "list", "List what waits, and for what", list_waits)
       .on_database()
       .options({option::process, option::business_key, option::instance, option::activity})
+      .options(
+          {{"--older-than", "DURATION", &Arguments::older_than, "Only waits this old, such as PT1H; oldest first"}})
       .conditions()
-      .limit();
+      .limit()
+      .example("wait list --db orders.db --older-than PT1H --activity call")
+      .example("wait list --db orders.db --where waitsFor=nothing");
   Grammar(app, arguments, "trigger", "Move a waiting execution on", trigger_wait)
       .on_database()
       .target("EXECUTION", "An execution id; or give --instance or --business-key")
       .options({option::instance, option::business_key, option::activity, option::process})
-      .variables();
+      .variables()
+      .example("trigger --db orders.db --business-key A-17 --activity call --var status=ok");
   Grammar(app, arguments, "signal", "Broadcast a signal to whatever listens for it", send_signal)
       .on_database()
       .target("NAME", "The signal's name", true)
       .flag("--async", &Arguments::async, "Deliver it to each listener in a job")
-      .variables();
+      .variables()
+      .example("signal --db orders.db shop-closed");
   Grammar(group(app, "stray-trigger", "Early triggers whose wait never came"), arguments, "list", "List them",
           list_stray_triggers)
       .on_database()
       .options({option::instance})
       .conditions()
-      .limit();
+      .limit()
+      .example("stray-trigger list --db orders.db --instance 1042");
 }
 
 }  // namespace sluice::cli

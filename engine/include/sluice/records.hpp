@@ -240,7 +240,7 @@ struct VariableInstance {
 struct HistoryEvent {
   Time time;
   /// "completed", "cancelled", "waiting", "called", "failed", "dead letter", "requeued", "job deleted", "trigger held",
-  /// "triggered", "variables set", "suspended" or "activated"
+  /// "triggered", "variables set", "suspended", "activated", "moved", "migrated" or "resent"
   std::string what;
   std::string activity_id;
   /// An error, a reason or the names of variables.

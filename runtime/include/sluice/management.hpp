@@ -65,7 +65,7 @@ class Management {
   std::size_t retry_all(const std::vector<Id>& job_ids);
 
   /// Deletes a job that is not running. A triggerable task goes on waiting for its trigger; any other token is left
-  /// waiting for "nothing", and can only be deleted with its instance.
+  /// waiting for "nothing", until `Repairs` resends or moves it.
   void delete_job(const Id& job_id);
   /// Deletes many dead letters, as `retry_all` requeues them.
   std::size_t delete_dead_letters(const std::vector<Id>& job_ids);

@@ -1,0 +1,189 @@
+// Requeuing and deleting jobs, one by one and in bulk.
+#include "persistence/dead_letters.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sluice/repairs.hpp>
+#include <span>
+#include <thread>
+
+#include "engine/jobs.hpp"
+#include "engine/variables.hpp"
+#include "runtime/services/audit.hpp"
+#include "runtime/services/jobs.hpp"
+
+namespace sluice {
+namespace {
+
+using engine::Step;
+using engine::Token;
+using persistence::DeadLetter;
+using runtime::Core;
+using runtime::UnitOfWork;
+using Clock = std::chrono::steady_clock;
+
+/// What a change to a job has done to its instance.
+enum class Aftermath : std::uint8_t { none, stuck, cancelled };
+using Change = std::function<Aftermath(Step&, Token&)>;
+
+Aftermath requeue(Step& step, Token& token, const Variables& variables) {
+  if (!variables.empty() && step.instance.root().role != engine::Role::standing) {
+    const std::size_t changed_before = step.instance.changed_scopes.size();
+    engine::variables::set_all(step.instance, token, variables);
+    step.record_repair(engine::Event::Kind::variables_set, token, engine::variables::names_of(variables));
+    engine::jobs::leave_conditions_to(step, token, changed_before);
+  }
+  engine::jobs::requeue(step, token);
+  return Aftermath::none;
+}
+
+Aftermath remove(Step& step, Token& token, bool cancels) {
+  if (!engine::jobs::remove(step, token)) return Aftermath::none;
+  if (!cancels) return Aftermath::stuck;
+  step.is_quiet = true;
+  step.cancel(step.instance.root(), fmt::format("its job at '{}' was deleted", token.node->id));
+  return Aftermath::cancelled;
+}
+
+std::string describe(const Criteria& criteria, const BulkOptions& options) {
+  std::string text;
+  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
+  for (const auto& [name, value] : criteria.filters) {
+    if (name != "state") add(fmt::format("{}={}", name, printable(value.to_string(), 300)));
+  }
+  if (!options.variables.empty()) add("sets " + engine::variables::names_of(options.variables));
+  if (options.cancel_instances) add("cancels what would be stuck");
+  return text;
+}
+
+void check(const BulkOptions& options) {
+  if (options.rate_per_second < 0) throw InvalidArgument("a rate must not be negative");
+  if (options.limit.value_or(1) < 1) throw InvalidArgument("a limit must be at least 1");
+  if (!options.after.empty() && !engine::Ref::parse(options.after)) {
+    throw InvalidArgument(fmt::format("'{}' is not a cursor that an earlier call gave", printable(options.after, 100)));
+  }
+  for (const auto& [name, value] : options.variables) engine::variables::check_name(name);
+}
+
+/// One call on many dead letters. They are chosen once, so one that dies again meanwhile is not taken twice.
+class BulkRun {
+ public:
+  BulkRun(Core& core, const std::string& user, const char* action, const Criteria& criteria, const BulkOptions& options)
+      : core_(core),
+        user_(user),
+        criteria_(criteria),
+        options_(options),
+        audit_(runtime::audit_entry(core, user, action, {}, describe(criteria, options)), "job", "dead letters") {
+    check(options);
+  }
+
+  BulkResult run(const Change& change) {
+    const auto began = Clock::now();
+    const auto page = find_dead_letters(core_.database, criteria_,
+                                        engine::Ref::parse(options_.after).value_or(engine::Ref()), options_.limit);
+    result_.matched = page.total;
+    if (options_.dry_run) {
+      for (const DeadLetter& letter : page.records) result_.ids.push_back(id_of(letter));
+      return std::move(result_);
+    }
+    for (std::span left(page.records); !left.empty();) {
+      const auto part = left.first(std::min(left.size(), part_size()));
+      left = left.subspan(part.size());
+      change_part({part.begin(), part.end()}, change);
+      const std::int64_t handled = result_.done + result_.skipped;
+      result_.next = handled < result_.matched ? id_of(part.back()) : "";
+      if (options_.on_progress) options_.on_progress(result_);
+      if (!result_.next.empty()) keep_pace(part.size());
+      if (options_.time_limit && Clock::now() - began >= *options_.time_limit) break;
+    }
+    return std::move(result_);
+  }
+
+ private:
+  static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
+
+  /// At a low rate, ten small commits a second spread the load.
+  std::size_t part_size() const {
+    constexpr std::size_t most = UnitOfWork::Batch::best_size;
+    const auto rate = static_cast<std::size_t>(options_.rate_per_second);
+    return rate == 0 ? most : std::clamp<std::size_t>(rate / 10, 1, most);
+  }
+
+  /// Time that was lost, as on a busy instance, is not made up for in a burst.
+  void keep_pace(std::size_t jobs) {
+    if (options_.rate_per_second == 0) return;
+    const Clock::duration share = Clock::duration(std::chrono::seconds(jobs)) / options_.rate_per_second;
+    part_due_ = std::max(part_due_ + share, Clock::now());
+    std::this_thread::sleep_until(part_due_);
+  }
+
+  void change_part(const std::vector<DeadLetter>& letters, const Change& change) {
+    std::vector<std::pair<DeadLetter, Aftermath>> changed;
+    audit_.clear();
+    const auto change_one = [&](Step& step, const DeadLetter& letter) {
+      Token* token = step.instance.find(letter.token);
+      if (token == nullptr || !token->job || token->job->key != letter.job || token->job->state != JobState::dead)
+        return;
+      step.user = user_;
+      audit_.note(step.instance, *token, letter.job);
+      changed.emplace_back(letter, change(step, *token));
+    };
+    const auto misses =
+        runtime::for_each_in_trees(core_, letters, change_one, UnitOfWork::IfBusy::wait, audit_.rider());
+    if (!result_.first_error && !misses.failed.empty()) result_.first_error = misses.failed.begin()->second;
+    std::erase_if(changed, [&](const auto& each) { return misses.failed.contains(each.first.root); });
+    for (const auto& [letter, aftermath] : changed) {
+      result_.ids.push_back(id_of(letter));
+      result_.stuck += aftermath == Aftermath::stuck ? 1 : 0;
+      result_.cancelled += aftermath == Aftermath::cancelled ? 1 : 0;
+    }
+    result_.done += std::ssize(changed);
+    result_.skipped += std::ssize(letters) - std::ssize(changed);
+  }
+
+  Core& core_;
+  const std::string& user_;
+  const Criteria& criteria_;
+  const BulkOptions& options_;
+  runtime::BulkAudit audit_;
+  BulkResult result_;
+  Clock::time_point part_due_ = Clock::now();
+};
+
+}  // namespace
+
+void Repairs::retry(const Id& job_id) {
+  UnitOfWork unit(core_, runtime::a_job.parse(job_id).root, {.user = user_});
+  Token& token = find_job(core_, unit, job_id, "requeued", {JobState::dead});
+  engine::jobs::requeue(unit.step(), token);
+  runtime::audit(core_, unit, token, "retry", "job " + job_id, fmt::format("at '{}'", token.node->id));
+  runtime::finish(core_, unit);
+}
+
+bool Repairs::delete_job(const Id& job_id, bool cancel_instance) {
+  UnitOfWork unit(core_, runtime::a_job.parse(job_id).root, {.user = user_});
+  Token& token = find_job(core_, unit, job_id, "deleted",
+                          {JobState::ready, JobState::scheduled, JobState::suspended, JobState::dead});
+  const Aftermath aftermath = remove(unit.step(), token, cancel_instance);
+  constexpr std::array told{"", "; its execution is stuck", "; its instance is cancelled"};
+  runtime::audit(core_, unit, token, "delete", "job " + job_id,
+                 fmt::format("at '{}'{}", token.node->id, told.at(static_cast<std::size_t>(aftermath))));
+  runtime::finish(core_, unit);
+  return aftermath == Aftermath::stuck;
+}
+
+BulkResult Repairs::retry(const Query<Job>& jobs, const BulkOptions& options) {
+  if (options.cancel_instances) throw InvalidArgument("a retry cancels no instance; that is for a deletion");
+  return BulkRun(core_, user_, "retry", jobs.criteria(), options).run([&](Step& step, Token& token) {
+    return requeue(step, token, options.variables);
+  });
+}
+
+BulkResult Repairs::delete_dead_letters(const Query<Job>& jobs, const BulkOptions& options) {
+  if (!options.variables.empty()) throw InvalidArgument("a deletion sets no variables; they are for a retry");
+  return BulkRun(core_, user_, "delete", jobs.criteria(), options).run([&](Step& step, Token& token) {
+    return remove(step, token, options.cancel_instances);
+  });
+}
+
+}  // namespace sluice

@@ -1,0 +1,92 @@
+#include "../tools/command_test.hpp"
+
+#include <pwd.h>
+
+namespace sluice::test {
+namespace {
+
+class RepairCommands : public CommandTest {
+ protected:
+  Words waits(const Words& filters = {}) const {
+    return column(json(Words{"wait", "list"} + filters)["data"], "activityId");
+  }
+};
+
+TEST_F(RepairCommands, RetryAndDeleteDeadLettersInTheUsersName) {
+  const Id job = add_dead_letter("order", "refused");
+  expect_failure(run({"deadletter", "retry", "--all", "--rate", "fast"}), 2, "--rate");
+  const Outcome retried = run({"deadletter", "retry", job, "--rate", "100", "--var", "region=eu"});
+  EXPECT_THAT(retried.out, HasSubstr("Requeued 1 dead letter."));
+  EXPECT_EQ(retried.err, "");
+  const Json entry = json({"audit", "list", "--action", "retry"})["data"].items().at(0);
+  EXPECT_EQ(entry["user"], ::getpwuid(::geteuid())->pw_name);  // NOLINT(concurrency-mt-unsafe): one thread
+  EXPECT_THAT(run({"instance", "show", entry["processInstanceId"].text()}).out, HasSubstr("region"));
+
+  EXPECT_THAT(run({"deadletter", "delete", add_dead_letter("order", "refused")}).out, HasSubstr("1 execution stuck"));
+  const Json stuck = json({"wait", "list", "--where", "waitsFor=nothing"})["data"].items().at(0);
+  EXPECT_EQ(json({"resend", "--instance", stuck["processInstanceId"].text()})["executionId"], stuck["id"]);
+  add_dead_letter("order", "refused");
+  const Json deleted = json({"deadletter", "delete", "--all", "--cancel-instances"});
+  EXPECT_EQ(deleted["cancelled"], deleted["count"]);
+  EXPECT_THAT(waits({"--where", "waitsFor=nothing"}), IsEmpty());
+}
+
+TEST_F(RepairCommands, DrawABarOnATerminal) {
+  add_dead_letter("order", "refused");
+  const std::string command = std::string("'") + sluice_program + "' deadletter retry --all --db '" + db_ + "'";
+  EXPECT_THAT(run_program({"script", "-qec", command, "/dev/null"}).out, HasSubstr("#] 100%  1 of 1"));
+}
+
+TEST_F(RepairCommands, FindOldWaits) {
+  deploy(two_waits());
+  TestEngine earlier({.database = db_});
+  earlier.advance(parse_time("2020-01-01T00:00:00Z") - earlier.now());
+  earlier.runtime().start("p");
+  earlier.runtime().trigger(earlier.runtime().executions().activity_id("first").single().id);
+  start({"p"});
+  EXPECT_THAT(waits({"--older-than", "PT1H"}), ElementsAre("second"));
+  expect_failure(run({"wait", "list", "--older-than", "soon"}), 2, "--older-than");
+}
+
+TEST_F(RepairCommands, SuspendResumeAndCancel) {
+  deploy(two_waits());
+  const Id one = start({"p", "--business-key", "A"});
+  const Id other = start({"p"});
+  json({"suspend", "--business-key", "A"});
+  EXPECT_EQ(show(one)["state"], "suspended");
+  expect_failure(run({"suspend", one}), 1, "already suspended");
+  expect_failure(run({"suspend", "--process", "p"}), 2, "--definition");
+  expect_failure(run({"suspend", "--definition", "p:9"}), 3, "p:9");
+  json({"suspend", "--definition", "p", "--with-instances"});
+  expect_failure(run({"start", "p"}), 1, "suspended");
+  json({"resume", other});
+  json({"resume", "--definition", "p:1"});
+  json({"cancel", other, "--reason", "twice"});
+  EXPECT_EQ(show(other)["deleteReason"], "twice");
+  EXPECT_EQ(json({"cancel", "--definition", "p", "--dry-run"})["count"], 1);
+  EXPECT_EQ(json({"cancel", "--definition", "p"})["count"], 1);
+  EXPECT_THAT(column(json({"audit", "list", "--instance", other})["data"], "action"), ElementsAre("cancel", "resume"));
+}
+
+TEST_F(RepairCommands, MoveAndMigrate) {
+  deploy(two_waits());
+  const Id one = start({"p"});
+  start({"p"});
+  const Json moved = json({"move", one, "--from", "first", "--to", "first"})["waits"];
+  EXPECT_THAT(column(json({"move", column(moved, "id").at(0), "--to", "second"})["waits"], "activityId"),
+              ElementsAre("second"));
+  expect_failure(run({"move", one, "--to", "first"}), 1, "name an execution");
+
+  deploy(model(line(R"(<receiveTask id="first"/><receiveTask id="last"/>)", {"first", "last"})));
+  const Outcome planned = run({"migrate", "--definition", "p:1", "--dry-run"});
+  expect_failure(planned, 1, "1 instance cannot be migrated");
+  EXPECT_THAT(planned.out, AllOf(HasSubstr("Would migrate 1 instance"), HasSubstr("at 'second' has no place")));
+  expect_failure(run({"migrate", one, "--map", "second"}), 2, "OLD=NEW");
+  EXPECT_THAT(run({"migrate", one, "--to", "p:2", "--map", "second=last"}).out,
+              HasSubstr("It takes 'second' to 'last'."));
+  EXPECT_EQ(json({"migrate", "--definition", "p:1"})["migrated"], 1);
+  EXPECT_THAT(waits(), ElementsAre("last", "first"));
+}
+
+}  // namespace
+}  // namespace sluice::test

@@ -1,0 +1,66 @@
+// A bulk retry, while the executor runs what it requeues and another caller starts instances.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <sluice/engine.hpp>
+#include <sluice/repairs.hpp>
+
+#include "measure.hpp"
+
+namespace sluice::benchmark {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int dead_letters = 100'000;
+
+void start_all(Engine& engine) {
+  constexpr int starters = 32;
+  std::vector<std::future<void>> threads(starters);
+  for (auto& thread : threads) {
+    thread = std::async(std::launch::async, [&] {
+      for (int count = 0; count < dead_letters / starters; ++count) engine.runtime().start("triggerable");
+    });
+  }
+  for (auto& thread : threads) thread.get();
+}
+
+}  // namespace
+
+Figures requeue(const Run& run) {
+  std::atomic<bool> is_down = true;
+  std::atomic<int> failed = 0;
+  std::atomic<int> sent = 0;
+  Engine engine({.database = run.database, .log = [](const LogEntry&) {}});
+  engine.handlers().add("noop", [](Task&) {});
+  engine.handlers().add("request", [&](Task&) {
+    ++(is_down ? failed : sent);
+    if (is_down) throw PermanentFailure("the service is down");
+  });
+  for (const char* model : {"triggerable.bpmn", "straight.bpmn"}) engine.repository().deploy_file(workload_file(model));
+  engine.executor().start();
+  start_all(engine);
+  const auto dead = engine.management().dead_letters().where("errorContains", "is down");
+  await("the dead letters", [&] { return failed == dead_letters && dead.count() == dead_letters; });
+  is_down = false;
+
+  auto seconds = std::async(std::launch::async, [&] {
+    const Stopwatch stopwatch;
+    const std::int64_t done = engine.repairs().retry(dead).done;
+    if (done != dead_letters) throw std::runtime_error(fmt::format("{} dead letters were requeued", done));
+    return stopwatch.seconds();
+  });
+  double worst = 0;
+  do {
+    const Stopwatch stopwatch;
+    if (!engine.runtime().start("straight").ended()) throw std::runtime_error("a small instance did not finish");
+    worst = std::max(worst, stopwatch.seconds());
+  } while (seconds.wait_for(1ms) != std::future_status::ready);
+  Figures figures{{figure::seconds, seconds.get()}, {figure::worst_bystander, worst * 1e3}};
+  await("the requeued jobs to run", [&] { return sent == dead_letters; });
+  return figures;
+}
+
+}  // namespace sluice::benchmark

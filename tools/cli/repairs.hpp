@@ -1,0 +1,20 @@
+// What the commands that repair share.
+#pragma once
+
+#include <sluice/repairs.hpp>
+
+#include "report.hpp"
+
+namespace sluice::cli {
+
+/// The audit trail names the user of the operating system.
+Repairs repairs_of(Engine& engine);
+
+// instances.cpp
+
+/// The one that the id or `--business-key` names. Throws NotFound.
+ProcessInstance running_instance(Engine& engine, const Arguments& arguments);
+void add_waits(Report& report, Engine& engine, const Id& instance);
+void delete_instance(const Arguments& arguments);
+
+}  // namespace sluice::cli
