@@ -17,6 +17,8 @@ using Kind = Node::Kind;
 
 /// The most parts that a variable's name may have for it to be found when it is written with dots.
 constexpr std::size_t max_name_parts = 16;
+/// As in `mail.header.Subject`.
+constexpr std::size_t header_name_parts = 3;
 
 /// How many of a path's first children spell a name with dots.
 std::size_t name_parts(const Node& path) {
@@ -123,11 +125,26 @@ std::vector<Operand> Evaluation::evaluate_all(const std::vector<Node>& nodes, st
 
 Operand Evaluation::evaluate_function(const Node& node) {
   const Node& first = node.children.front();
-  Operand subject = node.function->takes_name
-                        ? variable(scope_, variable_name(first), Reach::visible).value_or(Operand())
-                        : evaluate(first);
+  Operand subject = node.function->takes_name ? variable_or_null(variable_name(first)) : evaluate(first);
   Call call{*this, std::move(subject), evaluate_all(node.children, 1)};
   return node.function->run(call);
+}
+
+Operand Evaluation::variable_or_null(const std::string& name) {
+  if (auto found = variable(scope_, name, Reach::visible)) return std::move(*found);
+  return header(name).value_or(Operand());
+}
+
+std::optional<Operand> Evaluation::header(std::string_view name) {
+  const std::size_t dot = name.find('.');
+  if (dot == std::string_view::npos || !name.substr(dot).starts_with(".header.")) return std::nullopt;
+  std::optional<Operand> absent;
+  for (const auto& [known, value] : ask(scope_, &Context::all, Reach::visible)) {
+    if (!known.starts_with(name.substr(0, dot + 1))) continue;
+    if (text::same_letters(known, name)) return variable(scope_, known, Reach::visible);
+    absent = Operand();
+  }
+  return absent;
 }
 
 std::string Evaluation::variable_name(const Node& argument) {
@@ -202,6 +219,9 @@ std::pair<Operand, std::size_t> Evaluation::start_elsewhere(const Node& path) {
   }
   for (std::size_t parts = name_parts(path); parts > 1; --parts) {
     if (auto found = variable(scope_, dotted_name(path, parts), Reach::visible)) return {std::move(*found), parts};
+  }
+  if (name_parts(path) >= header_name_parts) {
+    if (auto found = header(dotted_name(path, header_name_parts))) return {std::move(*found), header_name_parts};
   }
   fail_unknown(name, dotted_name(path, name_parts(path)));
 }

@@ -52,6 +52,9 @@ class Evaluation {
   std::pair<Operand, std::size_t> start_elsewhere(const Node& path);
   Operand apply(const Node& step, Operand base);
   std::string variable_name(const Node& argument);
+  Operand variable_or_null(const std::string& name);
+  /// For `OWNER.header.NAME`: that variable in any case, else null if the owner has other variables, else nothing.
+  std::optional<Operand> header(std::string_view name);
 
   Scope scope_;
   std::vector<std::shared_ptr<Document>> documents_;

@@ -67,9 +67,13 @@ struct Whole;
 struct Arguments : seq<Sign<'('>, Group<&Builder::end_arguments, opt<not_at<one<')'>>, list<Whole, Sign<','>>>>,
                        Expect<Sign<')'>, a_parenthesis>> {};
 struct FunctionName : seq<Word, opt<Blanks, Sign<':'>, Word>, at<Blanks, one<'('>>> {};
+/// `mail.header.X-Order-Id`. Only a start trigger's headers have hyphens, so that `order.header.sum-tax` subtracts.
+struct HeaderOwner : sor<TAO_PEGTL_STRING("mail"), TAO_PEGTL_STRING("queue")> {};
+struct Header
+    : seq<HeaderOwner, TAO_PEGTL_STRING(".header."), Word, one<'-'>, Word, star<one<'-'>, plus<sor<Letter, digit>>>> {};
 struct Primary : sor<Token<&Builder::number, Number>, Token<&Builder::string, sor<Quoted<'\''>, Quoted<'"'>>>,
-                     seq<Token<&Builder::function, FunctionName>, Arguments>, Token<&Builder::word, Word>,
-                     seq<Sign<'('>, Whole, Expect<Sign<')'>, a_parenthesis>>> {};
+                     Token<&Builder::dotted_name, Header>, seq<Token<&Builder::function, FunctionName>, Arguments>,
+                     Token<&Builder::word, Word>, seq<Sign<'('>, Whole, Expect<Sign<')'>, a_parenthesis>>> {};
 struct Member : seq<Sign<'.'>, Expect<Token<&Builder::member, Word>, a_name>> {};
 struct Index : seq<Sign<'['>, Group<&Builder::end_index, Whole>, Expect<Sign<']'>, a_bracket>> {};
 struct Term : Group<&Builder::end_operand, star<Token<&Builder::prefix, Prefix>>, Expect<Primary, a_value>,

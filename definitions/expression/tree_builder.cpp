@@ -141,6 +141,12 @@ void TreeBuilder::word(std::string_view token) {
   }
 }
 
+void TreeBuilder::dotted_name(std::string_view token) {
+  const auto parts = text::split(token, '.');
+  word(parts.front());
+  std::for_each(parts.begin() + 1, parts.end(), [&](std::string_view part) { member(part); });
+}
+
 void TreeBuilder::function(std::string_view token) {
   const auto parts = text::split(token, ':');
   const Function* found = parts.size() == 2 ? find_function(text::trim(parts[0]), text::trim(parts[1])) : nullptr;

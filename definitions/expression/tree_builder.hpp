@@ -27,6 +27,7 @@ class TreeBuilder {
   void string(std::string_view token);
   /// A name, `true`, `false` or `null`.
   void word(std::string_view token);
+  void dotted_name(std::string_view token);
   void function(std::string_view token);
   void member(std::string_view token);
   void prefix(std::string_view token);

@@ -151,6 +151,30 @@ TEST_F(Expressions, NamesWithDots) {
   expect_results({{"mail.from", "own"}});
 }
 
+TEST_F(Expressions, HeadersHaveHyphensAndAnyCase) {
+  variables = {{"mail.header.Message-Id", "<1@a>"},
+               {"mail.header.x-order-id", "a"},
+               {"mail.header.X-Try-2", "b"},
+               {"mail.header.Count", "7"},
+               {"queue.body", "text"},
+               {"order", json(R"({"header":{"sum":10}})")},
+               {"tax", 3}};
+  expect_results({{"mail.header.Message-ID", "<1@a>"},
+                  {"mail.header.X-Order-Id == 'a'", true},
+                  {"mail.header['X-ORDER-ID']", "a"},
+                  {"mail.header.X-Order-Id.toUpperCase()", "A"},
+                  {"mail.header.X-Try-2", "b"},
+                  {"vars:get(mail.header.X-Order-Id)", "a"},
+                  {"vars:exists('mail.header.COUNT')", true},
+                  {"mail.header.X-Absent == 'a'", false},
+                  {"queue.header.x-absent", nullptr},
+                  {"mail.header.count-1", int64(6)},
+                  {"mail.header.Count - tax", int64(4)},
+                  {"order.header.sum-tax", int64(7)}});
+  expect_failures({{"male.header.Count", "there is no variable 'male' or 'male.header.Count'"},
+                   {"mail.heder.Count", "there is no variable"}});
+}
+
 TEST_F(Expressions, AConditionMustYieldABoolean) {
   EXPECT_TRUE(Expression::compile("${1 < 2}").test(context));
   EXPECT_FALSE(Expression::compile("${1 > 2}").test(context));
