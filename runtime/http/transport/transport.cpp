@@ -224,30 +224,39 @@ void Transfer::connect(const std::stop_token& stop) {
 void Transfer::send(std::string_view bytes, const std::stop_token& stop) {
   while (!bytes.empty()) {
     std::size_t sent = 0;
-    when_ready(CURL_WAIT_POLLOUT, stop, [&] { return curl_easy_send(handle(), bytes.data(), bytes.size(), &sent); });
+    const auto attempt = [&] { return curl_easy_send(handle(), bytes.data(), bytes.size(), &sent); };
+    if (!when_ready(CURL_WAIT_POLLOUT, limits_.timeout, stop, attempt)) fail(CURLE_OPERATION_TIMEDOUT);
     bytes.remove_prefix(sent);
   }
 }
 
 std::string Transfer::receive(const std::stop_token& stop) {
+  std::string bytes = receive_within(limits_.timeout, stop);
+  if (bytes.empty()) fail(CURLE_OPERATION_TIMEDOUT);
+  return bytes;
+}
+
+std::string Transfer::receive_within(Duration wait, const std::stop_token& stop) {
   char bytes[CURL_MAX_WRITE_SIZE];
   std::size_t size = 0;
-  when_ready(CURL_WAIT_POLLIN, stop, [&] { return curl_easy_recv(handle(), bytes, sizeof bytes, &size); });
+  const auto attempt = [&] { return curl_easy_recv(handle(), bytes, sizeof bytes, &size); };
+  if (!when_ready(CURL_WAIT_POLLIN, wait, stop, attempt)) return {};
   if (size == 0) throw TransferFailed("the server closed the connection", CURLE_RECV_ERROR);
   return {bytes, size};
 }
 
-/// It tries before it waits, because TLS may hold bytes that the socket no longer shows.
-void Transfer::when_ready(short event, const std::stop_token& stop, const std::function<CURLcode()>& attempt) {
+/// False if the wait runs out. It tries first, because TLS may hold bytes that the socket no longer shows.
+bool Transfer::when_ready(short event, Duration wait, const std::stop_token& stop,
+                          const std::function<CURLcode()>& attempt) {
   CURLM* multi = session_->multi.get();
   const std::stop_callback wake(stop, [&] { curl_multi_wakeup(multi); });
-  const Clock::time_point end = Clock::now() + limits_.timeout;
+  const Clock::time_point end = Clock::now() + wait;
   while (!stop.stop_requested()) {
     const CURLcode code = attempt();
-    if (code == CURLE_OK) return;
+    if (code == CURLE_OK) return true;
     if (code != CURLE_AGAIN) fail(code);
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - Clock::now()).count();
-    if (left <= 0) fail(CURLE_OPERATION_TIMEDOUT);
+    if (left <= 0) return false;
     curl_waitfd socket{.fd = info<curl_socket_t>(CURLINFO_ACTIVESOCKET), .events = event, .revents = 0};
     curl_multi_poll(multi, &socket, 1, static_cast<int>(std::min<std::int64_t>(left, longest_poll_ms)), nullptr);
   }

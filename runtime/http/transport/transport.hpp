@@ -80,12 +80,14 @@ class Transfer {
   // These give up as soon as `stop` is requested.
 
   void perform(const std::stop_token& stop);
-  /// In place of `perform`: connects, secures the connection and logs in, and leaves all else to the next two. Each of
-  /// them has the whole timeout. The connection ends with the transfer, and without a farewell.
+  /// In place of `perform`: connects, secures the connection and logs in, and leaves all else to the next three. Each
+  /// of them has the whole timeout. The connection ends with the transfer, and without a farewell.
   void connect(const std::stop_token& stop);
   void send(std::string_view bytes, const std::stop_token& stop);
   /// At least one byte.
   std::string receive(const std::stop_token& stop);
+  /// Nothing if none comes in that time, which is no failure.
+  std::string receive_within(Duration wait, const std::stop_token& stop);
 
   template <class T>
   T info(CURLINFO what) const {
@@ -102,7 +104,7 @@ class Transfer {
   static void require(CURLcode code);
   void apply_network(const Url& url);
   CURLcode run(const std::stop_token& stop);
-  void when_ready(short event, const std::stop_token& stop, const std::function<CURLcode()>& attempt);
+  bool when_ready(short event, Duration wait, const std::stop_token& stop, const std::function<CURLcode()>& attempt);
   [[noreturn]] void fail(CURLcode code) const;
   std::string explain(CURLcode code) const;
 
