@@ -1,7 +1,7 @@
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp jobs/*.cpp requests/*.cpp secrets/*.cpp services/*.cpp triggers/*.cpp
-  triggers/kinds/*.cpp)
+  triggers/kinds/*.cpp triggers/kinds/file/*.cpp)
 sluice_layer(runtime ${sources})
 target_link_libraries(sluice_runtime_api INTERFACE sluice_persistence_api)
 target_link_libraries(sluice_runtime PRIVATE sluice_persistence_internal PkgConfig::libzip PkgConfig::re2

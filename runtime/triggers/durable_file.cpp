@@ -107,12 +107,21 @@ void DurableFile::write(std::string_view bytes) {
   }
 }
 
-bool DurableFile::place_as(const std::string& name) {
+void DurableFile::sync() {
   if (!is_synced_ && ::fsync(file_.get()) != 0) throw_errno("sync a file in", folder_);
   is_synced_ = true;
+}
+
+bool DurableFile::rename_to(const std::string& name) {
+  sync();
   if (!rename_if_free(temporary_, folder_ / name)) return false;
   temporary_.clear();
   file_ = Descriptor();
+  return true;
+}
+
+bool DurableFile::place_as(const std::string& name) {
+  if (!rename_to(name)) return false;
   sync_folder(folder_);
   return true;
 }

@@ -53,8 +53,13 @@ class DurableFile {
 
   void write(std::string_view bytes);
   int descriptor() const { return file_.get(); }
+  const std::filesystem::path& folder() const { return folder_; }
 
-  /// Syncs it, gives it this name in its folder, and syncs that. False if the name is taken; another may be tried.
+  void sync();
+  /// Syncs it and gives it this name in its folder, which the caller must then sync. False if the name is taken;
+  /// another may be tried.
+  bool rename_to(const std::string& name);
+  /// The same, and it syncs the folder too.
   bool place_as(const std::string& name);
   /// Under the first free `numbered_name`, which it returns. `name` must be safe.
   std::string place(const std::string& name);

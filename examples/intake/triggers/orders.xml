@@ -1,0 +1,11 @@
+<trigger>
+  <name>orders</name>
+  <class>file</class>
+  <processid>intake</processid>
+  <businesskey>${InputFileName}</businesskey>
+  <rootdir>../inbox</rootdir>
+  <filefilter>*.csv</filefilter>
+  <settle>PT1S</settle>
+  <moveto>../archive</moveto>
+  <content>text</content>
+</trigger>

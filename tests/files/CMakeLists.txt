@@ -1,0 +1,6 @@
+sluice_suite(files sluice::sluice)
+sluice_suite_on_postgresql(files "Moving.*:Files.OldFiles*:Files.OddEntries*")
+if(SLUICE_BUILD_TOOLS)
+  add_dependencies(files_test sluice_command)
+  target_compile_definitions(files_test PRIVATE SLUICE_COMMAND="$<TARGET_FILE:sluice_command>")
+endif()
