@@ -1,6 +1,4 @@
-#include <pwd.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <sluice/network_triggers.hpp>
 
@@ -34,8 +32,7 @@ class Ftp : public TriggerTest {
     server_.emplace(Words{"python3", SLUICE_SOURCE_DIR "/tools/support/sftp_server.py", folder_.path()});
     port_ = "<protocol>sftp</protocol><port>" + server_->await_line("port ") + "</port>";
     where_ = port_ + "<remotedir>" + remote_.native() + "</remotedir>";
-    key_ = fmt::format("<user>{}</user><keyfile>{}</keyfile><passphrase>${{secret:get('word')}}</passphrase>",
-                       ::getpwuid(::geteuid())->pw_name, folder_ / "key");
+    key_ = "<user>ada</user><keyfile>" + folder_ / "key</keyfile><passphrase>${secret:get('word')}</passphrase>";
     login_ = key_ + "<knownhosts>" + folder_ / "known_hosts</knownhosts>";
   }
 
@@ -280,10 +277,24 @@ TEST_F(Ftp, SftpVerifiesTheHostKey) {
     EXPECT_THAT([&] { triggers().simulate("t"); }, testing::ThrowsMessage<StepFailed>(HasSubstr("host key"))) << wrong;
   }
   login_ = key_ + "<fingerprint>" + read_file(folder_ / "fingerprint") + "</fingerprint>";
-  where_ = port_ + "<remotedir>" + fs::relative(remote_, ::getpwuid(::geteuid())->pw_dir).native() + "</remotedir>";
+  where_ = port_ + "<remotedir>out box</remotedir>";
   poll_to_end(deleting);
   EXPECT_THAT(await_files(1), ElementsAre("a=1"));
   EXPECT_THAT(names_in(remote_), ElementsAre("fifo"));
+}
+
+TEST_F(Ftp, SftpLogsInWithAPasswordAndStartsInTheHomeFolder) {
+  serve_sftp();
+  put(folder_ / "home/a", "1");
+  where_ = port_;
+  const std::string known = "<user>ada</user><knownhosts>" + folder_ / "known_hosts</knownhosts>";
+  login_ = known + "<password>wrong</password>";
+  run(xml());
+  expect_error("Login denied");
+  login_ = known + "<password>" + read_file(folder_ / "password") + "</password>";
+  poll_to_end(deleting);
+  EXPECT_THAT(await_files(1), ElementsAre("a=1"));
+  EXPECT_THAT(names_in(folder_ / "home"), ElementsAre("out box"));
 }
 
 TEST_F(Ftp, RefusesSettingsThatCannotBeSafeOrCannotWork) {
