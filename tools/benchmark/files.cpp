@@ -91,11 +91,13 @@ Figures watched_tree(const Run& run) {
   // A scan shows as a second in which far more is done than in the others. The span runs from the end of one to the end
   // of the second after it, so that it has its full share of them.
   const auto await_scan = [] {
-    await("a scan", [] {
+    const Stopwatch waited;
+    for (double used = 0; used < 0.025;) {
+      if (waited.seconds() > 600) throw std::runtime_error("gave up waiting for a scan");
       const double before = cpu_seconds();
       std::this_thread::sleep_for(1s);
-      return cpu_seconds() - before > 0.025;
-    });
+      used = cpu_seconds() - before;
+    }
     std::this_thread::sleep_for(2s);
   };
   await_scan();
