@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sluice VERSION 0.1.0 LANGUAGES CXX)
 
 option(SLUICE_BUILD_TOOLS "Build the REST server, the sluice command and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SLUICE_WITH_CONSOLE "Put the web console in the REST server, which needs Node.js to build" ON)
 option(SLUICE_WITH_POSTGRESQL "Build sluice::postgresql, which needs libpq" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BUILD_TESTS "Build the tests" OFF)
 option(SLUICE_WERROR "Treat warnings as errors" OFF)

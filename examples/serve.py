@@ -10,8 +10,10 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
+from urllib.parse import urljoin
 
 from outside_systems import OutsideSystems
+from traffic import Traffic
 
 EXAMPLES = Path(__file__).resolve().parent
 BUILD = EXAMPLES.parent / "build"
@@ -32,6 +34,8 @@ Then see what it did:
 
   {sluice} instance show --db {db} A-17
 
+Or open the console at {console} and log in as admin with the password {shown}
+
 examples/README.md goes on from here. Ctrl-C stops everything.
 """
 
@@ -42,24 +46,40 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--db", default=BUILD / "examples.db", help="the database")
     parser.add_argument("--port", type=int, default=8080, help="of the server; 0 picks a free one")
     parser.add_argument("--outside-port", type=int, default=OUTSIDE_PORT, help="of the stand-in; 0 picks a free one")
+    parser.add_argument("--demo", action="store_true", help="keep starting shipments, of which some go wrong")
     return parser.parse_args()
 
 
 def connect(outside: OutsideSystems, url: str, arguments: argparse.Namespace) -> None:
-    """Starts the stand-in, and tells the user what to try."""
-    password_file = shlex.quote(f"{arguments.db}-password")
-    in_shell = "$SLUICE_ADMIN_PASSWORD" if "SLUICE_ADMIN_PASSWORD" in os.environ else f"$(cat {password_file})"
+    """Starts the stand-in and the demo's traffic, and tells the user what to try."""
+    password_file = Path(f"{arguments.db}-password")
+    if password := os.environ.get("SLUICE_ADMIN_PASSWORD"):
+        in_shell, shown = "$SLUICE_ADMIN_PASSWORD", "in SLUICE_ADMIN_PASSWORD"
+    else:
+        password = password_file.read_text().strip()
+        in_shell = f"$(cat {shlex.quote(str(password_file))})"
+        # A person may see it, but not a log.
+        shown = password if sys.stdout.isatty() else f"in {password_file}"
     threading.Thread(target=outside.serve_forever, daemon=True).start()
+    if arguments.demo:
+        threading.Thread(target=Traffic(url, password).run, daemon=True).start()
     sluice, db = shlex.quote(str(arguments.sluice)), shlex.quote(str(arguments.db))
-    print(WELCOME.format(outside=outside.url, password=in_shell, url=url, sluice=sluice, db=db), flush=True)
+    print(WELCOME.format(outside=outside.url, password=in_shell, url=url, sluice=sluice, db=db,
+                         console=urljoin(url, "/"), shown=shown), flush=True)
 
 
 def serve(arguments: argparse.Namespace) -> int:
     with OutsideSystems(arguments.outside_port) as outside, tempfile.NamedTemporaryFile("w", suffix=".toml") as config:
         config.write((EXAMPLES / "sluice.toml").read_text().replace(f"http://127.0.0.1:{OUTSIDE_PORT}", outside.url))
-        config.flush()
         command = [arguments.sluice, "serve", "--db", arguments.db, "--port", str(arguments.port),
-                   "--deploy", EXAMPLES, "--config", config.name]
+                   "--config", config.name]
+        for model in sorted(EXAMPLES.glob("*.bpmn")):
+            command += ["--deploy", model]
+        if arguments.demo:
+            command += ["--deploy", EXAMPLES / "demo/shipment.bpmn", "--triggers", EXAMPLES / "demo/triggers"]
+            # A warning for each attempt that the demo makes fail would push the welcome off the screen.
+            config.write('\n[log]\nlevel = "error"\n')
+        config.flush()
         # In a session of its own, the server gets Ctrl-C once, from here, and not from the terminal as well.
         server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
         for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):

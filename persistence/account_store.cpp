@@ -1,5 +1,7 @@
 #include "persistence/account_store.hpp"
 
+#include <sluice/session.hpp>
+
 namespace sluice::persistence {
 namespace {
 
@@ -55,7 +57,14 @@ bool AccountStore::set_roles(const std::string& name, Roles roles) {
 }
 
 bool AccountStore::set_password_hash(const std::string& name, const std::string& hash) {
-  return change("UPDATE account SET password = ?2 WHERE name = ?1", {name, null_if_empty(hash)});
+  bool changed = false;
+  database_.write([&](Connection& connection) {
+    changed = connection.execute("UPDATE account SET password = ?2 WHERE name = ?1", {name, null_if_empty(hash)}) > 0;
+    if (!changed) return;
+    connection.execute("DELETE FROM access_token WHERE account = ?1 AND label = ?2",
+                       {name, std::string(session_label)});
+  });
+  return changed;
 }
 
 bool AccountStore::remove(const std::string& name) {

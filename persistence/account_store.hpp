@@ -24,6 +24,7 @@ class AccountStore {
   };
   bool insert(const Entry& entry);
   bool set_roles(const std::string& name, Roles roles);
+  /// Ends its sessions.
   bool set_password_hash(const std::string& name, const std::string& hash);
   /// With its tokens.
   bool remove(const std::string& name);

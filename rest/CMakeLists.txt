@@ -8,3 +8,9 @@ sluice_layer(rest ${sources})
 add_library(sluice::rest ALIAS sluice_rest)
 target_link_libraries(sluice_rest PUBLIC sluice::sluice
   PRIVATE OpenSSL::SSL prometheus-cpp::core PkgConfig::httplib PkgConfig::sodium Threads::Threads)
+
+if(SLUICE_WITH_CONSOLE)
+  add_subdirectory(console)
+  target_link_libraries(sluice_rest PRIVATE sluice_console)
+  set_source_files_properties(console/pages.cpp PROPERTIES COMPILE_DEFINITIONS SLUICE_WITH_CONSOLE)
+endif()

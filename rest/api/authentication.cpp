@@ -27,7 +27,7 @@ Authenticator::Authenticator(Accounts& accounts, const std::optional<std::string
 }
 
 Account Authenticator::account_of(http::Request& request, const std::string& client) {
-  const Attempt attempt{request, client, Credentials::parse(request.header("Authorization"))};
+  const Attempt attempt{request, client, Credentials::of(request)};
   const bool is_token = attempt.credentials.is_token;
   auto account = recall(attempt, is_token ? From::any_client : From::same_client);
   if (!account && is_token) account = remember(attempt, accounts_.check_token(attempt.credentials.secret));

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "rest/http/message.hpp"
+#include "rest/api/session_cookie.hpp"
 
 namespace sluice::rest {
 namespace {
@@ -34,7 +34,14 @@ Credentials parse_basic(std::string_view encoded) {
 
 }  // namespace
 
-Credentials Credentials::parse(std::string_view authorization) {
+Credentials Credentials::of(const http::Request& request) {
+  // A browser may add a password that it remembers, which would outlast the logout.
+  if (session_use_of(request) == SessionUse::cookie) {
+    std::string secret = SessionCookie::of(request).secret;
+    if (secret.empty()) throw http::Refusal(401, "there is no session; log in");
+    return {.is_token = true, .secret = std::move(secret)};
+  }
+  const std::string_view authorization = request.header("Authorization");
   const std::string_view scheme = authorization.substr(0, authorization.find(' '));
   const std::string_view value =
       authorization.substr(std::min(authorization.find_first_not_of(' ', scheme.size()), authorization.size()));

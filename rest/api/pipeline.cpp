@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "rest/api/session_cookie.hpp"
 #include "rest/api/statuses.hpp"
+#include "rest/console/pages.hpp"
 
 namespace sluice::rest {
 namespace {
@@ -80,8 +82,7 @@ Response Pipeline::answer(http::Request& request) {
   Passage passage;
   Response response;
   try {
-    const bool is_for_connector = path_of(request).starts_with(connector_base);
-    response = is_for_connector ? dispatch_to_connector(request, passage) : dispatch(request, passage);
+    response = dispatch(request, passage);
   } catch (const http::Refusal& refusal) {
     response = http::error_response(refusal.status, refusal.what());
   } catch (const std::exception& error) {
@@ -93,11 +94,24 @@ Response Pipeline::answer(http::Request& request) {
                                       : "the request failed; see the server's log";
     response = http::error_response(status, may_tell ? error.what() : vague);
   }
+  if (response.status == 401 && session_use_of(request) != SessionUse::none) {
+    // A browser would answer this challenge with a login box of its own.
+    std::erase_if(response.headers, [](const auto& header) { return header.second.starts_with("Basic "); });
+  }
   record(request, passage, response.status, std::chrono::steady_clock::now() - start);
   return response;
 }
 
 Response Pipeline::dispatch(http::Request& request, Passage& passage) {
+  const std::string_view path = path_of(request);
+  if (path.starts_with(connector_base)) return dispatch_to_connector(request, passage);
+  if (!console::has_path(path)) return dispatch_to_api(request, passage);
+  if (request.method() != "GET" && request.method() != "HEAD") return no_route(request, "GET");
+  passage.route = &console::route();
+  return passage.route->answer({.engine = engine_, .request = request, .arguments = {std::string(path)}});
+}
+
+Response Pipeline::dispatch_to_api(http::Request& request, Passage& passage) {
   const std::string root_url = front_.root_url(request);
   const Place place = place_of(path_of(request));
   const bool is_for_workers = place.base.ends_with(worker_base);

@@ -31,6 +31,7 @@ class Pipeline {
   };
 
   Response dispatch(http::Request& request, Passage& passage);
+  Response dispatch_to_api(http::Request& request, Passage& passage);
   Response dispatch_to_connector(http::Request& request, Passage& passage);
   void record(const http::Request& request, const Passage& passage, int status, std::chrono::nanoseconds took) const;
 

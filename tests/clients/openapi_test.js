@@ -26,7 +26,8 @@ async function clientFor(server, base) {
   assert.deepEqual(api.servers, [{ url: server.origin + base }]);
   close(api.components.schemas);
   const operations = Object.entries(api.paths).flatMap(([path, item]) =>
-    Object.entries(item).map(([method, operation]) => ({ path, method, ...operation })));
+    Object.entries(item).map(([method, operation]) => ({ path, method, ...operation })),
+  );
 
   async function call(id, values = {}, body = undefined) {
     const { path, method, parameters, requestBody, responses } = operations.find((each) => each.operationId === id);
@@ -44,22 +45,29 @@ async function clientFor(server, base) {
   return { api, operations, call };
 }
 
-const bases = ['/flowable-rest/service', '/process-api', '/app-rest/service', '/external-job-api',
-  '/flowable-rest/external-job-api'];
+const bases = [
+  '/flowable-rest/service',
+  '/process-api',
+  '/app-rest/service',
+  '/external-job-api',
+  '/flowable-rest/external-job-api',
+];
 
-test('each base serves a valid document', () => withServer(async (server) => {
-  for (const base of bases) {
-    const { api, operations } = await clientFor(server, base);
-    assert.equal(new Set(operations.map((each) => each.operationId)).size, operations.length);
-    check('an error', api.components.schemas.Error, (await server.send('GET', `${base}/nothing`)).body);
-  }
-}));
+test('each base serves a valid document', () =>
+  withServer(async (server) => {
+    for (const base of bases) {
+      const { api, operations } = await clientFor(server, base);
+      assert.equal(new Set(operations.map((each) => each.operationId)).size, operations.length);
+      check('an error', api.components.schemas.Error, (await server.send('GET', `${base}/nothing`)).body);
+    }
+  }));
 
-test('the validator refuses a broken document', () => withServer(async (server) => {
-  const { body } = await server.send('GET', 'openapi.json');
-  delete body.paths['/runtime/tasks'].get.responses;
-  await assert.rejects(SwaggerParser.validate(body), /responses/);
-}));
+test('the validator refuses a broken document', () =>
+  withServer(async (server) => {
+    const { body } = await server.send('GET', 'openapi.json');
+    delete body.paths['/runtime/tasks'].get.responses;
+    await assert.rejects(SwaggerParser.validate(body), /responses/);
+  }));
 
 function sampleFor(name, schema) {
   if (schema.enum) return schema.enum;
@@ -68,68 +76,92 @@ function sampleFor(name, schema) {
   return { boolean: [true], integer: [1], object: [] }[schema.type] ?? [texts[name] ?? 'x'];
 }
 
-test('every filter and sort that is described is accepted', () => withServer(async (server) => {
-  for (const base of ['/process-api', '/external-job-api']) {
-    const { operations, call } = await clientFor(server, base);
-    const lists = operations.filter((each) => each.parameters.some(({ name }) => name === 'sort'));
-    assert.ok(lists.length > 0);
-    for (const { operationId, parameters } of lists) {
-      for (const { name, schema } of parameters) {
-        if (name === 'sort' && !schema.enum) continue;
-        for (const value of sampleFor(name, schema)) await call(operationId, { [name]: value });
+test('every filter and sort that is described is accepted', () =>
+  withServer(async (server) => {
+    for (const base of ['/process-api', '/external-job-api']) {
+      const { operations, call } = await clientFor(server, base);
+      const lists = operations.filter((each) => each.parameters.some(({ name }) => name === 'sort'));
+      assert.ok(lists.length > 0);
+      for (const { operationId, parameters } of lists) {
+        for (const { name, schema } of parameters) {
+          if (name === 'sort' && !schema.enum) continue;
+          for (const value of sampleFor(name, schema)) await call(operationId, { [name]: value });
+        }
       }
     }
-  }
-}));
+  }));
 
-test('records are as they are described', () => withServer(async (server) => {
-  const { call } = await clientFor(server, '/process-api');
-  // As Node 18's FormData sends it, with no line break after the last boundary.
-  const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="models.bpmn"\r\n\r\n';
-  const form = new Blob([head, fs.readFileSync(model), '\r\n--part--'], { type: 'multipart/form-data; boundary=part' });
-  await call('listResources', { id: (await call('deploy', {}, form)).id });
-  const { id } = await call('startInstance', {}, {
-    processDefinitionKey: 'waits', businessKey: 'A', variables: { n: 1 }, wait: { activityId: 'review' },
-  });
-  await call('sendMessage', {}, { messageName: 'other', businessKey: 'B', timeToLive: 'PT1H', variables: { n: 1 } });
-  for (const list of ['Deployments', 'Definitions', 'Instances', 'Executions', 'EventSubscriptions', 'Tasks', 'TimerJobs',
-    'Messages', 'HistoricInstances', 'HistoricActivities', 'HistoricVariables']) {
-    assert.ok((await call(`list${list}`)).size > 0, list);
-  }
-  const variables = [{ name: 'n', operation: 'equals', value: 1 }];
-  assert.equal((await call('queryInstances', {}, { variables, includeProcessVariables: true })).total, 1);
-  for (const read of ['getInstance', 'getTimeline', 'listInstanceVariables']) await call(read, { id });
-  for (const read of ['getEngine', 'getHealth', 'getReadiness']) await call(read);
-  await call('setInstanceVariables', { id }, [{ name: 'm', value: null }]);
+test('records are as they are described', () =>
+  withServer(async (server) => {
+    const { call } = await clientFor(server, '/process-api');
+    // As Node 18's FormData sends it, with no line break after the last boundary.
+    const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="models.bpmn"\r\n\r\n';
+    const form = new Blob([head, fs.readFileSync(model), '\r\n--part--'], {
+      type: 'multipart/form-data; boundary=part',
+    });
+    await call('listResources', { id: (await call('deploy', {}, form)).id });
+    const { id } = await call(
+      'startInstance',
+      {},
+      {
+        processDefinitionKey: 'waits',
+        businessKey: 'A',
+        variables: { n: 1 },
+        wait: { activityId: 'review' },
+      },
+    );
+    await call('sendMessage', {}, { messageName: 'other', businessKey: 'B', timeToLive: 'PT1H', variables: { n: 1 } });
+    for (const list of [
+      'Deployments',
+      'Definitions',
+      'Instances',
+      'Executions',
+      'EventSubscriptions',
+      'Tasks',
+      'TimerJobs',
+      'Messages',
+      'HistoricInstances',
+      'HistoricActivities',
+      'HistoricVariables',
+    ]) {
+      assert.ok((await call(`list${list}`)).size > 0, list);
+    }
+    const variables = [{ name: 'n', operation: 'equals', value: 1 }];
+    assert.equal((await call('queryInstances', {}, { variables, includeProcessVariables: true })).total, 1);
+    for (const read of ['getInstance', 'getTimeline', 'listInstanceVariables']) await call(read, { id });
+    for (const read of ['getEngine', 'getHealth', 'getReadiness']) await call(read);
+    await call('setInstanceVariables', { id }, [{ name: 'm', value: null }]);
 
-  const [wait] = (await call('listExecutions', { activityId: 'answer' })).data;
-  const { callbackUrl } = await call('getCallbackUrl', { id: wait.id });
-  await call('answerCallback', { ticket: callbackUrl.split('/').pop() }, { status: 'ok' });
-  await call('deleteInstance', { id, deleteReason: 'done' });
-  assert.equal((await call('awaitInstance', { id })).deleteReason, 'done');
+    const [wait] = (await call('listExecutions', { activityId: 'answer' })).data;
+    const { callbackUrl } = await call('getCallbackUrl', { id: wait.id });
+    await call('answerCallback', { ticket: callbackUrl.split('/').pop() }, { status: 'ok' });
+    await call('deleteInstance', { id, deleteReason: 'done' });
+    assert.equal((await call('awaitInstance', { id })).deleteReason, 'done');
 
-  const workers = await clientFor(server, '/external-job-api');
-  await call('startInstance', {}, { processDefinitionKey: 'payment', variables: { amount: 1 } });
-  const lock = { workerId: 'w', lockDuration: 'PT1H' };
-  const [job] = await workers.call('acquireJobs', {}, { topic: 'payments', ...lock });
-  await workers.call('getExternalJob', { id: job.id });
-  await workers.call('extendLock', { id: job.id }, lock);
-  await workers.call('completeJob', { id: job.id }, { workerId: 'w' });
-}));
+    const workers = await clientFor(server, '/external-job-api');
+    await call('startInstance', {}, { processDefinitionKey: 'payment', variables: { amount: 1 } });
+    const lock = { workerId: 'w', lockDuration: 'PT1H' };
+    const [job] = await workers.call('acquireJobs', {}, { topic: 'payments', ...lock });
+    await workers.call('getExternalJob', { id: job.id });
+    await workers.call('extendLock', { id: job.id }, lock);
+    await workers.call('completeJob', { id: job.id }, { workerId: 'w' });
+  }));
 
-test('start triggers and their events are as they are described', () => withServer(async (server) => {
-  const { call } = await clientFor(server, '/process-api');
-  const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="nightly.trigger"\r\n\r\n';
-  const trigger = '<trigger><name>nightly</name><class>time</class><processid>absent</processid>'
-    + '<crontabentry>0 0 9 1 1 ? 2099</crontabentry></trigger>';
-  await call('deploy', {}, new Blob([head, trigger, '\r\n--part--'], { type: 'multipart/form-data; boundary=part' }));
-  const name = 'nightly';
-  assert.equal((await call('simulateStartTrigger', { name }, { limit: 1 })).records.length, 1);
-  const { id } = await call('fireStartTrigger', { name }, { variables: { n: 1 }, businessKey: 'A' });
-  for (const list of ['listStartTriggers', 'listStartRequests']) assert.equal((await call(list)).size, 1, list);
-  await call('getStartTrigger', { name });
-  await call('changeStartTrigger', { name }, { action: 'pause' });
-  await call('retryStartRequest', { id }, { action: 'retry' });
-  await call('discardStartRequest', { id });
-  assert.equal((await call('getStartRequest', { id })).status, 'discarded');
-}));
+test('start triggers and their events are as they are described', () =>
+  withServer(async (server) => {
+    const { call } = await clientFor(server, '/process-api');
+    const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="nightly.trigger"\r\n\r\n';
+    const trigger =
+      '<trigger><name>nightly</name><class>time</class><processid>absent</processid>' +
+      '<crontabentry>0 0 9 1 1 ? 2099</crontabentry></trigger>';
+    await call('deploy', {}, new Blob([head, trigger, '\r\n--part--'], { type: 'multipart/form-data; boundary=part' }));
+    const name = 'nightly';
+    assert.equal((await call('simulateStartTrigger', { name }, { limit: 1 })).records.length, 1);
+    const { id } = await call('fireStartTrigger', { name }, { variables: { n: 1 }, businessKey: 'A' });
+    for (const list of ['listStartTriggers', 'listStartRequests']) assert.equal((await call(list)).size, 1, list);
+    await call('getStartTrigger', { name });
+    await call('changeStartTrigger', { name }, { action: 'pause' });
+    await call('retryStartRequest', { id }, { action: 'retry' });
+    await call('discardStartRequest', { id });
+    assert.equal((await call('getStartRequest', { id })).status, 'discarded');
+  }));

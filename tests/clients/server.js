@@ -1,4 +1,4 @@
-// A `sluice serve` on loopback, with models.bpmn deployed.
+// A `sluice serve` on loopback, by default with models.bpmn deployed.
 const assert = require('node:assert/strict');
 const { execFileSync, spawn } = require('node:child_process');
 const { once } = require('node:events');
@@ -10,23 +10,27 @@ const readline = require('node:readline');
 const password = 'a password for tests';
 const model = path.join(__dirname, 'models.bpmn');
 
-/** Runs `work` with a server of its own, which is gone afterwards. */
-async function withServer(work) {
+/** Runs `work` with a server of its own, which is gone afterwards. `db` is another server's database to share. */
+async function withServer(work, { options = ['--deploy', model], db } = {}) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'sluice-clients-'));
-  const database = ['--db', path.join(folder, 'test.db')];
-  const child = spawn(process.env.SLUICE, ['serve', ...database, '--host', '127.0.0.1', '--port', '0', '--deploy', model], {
+  const database = ['--db', db ?? path.join(folder, 'test.db')];
+  const child = spawn(process.env.SLUICE, ['serve', ...database, '--host', '127.0.0.1', '--port', '0', ...options], {
     env: { ...process.env, SLUICE_ADMIN_PASSWORD: password },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const exited = once(child, 'exit');
   const stop = () => child.kill();
   process.once('exit', stop);
+  const run = (words, input) =>
+    execFileSync(process.env.SLUICE, [...words, ...database], { encoding: 'utf8', input }).trim();
   try {
     const origin = await announcedOrigin(child);
     await work({
       origin,
       send: (method, url, body) => send(method, new URL(url, `${origin}/process-api/`), body),
-      command: (...words) => execFileSync(process.env.SLUICE, [...words, ...database], { encoding: 'utf8' }).trim(),
+      db: database[1],
+      command: (...words) => run(words),
+      run,
     });
   } finally {
     stop();

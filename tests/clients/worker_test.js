@@ -22,8 +22,14 @@ async function workOnce(server, auth, handle) {
     const customizeAxios = (axios) => {
       Object.assign(axios.defaults, { proxy: false, maxRedirects: 0 });
       axios.interceptors.response.use(
-        (reply) => (reply.status === 204 && resolve(), reply),
-        (error) => (reject(error), Promise.reject(error)),
+        (reply) => {
+          if (reply.status === 204) resolve();
+          return reply;
+        },
+        (error) => {
+          reject(error);
+          throw error;
+        },
       );
     };
     const client = new ExternalWorkerClient({ flowableHost: server.origin, auth, customizeAxios });
@@ -44,25 +50,33 @@ async function resultOf(server, id) {
 }
 
 for (const [scheme, login] of Object.entries(logins)) {
-  test(`complete, with ${scheme}`, () => withServer(async (server) => {
-    const id = await workOnce(server, login(server), (job, result) => {
-      const amount = job.variables.find(({ name }) => name === 'amount').value;
-      return result.success().variable('total', amount + 1, 'integer').variable('at', job.elementId, 'string');
-    });
-    assert.deepEqual(await resultOf(server, id), { end: 'charged', amount: 42, total: 43, at: 'charge' });
-  }));
+  test(`complete, with ${scheme}`, () =>
+    withServer(async (server) => {
+      const id = await workOnce(server, login(server), (job, result) => {
+        const amount = job.variables.find(({ name }) => name === 'amount').value;
+        return result
+          .success()
+          .variable('total', amount + 1, 'integer')
+          .variable('at', job.elementId, 'string');
+      });
+      assert.deepEqual(await resultOf(server, id), { end: 'charged', amount: 42, total: 43, at: 'charge' });
+    }));
 
-  test(`bpmnError, with ${scheme}`, () => withServer(async (server) => {
-    const id = await workOnce(server, login(server), (_, result) =>
-      result.bpmnError().errorCode('DECLINED').variable('why', 'no funds', 'string'));
-    assert.deepEqual(await resultOf(server, id), { end: 'declined', amount: 42, why: 'no funds' });
-  }));
+  test(`bpmnError, with ${scheme}`, () =>
+    withServer(async (server) => {
+      const id = await workOnce(server, login(server), (_, result) =>
+        result.bpmnError().errorCode('DECLINED').variable('why', 'no funds', 'string'),
+      );
+      assert.deepEqual(await resultOf(server, id), { end: 'declined', amount: 42, why: 'no funds' });
+    }));
 
-  test(`fail, with ${scheme}`, () => withServer(async (server) => {
-    const id = await workOnce(server, login(server), (_, result) =>
-      result.failure().errorMessage('the bank is down').errorDetails('at line 7').retries(0));
-    const [dead] = (await server.send('GET', `management/deadletter-jobs?processInstanceId=${id}`)).body.data;
-    assert.match(dead.exceptionMessage, /the bank is down/);
-    assert.match((await server.send('GET', `${dead.url}/exception-stacktrace`)).body, /at line 7/);
-  }));
+  test(`fail, with ${scheme}`, () =>
+    withServer(async (server) => {
+      const id = await workOnce(server, login(server), (_, result) =>
+        result.failure().errorMessage('the bank is down').errorDetails('at line 7').retries(0),
+      );
+      const [dead] = (await server.send('GET', `management/deadletter-jobs?processInstanceId=${id}`)).body.data;
+      assert.match(dead.exceptionMessage, /the bank is down/);
+      assert.match((await server.send('GET', `${dead.url}/exception-stacktrace`)).body, /at line 7/);
+    }));
 }

@@ -40,7 +40,7 @@ TEST_F(Access, ServesOneApiUnderThreeBasesAndLinksToTheOneAsked) {
     const auto reply = HttpClient(origin, "admin", password).send("GET", deployment + "/", "", {"Host: [::1]:81"});
     EXPECT_EQ(expect(200, reply)["url"].text(), "http://[::1]:81" + deployment);
   }
-  EXPECT_THAT(HttpClient(origin, "admin", password).get("/"), IsError(404, "/process-api/"));
+  EXPECT_THAT(HttpClient(origin, "admin", password).get("/api"), IsError(404, "/process-api/"));
 }
 
 TEST_F(Access, RefusesAHostThatIsNotOne) {

@@ -74,7 +74,7 @@ TEST(RouteTable, OpensOnlyCallbacksAndProbesAndLetsReadersChangeNothing) {
     const bool is_probe = pattern == "management/health" || pattern == "management/ready";
     EXPECT_EQ(route.access == Access::anyone, is_probe || pattern.starts_with("callbacks/")) << pattern;
     if (rest::allows(route.access, {.read = true}) && route.access != Access::anyone) {
-      EXPECT_TRUE(route.method == "GET" || pattern.starts_with("query/")) << pattern;
+      EXPECT_TRUE(route.method == "GET" || pattern.starts_with("query/") || pattern == "session") << pattern;
     }
   }
 }

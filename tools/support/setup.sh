@@ -24,6 +24,11 @@ install_packages() {
   "${as_root[@]}" "$root/tools/support/install-without-daemons" "${missing[@]}" >&2
 }
 
+# Debian's Node.js is installed only where there is none from elsewhere.
+install_node() {
+  { command -v node && command -v npm; } >/dev/null || install_packages node
+}
+
 # Prints how many compilers may run at once: one for each core, as far as each can have 1.5 GB.
 parallel_jobs() {
   local kilobytes cores jobs limit=max

@@ -1,0 +1,19 @@
+import type { Tone } from '../ui/basics';
+
+export interface Badge {
+  elementId: string;
+  tone: Tone;
+  count: number;
+  /** What it counts, such as "waiting". */
+  noun: string;
+  href?: string;
+}
+
+/** What is shown on top of a diagram. */
+export interface Marks {
+  badges: Badge[];
+  /** Text under an element, by its id. */
+  notes?: [string, string][];
+  /** The ids of the nodes and flows that an instance has passed. */
+  visited?: string[];
+}

@@ -1,0 +1,128 @@
+// The only file that knows bpmn-js. It is loaded when the first diagram is shown.
+import NavigatedViewer from 'bpmn-js/lib/NavigatedViewer';
+import type Canvas from 'diagram-js/lib/core/Canvas';
+import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry';
+import type Overlays from 'diagram-js/lib/features/overlays/Overlays';
+import { compact, number } from '../lib/format';
+import { drawingOf } from './layout';
+import type { Badge, Marks } from './marks';
+import type { Model } from './model';
+
+const margin = 44;
+const largestFit = 1.2;
+const heights = { least: 220, most: 560 };
+const overlayType = 'mark';
+
+function element(tag: string, className: string, text = ''): HTMLElement {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+function badgeElement({ tone, count, noun, href }: Badge, label: string): HTMLElement {
+  const badge = element(href ? 'a' : 'span', `badge ${tone}`, compact(count));
+  badge.title = `${label}: ${number(count)} ${noun}`;
+  badge.setAttribute('aria-label', badge.title);
+  if (href) badge.setAttribute('href', href);
+  return badge;
+}
+
+export class Viewer {
+  private readonly viewer: NavigatedViewer;
+  private readonly canvas: Canvas;
+  private readonly elements: ElementRegistry;
+  private readonly overlays: Overlays;
+  private markers: [string, string][] = [];
+
+  constructor(
+    private readonly container: HTMLElement,
+    private readonly model: Model,
+  ) {
+    const { fontFamily } = getComputedStyle(container);
+    this.viewer = new NavigatedViewer({
+      container,
+      bpmnRenderer: {
+        defaultFillColor: 'var(--surface)',
+        defaultStrokeColor: 'var(--diagram-line)',
+        defaultLabelColor: 'var(--text)',
+      },
+      textRenderer: { defaultStyle: { fontFamily }, externalStyle: { fontFamily, fontSize: 12 } },
+      // The wheel scrolls the page.
+      zoomScroll: { enabled: false },
+    });
+    this.canvas = this.viewer.get('canvas');
+    this.elements = this.viewer.get('elementRegistry');
+    this.overlays = this.viewer.get('overlays');
+  }
+
+  async open() {
+    const { xml, diagramId } = await drawingOf(this.model);
+    await this.viewer.importXML(xml, diagramId);
+    this.container.querySelector('.djs-container > svg')?.setAttribute('aria-label', 'Process diagram');
+    this.viewer.on('root.set', () => requestAnimationFrame(() => this.fit()));
+    this.fit();
+  }
+
+  destroy() {
+    this.viewer.destroy();
+  }
+
+  /** Gives the container the height that the diagram needs, and centres the diagram in it. */
+  fit() {
+    const width = this.container.clientWidth;
+    if (width === 0) return;
+    this.canvas.resized();
+    const { inner } = this.canvas.viewbox();
+    const scale = Math.min(largestFit, (width - margin) / inner.width, (heights.most - 2 * margin) / inner.height);
+    const height = Math.max(heights.least, Math.round(inner.height * scale) + 2 * margin);
+    this.container.style.height = `${height}px`;
+    this.canvas.resized();
+    this.canvas.viewbox({
+      x: inner.x + (inner.width - width / scale) / 2,
+      y: inner.y + (inner.height - height / scale) / 2,
+      width: width / scale,
+      height: height / scale,
+    });
+  }
+
+  zoom(factor: number) {
+    this.canvas.zoom(this.canvas.zoom() * factor);
+  }
+
+  show({ badges, notes = [], visited = [] }: Marks) {
+    this.overlays.remove({ type: overlayType });
+    for (const [id, marker] of this.markers.splice(0)) this.canvas.removeMarker(id, marker);
+    for (const id of visited) this.mark(id, 'visited');
+    for (const [id, group] of this.byElement(badges)) {
+      const row = element('div', 'badges');
+      row.append(...group.map((badge) => badgeElement(badge, this.model.nodes.get(id)?.label ?? id)));
+      this.overlay(id, row, { top: 0, right: 0 });
+      for (const { tone } of group) this.mark(id, `is-${tone}`);
+    }
+    for (const [id, text] of notes) this.overlay(id, element('div', 'note', text), { bottom: 0, left: 0 });
+  }
+
+  /** A collapsed sub-process also gets the sums of what it hides. */
+  private byElement(badges: Badge[]): Map<string, Badge[]> {
+    const groups = new Map<string, Badge[]>();
+    for (const badge of badges.filter(({ count }) => count > 0)) {
+      for (let id: string | undefined = badge.elementId; id; id = this.model.nodes.get(id)?.parentId) {
+        if (id !== badge.elementId && !this.elements.get(id)?.collapsed) continue;
+        const group = groups.get(id) ?? [];
+        const same = group.find(({ tone }) => tone === badge.tone);
+        if (same) same.count += badge.count;
+        else groups.set(id, [...group, { ...badge, href: id === badge.elementId ? badge.href : undefined }]);
+      }
+    }
+    return groups;
+  }
+
+  private mark(id: string, marker: string) {
+    if (!this.elements.get(id)) return;
+    this.canvas.addMarker(id, marker);
+    this.markers.push([id, marker]);
+  }
+
+  private overlay(id: string, html: HTMLElement, position: Record<string, number>) {
+    // Unscaled, they stay legible on a diagram that has to be shrunk.
+    if (this.elements.get(id)) this.overlays.add(id, overlayType, { html, position, scale: false });
+  }
+}

@@ -1,0 +1,100 @@
+import type { ComponentChildren } from 'preact';
+import type { Parameters } from '../api/client';
+import type { Page } from '../api/types';
+import { number } from '../lib/format';
+import { type Resource, useGet } from '../lib/resource';
+import { hrefWith, place } from '../lib/router';
+import { Empty, Loaded } from './basics';
+
+export interface Column<Row> {
+  title: string;
+  /** Stands in the head instead of the title. */
+  head?: ComponentChildren;
+  cell: (row: Row) => ComponentChildren;
+  kind?: 'number' | 'wide' | 'actions' | 'select';
+}
+
+interface TableProps<Row> {
+  columns: Column<Row>[];
+  /** Needed for rows that have no `id`. */
+  keyOf?: (row: Row) => string;
+  empty: ComponentChildren;
+}
+
+export function Table<Row extends object>({ rows, columns, keyOf, empty }: TableProps<Row> & { rows: Row[] }) {
+  if (rows.length === 0) return <Empty>{empty}</Empty>;
+  return (
+    <div class="table">
+      <table>
+        <thead>
+          <tr>
+            {columns.map(({ title, head, kind }) => (
+              <th key={title} scope="col" class={kind}>
+                {head ?? <span>{title}</span>}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={keyOf?.(row) ?? ('id' in row ? row.id : undefined)}>
+              {columns.map(({ title, cell, kind }) => (
+                <td key={title} class={kind} data-title={title}>
+                  {kind === 'actions' ? <div class="buttons">{cell(row)}</div> : <div>{cell(row)}</div>}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export interface Paged<Row> extends Resource<Page<Row>> {
+  /** The URL's parameter that holds the page's number. */
+  name: string;
+  page: number;
+  size: number;
+}
+
+export const usePageNumber = (name: string) => Math.max(1, Math.floor(Number(place.use().query[name])) || 1);
+
+/** The page of a list that the URL asks for. */
+export function usePage<Row>(target: string, parameters: Parameters, name = 'page', size = 25): Paged<Row> {
+  const page = usePageNumber(name);
+  return { ...useGet<Page<Row>>(target, { ...parameters, start: (page - 1) * size, size }), name, page, size };
+}
+
+export function Pager({ of: { name, page, size }, total }: { of: Omit<Paged<unknown>, 'data'>; total: number }) {
+  const last = Math.max(1, Math.ceil(total / size));
+  if (page === 1 && last === 1) return null;
+  const link = (label: string, to: number, isOffered: boolean) =>
+    isOffered && (
+      <a class="button" href={hrefWith({ [name]: to > 1 ? to : '' })}>
+        {label}
+      </a>
+    );
+  return (
+    <nav class="pager" aria-label="Pages">
+      <span class="muted">
+        {page <= last && `${number((page - 1) * size + 1)}–${number(Math.min(page * size, total))} of ${number(total)}`}
+      </span>
+      {link('Previous', Math.min(page - 1, last), page > 1)}
+      {link('Next', page + 1, page < last)}
+    </nav>
+  );
+}
+
+export function PagedTable<Row extends object>({ from, empty, ...table }: TableProps<Row> & { from: Paged<Row> }) {
+  return (
+    <Loaded from={from}>
+      {({ data, total }) => (
+        <>
+          <Table rows={data} empty={total > 0 ? 'This page is past the end of the list.' : empty} {...table} />
+          <Pager of={from} total={total} />
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,131 @@
+// One instance: where it stands, why, and what it has done.
+import { InstanceButtons } from '../../actions/instance';
+import { path } from '../../api/client';
+import type { Instance, Job, Page } from '../../api/types';
+import { Diagram } from '../../diagram/diagram';
+import type { Badge } from '../../diagram/marks';
+import { useModel } from '../../diagram/model';
+import { dateAndTime, duration } from '../../lib/format';
+import { useGet } from '../../lib/resource';
+import { Facts, Loaded, Panel, Pill, View } from '../../ui/basics';
+import { DefinitionLink, InstanceLink } from '../../ui/links';
+import { PagedTable, usePage } from '../../ui/table';
+import { allInstances, InstanceState, instanceColumns } from '../instances';
+import { Failures, Jobs, Waits } from './present';
+import { Timeline } from './timeline';
+import { Variables } from './variables';
+
+/** The diagram counts this many tokens, jobs and visits. The tables have pages. */
+const mostMarks = 2000;
+
+interface Execution {
+  activityId: string | null;
+  waitsFor: string | null;
+  suspended: boolean;
+}
+
+const isWaiting = ({ waitsFor }: Execution) => waitsFor !== 'children' && waitsFor !== 'standby';
+const activitiesOf = (records: { activityId: string | null }[]) => [
+  ...new Set(records.flatMap((each) => each.activityId ?? [])),
+];
+
+/** A token whose job has failed counts once, as a failure. */
+function badgesOf(waiting: Execution[], jobs: Job[]): Badge[] {
+  const failed = jobs.filter((job) => job.exceptionMessage || job.state === 'dead');
+  return activitiesOf([...waiting, ...failed.map(({ elementId }) => ({ activityId: elementId }))]).flatMap(
+    (elementId) => {
+      const here = failed.filter((job) => job.elementId === elementId);
+      const dead = here.filter((job) => job.state === 'dead').length;
+      const tokens = waiting.filter((each) => each.activityId === elementId).length;
+      return [
+        { elementId, tone: 'info', noun: 'waiting', count: tokens - here.length },
+        { elementId, tone: 'warn', noun: 'retrying', count: here.length - dead },
+        { elementId, tone: 'bad', noun: 'dead letters', count: dead },
+      ] satisfies Badge[];
+    },
+  );
+}
+
+function Summary({ of: instance }: { of: Instance }) {
+  const { superProcessInstanceId: caller, startTime, endTime, durationInMillis } = instance;
+  return (
+    <Facts
+      of={{
+        Process: <DefinitionLink id={instance.processDefinitionId} name={instance.processDefinitionName} />,
+        Id: <code>{instance.id}</code>,
+        Name: instance.name,
+        'Called by': caller && <InstanceLink id={caller} />,
+        Started: dateAndTime(startTime),
+        'Started by': instance.startUserId,
+        Ended: endTime && dateAndTime(endTime),
+        Took: durationInMillis !== null && duration(durationInMillis),
+        Reason: instance.deleteReason,
+      }}
+    />
+  );
+}
+
+function Called({ id }: { id: string }) {
+  const called = usePage<Instance>(allInstances, { superProcessInstanceId: id }, 'called', 10);
+  if (!called.data?.total) return null;
+  return (
+    <Panel title="Called instances">
+      <PagedTable from={called} columns={instanceColumns} empty="" />
+    </Panel>
+  );
+}
+
+function Details({ instance }: { instance: Instance }) {
+  const { id } = instance;
+  const isRunning = !instance.endTime;
+  const own = { processInstanceId: id, size: mostMarks };
+  const model = useModel(instance.processDefinitionId);
+  const executions = useGet<Page<Execution>>('runtime/executions', own).data?.data ?? [];
+  const jobs = useGet<Page<Job>>('management/all-jobs', own).data?.data ?? [];
+  const visits = useGet<Page<{ activityId: string }>>('history/historic-activity-instances', {
+    ...own,
+    sort: 'startTime',
+    order: 'desc',
+  });
+  const waiting = executions.filter(isWaiting);
+  const isSuspended = executions.some(({ suspended }) => suspended);
+  return (
+    <View
+      title={instance.businessKey || `Instance ${id}`}
+      status={isSuspended ? <Pill tone="warn">Suspended</Pill> : <InstanceState of={instance} />}
+      actions={
+        isRunning &&
+        executions.length > 0 && (
+          <InstanceButtons
+            id={id}
+            isSuspended={isSuspended}
+            model={model.data}
+            waitingAt={activitiesOf(waiting)}
+            occupied={activitiesOf(executions)}
+          />
+        )
+      }
+    >
+      <Summary of={instance} />
+      {isRunning && <Failures id={id} />}
+      <Diagram
+        model={model}
+        marks={{ badges: badgesOf(waiting, jobs), visited: activitiesOf(visits.data?.data ?? []) }}
+      >
+        <span class="visited">Path taken</span>
+      </Diagram>
+      {isRunning && <Waits id={id} model={model.data} />}
+      {isRunning && <Jobs id={id} />}
+      <Called id={id} />
+      <div class="columns even">
+        <Variables id={id} isEditable={isRunning && !isSuspended} />
+        <Timeline id={id} model={model.data} />
+      </div>
+    </View>
+  );
+}
+
+export function InstanceView({ id }: { id: string }) {
+  const instance = useGet<Instance>(path`history/historic-process-instances/${id}`);
+  return <Loaded from={instance}>{(loaded) => <Details instance={loaded} />}</Loaded>;
+}

@@ -1,0 +1,77 @@
+// Waits, oldest first, which is how a callback that never came is noticed.
+import { WaitButtons } from '../actions/waits';
+import type { Wait } from '../api/types';
+import { duration } from '../lib/format';
+import { place } from '../lib/router';
+import { Panel, Pill, View } from '../ui/basics';
+import { Filters, Tabs, useFilters } from '../ui/filters';
+import { DefinitionLink, InstanceLink } from '../ui/links';
+import { type Column, PagedTable, usePage } from '../ui/table';
+
+const awaited: Record<string, string> = {
+  trigger: 'A trigger or callback',
+  task: 'A user task',
+  job: 'A job or timer',
+  join: 'Other paths',
+  event: 'An event',
+};
+
+function Awaited({ wait: { waitsFor, suspended } }: { wait: Wait }) {
+  if (suspended) return <Pill tone="warn">Suspended</Pill>;
+  return waitsFor === 'nothing' ? <Pill tone="bad">Nothing: it is stuck</Pill> : (awaited[waitsFor] ?? waitsFor);
+}
+
+export const waitColumns: Column<Wait>[] = [
+  { title: 'Waits for', cell: (wait) => <Awaited wait={wait} /> },
+  {
+    title: 'Age',
+    cell: ({ since }) => (
+      <time dateTime={since} title={since}>
+        {duration(Math.max(0, Date.now() - Date.parse(since)))}
+      </time>
+    ),
+  },
+];
+
+const ages = [
+  ['', 'Any age'],
+  ['PT1M', 'Over a minute'],
+  ['PT1H', 'An hour'],
+  ['P1D', 'A day'],
+  ['P7D', 'A week'],
+] as const;
+
+const fields = { processDefinitionKey: 'Process key', activityId: 'Activity id', businessKey: 'Business key' };
+const linked = { processDefinitionId: 'Version' };
+
+export function Waits() {
+  const waits = usePage<Wait>('runtime/waits', {
+    ...useFilters(fields, linked),
+    olderThan: place.use().query.olderThan,
+  });
+  return (
+    <View
+      title="Waits"
+      lead="Oldest first. A callback that never came shows up at the top."
+      actions={<Tabs name="olderThan" label="Age" choices={ages} />}
+    >
+      <Filters fields={fields} linked={linked} />
+      <Panel>
+        <PagedTable
+          from={waits}
+          empty="No wait matches."
+          columns={[
+            {
+              title: 'Instance',
+              cell: (wait) => <InstanceLink id={wait.processInstanceId} businessKey={wait.businessKey} />,
+            },
+            { title: 'Process', cell: (wait) => <DefinitionLink id={wait.processDefinitionId} /> },
+            { title: 'Activity', cell: (wait) => <code>{wait.activityId}</code> },
+            ...waitColumns,
+            { title: 'Actions', kind: 'actions', cell: (wait) => <WaitButtons wait={wait} label={wait.activityId} /> },
+          ]}
+        />
+      </Panel>
+    </View>
+  );
+}
