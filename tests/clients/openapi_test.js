@@ -72,7 +72,7 @@ test('the validator refuses a broken document', () =>
 function sampleFor(name, schema) {
   if (schema.enum) return schema.enum;
   if (schema.format === 'date-time') return ['2030-01-01T00:00:00Z'];
-  const texts = { variable: 'a=1', state: 'ready', delegationState: 'pending' };
+  const texts = { variable: 'a=1', state: 'ready', delegationState: 'pending', olderThan: 'PT1H' };
   return { boolean: [true], integer: [1], object: [] }[schema.type] ?? [texts[name] ?? 'x'];
 }
 
