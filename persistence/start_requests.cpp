@@ -10,7 +10,8 @@
 namespace sluice {
 
 std::string_view to_string(StartRequest::Status status) {
-  constexpr std::array words{"setAside", "running", "completed", "cancelled", "delivered", "buffered", "discarded"};
+  constexpr std::array words{"setAside", "running",   "completed", "cancelled", "delivered",
+                             "buffered", "discarded", "readAgain", "expired"};
   return words.at(static_cast<std::size_t>(status));
 }
 
@@ -33,6 +34,7 @@ const Collection start_request_collection = {
     },
     .sorts = {{"time", "t.time"}},
     .columns = "t.id, s.name, t.label, t.time, t.outcome, t.root, t.instance, t.error,"
+               " (SELECT is_expired FROM message WHERE t.outcome = 3 AND id = t.instance),"
                " i.id IS NOT NULL AND i.end_time IS NULL, CASE WHEN i.end_activity IS NULL THEN i.delete_reason END",
     .joins = " JOIN start_trigger s ON s.id = t.source LEFT JOIN instance i ON i.id = t.instance",
 };
@@ -49,14 +51,15 @@ constexpr std::string_view mark_columns = "identity, version, note, request, is_
 MarkRow read_mark(Row& row) { return {row.text(), row.text(), row.text(), row.integer(), row.flag(), row.flag()}; }
 
 StartRequest read_request(Row& row) {
-  constexpr std::array statuses{Status::set_aside, Status::running, Status::delivered, Status::buffered,
-                                Status::discarded};
+  constexpr std::array statuses{Status::set_aside, Status::running,   Status::delivered,
+                                Status::buffered,  Status::discarded, Status::read_again};
   StartRequest request{std::to_string(row.integer()), row.text(), row.text(), row.time(),
                        statuses.at(static_cast<std::size_t>(row.integer()))};
   const engine::Ref subject{row.integer(), row.integer()};
   if (subject.key != 0)
     (request.status == Status::buffered ? request.message_id : request.process_instance_id) = subject.id();
   request.error = row.text();
+  if (row.flag()) request.status = Status::expired;
   if (const bool runs = row.flag(); request.status == Status::running && !runs) {
     request.error = row.text();
     request.status = request.error.empty() ? Status::completed : Status::cancelled;

@@ -18,7 +18,14 @@ extern const Collection start_request_collection;
 
 struct RequestRow {
   /// The numbers are stored.
-  enum class Outcome : std::uint8_t { set_aside = 0, started = 1, delivered = 2, buffered = 3, discarded = 4 };
+  enum class Outcome : std::uint8_t {
+    set_aside = 0,
+    started = 1,
+    delivered = 2,
+    buffered = 3,
+    discarded = 4,
+    read_again = 5
+  };
 
   engine::Key key = 0;
   engine::Key trigger = 0;

@@ -86,6 +86,8 @@ StartTrigger TriggerStore::show(const TriggerRow& row) {
 void TriggerStore::declare(Key key, const TriggerRow::Description& description, Key owner, Time now) {
   database_.write([&](Connection& connection) {
     const auto& [name, kind, version, target, origin, address, file_error] = description;
+    // What the earlier owner has begun to write commits first, as a whole.
+    connection.write_alone();
     connection.post(
         "INSERT INTO start_trigger AS t"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?10, 0, 0, 0, ?10, 0, ?9, 1, NULL, '', NULL, ?8, NULL)"
@@ -138,6 +140,10 @@ void TriggerStore::ask_for_poll(Key trigger) {
   database_.write([&](Connection& connection) {
     connection.post("UPDATE start_trigger SET polls_asked = polls_asked + 1 WHERE id = ?1", {trigger});
   });
+}
+
+bool TriggerStore::is_with(Connection& connection, Key trigger, Key owner) {
+  return owner == 0 || connection.integer("SELECT owner FROM start_trigger WHERE id = ?1", {trigger}) == owner;
 }
 
 void TriggerStore::restart(Connection& connection, Key trigger) {

@@ -65,6 +65,8 @@ class TriggerStore {
   /// No event that began under the earlier mode commits after this.
   void set_mode(engine::Key trigger, TriggerRow::Mode mode, Time now);
   void ask_for_poll(engine::Key trigger);
+  /// True also if `owner` is zero.
+  static bool is_with(Connection& connection, engine::Key trigger, engine::Key owner);
   static void restart(Connection& connection, engine::Key trigger);
 
   std::optional<std::string> checkpoint(engine::Key trigger);

@@ -132,10 +132,12 @@ std::vector<Cron> read_either(std::vector<std::string_view> fields) {
   for (const auto& [name, meaning] : names) {
     if (fields.size() == 1 && fields[0] == name) fields = text::split(meaning, ' ');
   }
-  if (fields.size() == 6 || fields.size() == 7) return {read_fields(std::move(fields))};
+  if ((fields.size() == 6 || fields.size() == 7) && std::ranges::count(fields, "?") > 0)
+    return {read_fields(std::move(fields))};
   if (fields.size() != 5) {
     throw InvalidArgument(
-        "expected five fields as in '30 9 * * MON-FRI', or Quartz's six or seven as in '0 30 9 ? * MON-FRI'");
+        "expected five fields as in '30 9 * * MON-FRI', or Quartz's six or seven with one '?', as in '0 30 9 ? * "
+        "MON-FRI'");
   }
   const Cron by_day = read_fields({"0", fields[0], fields[1], fields[2], fields[3], "?"});
   Cron::Set weekdays = read_list(fields[4], unix_weekday);

@@ -37,6 +37,9 @@ std::string quote(std::string_view text, std::size_t limit = 100);
 std::string_view trim(std::string_view text);
 /// Ignores the case of ASCII letters.
 bool same_letters(std::string_view left, std::string_view right);
+inline bool ends_in(std::string_view text, std::string_view tail) {
+  return text.size() >= tail.size() && same_letters(text.substr(text.size() - tail.size()), tail);
+}
 /// Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

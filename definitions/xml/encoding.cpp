@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-std::string encoding_of(std::string_view bytes) {
+std::string encoding_of(std::string_view bytes, const std::string& assumed) {
   pugi::xml_document head;
   const auto found = head.load_buffer(bytes.data(), std::min<std::size_t>(bytes.size(), 512), pugi::parse_declaration);
   switch (found.encoding) {
@@ -28,7 +28,8 @@ std::string encoding_of(std::string_view bytes) {
     default:
       break;
   }
-  const std::string declared = head.child("xml").attribute("encoding").as_string("UTF-8");
+  const std::string declared = head.child("xml").attribute("encoding").as_string();
+  if (declared.empty()) return bytes.starts_with(byte_order_mark) ? "UTF-8" : assumed;
   // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
   const bool contradicted = bytes.starts_with(byte_order_mark) || ::strncasecmp(declared.c_str(), "UTF-16", 6) == 0;
   return contradicted ? "UTF-8" : declared;
@@ -36,8 +37,8 @@ std::string encoding_of(std::string_view bytes) {
 
 }  // namespace
 
-std::string to_utf8(std::string_view bytes) {
-  const std::string encoding = encoding_of(bytes);
+std::string to_utf8(std::string_view bytes, const std::string& assumed) {
+  const std::string encoding = encoding_of(bytes, assumed);
   iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     throw SyntaxError{1, fmt::format("the encoding '{}' is unknown; save the file as UTF-8", encoding)};

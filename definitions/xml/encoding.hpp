@@ -11,7 +11,8 @@ struct SyntaxError {
   std::string message;
 };
 
-/// A file's text in UTF-8, read in the encoding that its byte-order mark or declaration names. Throws SyntaxError.
-std::string to_utf8(std::string_view bytes);
+/// A file's text in UTF-8, read in the encoding that its byte-order mark or declaration names, or else in `assumed`.
+/// Throws SyntaxError.
+std::string to_utf8(std::string_view bytes, const std::string& assumed = "UTF-8");
 
 }  // namespace sluice::definitions::xml

@@ -108,7 +108,7 @@ Response change_trigger(const Call& call) {
   const std::string action = body.action({"pause", "resume", "stop"});
   const bool is_immediate = body.flag("immediate");
   if (is_immediate && action != "stop") throw InvalidArgument("'immediate' goes only with the action 'stop'");
-  StartTriggers& triggers = call.engine.start_triggers();
+  StartTriggers triggers = call.engine.start_triggers().as(call.user);
   std::size_t cancelled = 0;
   if (action == "pause") {
     triggers.pause(call.id());
@@ -188,11 +188,11 @@ Response retry_request(const Call& call) {
   const Body body = call.read_body();
   body.allow_only({"action"});
   body.action({"retry"});
-  return json_reply(show_whole_request(call, call.engine.start_triggers().retry(call.id())));
+  return json_reply(show_whole_request(call, call.engine.start_triggers().as(call.user).retry(call.id())));
 }
 
 Response discard_request(const Call& call) {
-  call.engine.start_triggers().discard(call.id());
+  call.engine.start_triggers().as(call.user).discard(call.id());
   return empty_reply();
 }
 
@@ -253,7 +253,8 @@ const Schemas start_trigger_schemas = {
      "lastErrorTime:time fileError lastEventTime:time runningInstances!:integer setAside!:integer"},
     {"ChangedStartTrigger", "cancelledInstances!:integer", "StartTrigger"},
     {"StartRequest",
-     "id! url! trigger! label time!:time status!:setAside|running|completed|cancelled|delivered|buffered|discarded "
+     "id! url! trigger! label time!:time "
+     "status!:setAside|running|completed|cancelled|delivered|buffered|discarded|readAgain|expired "
      "processInstanceId messageId exceptionMessage"},
     {"WholeStartRequest", "result:Variable[] variables!:Variable[]", "StartRequest"},
     {"Firing", "repeat!:boolean", "WholeStartRequest"},

@@ -1,4 +1,5 @@
 #include <sluice/engine.hpp>
+#include <sluice/repairs.hpp>
 
 #include "runtime/services/common.hpp"
 #include "runtime/triggers/simulation.hpp"
@@ -55,8 +56,8 @@ RequestRow set_aside(Core& core, const StartRequest& request) {
   throw Conflict(fmt::format("start request {} is not set aside", request.id));
 }
 
-void write_discarded(Connection& connection, RequestRow row, Time now) {
-  row.outcome = RequestRow::Outcome::discarded;
+void close(Connection& connection, RequestRow row, RequestRow::Outcome outcome, Time now) {
+  row.outcome = outcome;
   row.time = now;
   StartRequests::replace(connection, row);
 }
@@ -64,6 +65,16 @@ void write_discarded(Connection& connection, RequestRow row, Time now) {
 }  // namespace
 
 StartTriggers& Engine::start_triggers() { return core_->start_triggers->service; }
+
+StartTriggers StartTriggers::as(std::string user) const {
+  StartTriggers named(core_);
+  named.user_ = std::move(user);
+  return named;
+}
+
+void StartTriggers::audit(const std::string& action, const std::string& target, const std::string& detail) {
+  Repairs(core_).as(user_).record(action, target, detail);
+}
 
 void StartTriggers::add_kind(TriggerKind kind) { core_.start_triggers->inventory.add_kind(std::move(kind)); }
 
@@ -85,7 +96,7 @@ void StartTriggers::remove(const std::string& name) {
   const TriggerRow row = row_of(core_, name);
   const bool was_installed = core_.start_triggers->inventory.remove(name);
   if (!was_installed && (!row.node.empty() || core_.start_triggers->inventory.covers(row.description.origin))) {
-    throw Conflict(fmt::format("the start trigger '{}' is in use; take it away where it comes from: {}", name,
+    throw Conflict(fmt::format("the start trigger '{}' is in use; stop it, or delete what it comes from: {}", name,
                                row.description.origin));
   }
   if (row.node.empty()) TriggerStore(core_.database).remove(row.key);
@@ -112,12 +123,19 @@ StartTrigger StartTriggers::get(const std::string& name) {
   return TriggerStore(core_.database).show(row_of(core_, name));
 }
 
-void StartTriggers::pause(const std::string& name) { set_mode(core_, name, Mode::paused); }
+void StartTriggers::pause(const std::string& name) {
+  set_mode(core_, name, Mode::paused);
+  audit("pause-trigger", name);
+}
 
-void StartTriggers::resume(const std::string& name) { set_mode(core_, name, Mode::on); }
+void StartTriggers::resume(const std::string& name) {
+  set_mode(core_, name, Mode::on);
+  audit("resume-trigger", name);
+}
 
 std::size_t StartTriggers::stop(const std::string& name, StopMode mode) {
   const engine::Key key = set_mode(core_, name, Mode::stopped);
+  audit("stop-trigger", name, mode == StopMode::immediate ? "cancels its instances" : "");
   std::size_t cancelled = 0;
   while (mode == StopMode::immediate && row_of(core_, name).mode == Mode::stopped) {
     auto roots = TriggerStore(core_.database).some_running(key);
@@ -174,17 +192,20 @@ StartRequest StartTriggers::retry(const Id& request_id) {
         .retry(row.key, record);
   } else {
     core_.database.write([&](Connection& connection) {
-      write_discarded(connection, row, core_.now());
+      close(connection, row, RequestRow::Outcome::read_again, core_.now());
       StartRequests::forget(connection, row.trigger, runtime::triggers::key_of(record.id), row.key);
       TriggerStore::restart(connection, row.trigger);
     });
   }
+  audit("retry-event", request_id, fmt::format("{} of {}", found.label, found.trigger));
   return request(request_id);
 }
 
 void StartTriggers::discard(const Id& request_id) {
   const RequestRow row = set_aside(core_, request(request_id));
-  core_.database.write([&](Connection& connection) { write_discarded(connection, row, core_.now()); });
+  core_.database.write(
+      [&](Connection& connection) { close(connection, row, RequestRow::Outcome::discarded, core_.now()); });
+  audit("discard-event", request_id, row.label);
 }
 
 }  // namespace sluice

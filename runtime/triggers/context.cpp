@@ -40,6 +40,10 @@ void Context::write_each(std::size_t count, const std::function<void(Connection&
   constexpr std::size_t per_commit = 500;
   for (std::size_t first = 0; first < count && !setup_.is_simulation; first += per_commit) {
     core_.database.write([&](Connection& connection) {
+      // A node that has been held up must not undo what the next owner has done.
+      const Source& source = setup_.source;
+      if (!TriggerStore::is_with(connection, source.key, source.gate.owner))
+        throw TriggerStopped("another node has the start trigger");
       for (std::size_t at = first; at < std::min(first + per_commit, count); ++at) write(connection, at);
     });
   }
@@ -111,6 +115,7 @@ void Context::report(State state, std::optional<Time> next) {
 void Context::report_failure(const std::string& error, std::optional<Time> next) {
   const Status status{State::failing, next, masked(error), now()};
   std::unique_lock lock(mutex_);
+  if (status_.state == State::failing && status_.error == status.error && status_.next == next) return;
   const Status before = std::exchange(status_, status);
   lock.unlock();
   if (before.state != State::failing || before.error != status.error) log(LogLevel::error, status.error);

@@ -19,6 +19,7 @@ class Context final : public TriggerContext {
     std::shared_ptr<Submitter> submitter;
     /// Called when the status has changed.
     std::function<void(const Status&)> on_change;
+    std::shared_ptr<std::atomic<Time>> end = std::make_shared<std::atomic<Time>>(Time::max());
   };
   explicit Context(Setup setup) : setup_(std::move(setup)), core_(setup_.source.core), started_(core_.now()) {}
 
@@ -42,6 +43,7 @@ class Context final : public TriggerContext {
   std::stop_token stop_token() const override { return setup_.stop.get_token(); }
   bool sleep_until(Time time) override;
   bool sleep_for(Duration duration) override;
+  void take_events_until(Time end) override { *setup_.end = end; }
   bool is_poll_asked() override { return is_poll_asked_.exchange(false); }
 
   void report(StartTrigger::State state, std::optional<Time> next) override;

@@ -86,11 +86,11 @@ bool rename_if_free(const fs::path& from, const fs::path& to) {
   return false;
 }
 
-DurableFile::DurableFile(fs::path folder) : folder_(std::move(folder)) {
+DurableFile::DurableFile(fs::path folder, unsigned mode) : folder_(std::move(folder)) {
   make_folders(folder_);
   std::random_device random;
   temporary_ = folder_ / fmt::format("{}{:08x}{:08x}{}", unplaced_prefix, random(), random(), unplaced_suffix);
-  file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file_) throw_errno("make a file in", folder_);
 }
 
@@ -126,19 +126,13 @@ bool DurableFile::place_as(const std::string& name) {
   return true;
 }
 
-std::string DurableFile::place(const std::string& name) {
-  for (int number = 1;; ++number) {
-    if (std::string candidate = numbered_name(name, number); place_as(candidate)) return candidate;
-  }
-}
-
-void DurableFile::sweep(const fs::path& folder) {
-  const auto old = fs::file_time_type::clock::now() - std::chrono::hours(24);
+void DurableFile::sweep(const fs::path& folder, std::chrono::hours age) {
+  const auto old = fs::file_time_type::clock::now() - age;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
     if (!name.starts_with(unplaced_prefix) || !name.ends_with(unplaced_suffix)) continue;
-    if (entry->last_write_time(error) < old && !error) fs::remove(entry->path(), error);
+    if (entry->last_write_time(error) <= old && !error) fs::remove(entry->path(), error);
   }
 }
 

@@ -2,6 +2,7 @@
 // std::system_error, whose message names the path.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -46,7 +47,7 @@ bool rename_if_free(const std::filesystem::path& from, const std::filesystem::pa
 class DurableFile {
  public:
   /// Makes the folder if it is missing.
-  explicit DurableFile(std::filesystem::path folder);
+  explicit DurableFile(std::filesystem::path folder, unsigned mode = 0666);
   DurableFile(const DurableFile&) = delete;
   DurableFile& operator=(const DurableFile&) = delete;
   ~DurableFile();
@@ -61,11 +62,9 @@ class DurableFile {
   bool rename_to(const std::string& name);
   /// The same, and it syncs the folder too.
   bool place_as(const std::string& name);
-  /// Under the first free `numbered_name`, which it returns. `name` must be safe.
-  std::string place(const std::string& name);
 
-  /// Removes the unplaced files that a crash has left in `folder`, once they are a day old. It throws nothing.
-  static void sweep(const std::filesystem::path& folder);
+  /// Removes the unplaced files that a crash has left in `folder`, once they have that age. It throws nothing.
+  static void sweep(const std::filesystem::path& folder, std::chrono::hours age = std::chrono::hours(24));
 
  private:
   std::filesystem::path folder_;

@@ -10,7 +10,12 @@ class Core;
 
 namespace sluice::runtime::triggers {
 
-/// The triggers that this engine has and that are not in error, whether they run or not. Empty before `start`.
-std::shared_ptr<const std::vector<std::shared_ptr<Trigger>>> installed(Core& core);
+struct Installed {
+  /// Those that this engine has and that are not in error, whether they run or not. Empty before `start`.
+  std::vector<std::shared_ptr<Trigger>> triggers;
+  /// A trigger that used to be reached at an address does not load.
+  bool lacks_an_address = false;
+};
+std::shared_ptr<const Installed> installed(Core& core);
 
 }  // namespace sluice::runtime::triggers

@@ -22,20 +22,28 @@ std::int64_t Intake::room() {
   return std::max<std::int64_t>(left, 0);
 }
 
-void Intake::wait_for_room() {
+void Intake::require_open() const {
+  if (!stop_.stop_requested() && source_.core.now() < end->load()) return;
+  throw TriggerStopped(fmt::format("the start trigger '{}' is stopping", source_.definition->name));
+}
+
+std::int64_t Intake::await_room() {
   const Definition& definition = *source_.definition;
-  if (if_full_ == IfFull::refuse) {
-    throw TriggerFull(
-        fmt::format("the start trigger '{}' has its {} running instances", definition.name, definition.max_running));
+  for (Duration pause(2);; pause = std::min(pause * 2, Duration(250))) {
+    require_open();
+    if (const std::int64_t left = room(); left > 0) return left;
+    if (if_full_ == IfFull::refuse) {
+      throw TriggerFull(
+          fmt::format("the start trigger '{}' has its {} running instances", definition.name, definition.max_running));
+    }
+    sleep_unless_stopped(stop_, pause);
   }
-  for (Duration pause(2); sleep_unless_stopped(stop_, pause) && room() == 0;)
-    pause = std::min(pause * 2, Duration(250));
 }
 
 std::vector<Haul::Taken> Intake::take_some(std::span<const TriggerRecord> records, engine::Key retried) {
   const std::string& name = source_.definition->name;
   persistence::Locks& locks = source_.core.database.locks();
-  for (; !stop_.stop_requested(); wait_for_room()) {
+  for (require_open();; await_room()) {
     // Marks keep a twin from committing. This keeps it from running a handler first.
     std::optional<persistence::Locks::Guard> twin;
     if (const std::string& id = records.front().id; records.size() == 1 && !id.empty()) {
@@ -46,7 +54,6 @@ std::vector<Haul::Taken> Intake::take_some(std::span<const TriggerRecord> record
     auto taken = Haul(source_, room(), retried).take(records);
     if (!taken.empty()) return taken;
   }
-  throw TriggerStopped(fmt::format("the start trigger '{}' is stopping", name));
 }
 
 std::vector<StartRequest> Intake::submit_all(std::vector<TriggerRecord> records) {

@@ -20,16 +20,19 @@ class Intake final : public Submitter {
   StartRequest submit(TriggerRecord record, Callback done) override;
   StartRequest status(const Id& request_id) override { return request(source_.core, request_id); }
   std::int64_t room() override;
+  std::int64_t await_room() override;
 
   /// Of a request that is set aside.
   void retry(engine::Key request, const TriggerRecord& record);
+  /// It takes no event from this time on.
+  const std::shared_ptr<std::atomic<Time>> end = std::make_shared<std::atomic<Time>>(Time::max());
   /// True if it was at its cap when it last looked.
   bool was_full() const { return was_full_; }
 
  private:
   /// Takes at least one.
   std::vector<Haul::Taken> take_some(std::span<const TriggerRecord> records, engine::Key retried = 0);
-  void wait_for_room();
+  void require_open() const;
 
   Source source_;
   ResultCallbacks& callbacks_;

@@ -77,6 +77,17 @@ void Inventory::update(File& file, const Loaded& loaded) {
   file.definition = loaded.definition;
 }
 
+void Inventory::recall(File& file, const std::string& origin, const std::vector<persistence::TriggerRow>& rows) {
+  const auto row = std::ranges::find(rows, origin, [](const auto& each) { return each.description.origin; });
+  if (row == rows.end()) return;
+  if (!file.definition) {
+    file.short_name = row->description.name;
+    file.former_address = row->description.address;
+  } else if (file.definition->name == row->description.name) {
+    file.rank = 0;
+  }
+}
+
 void Inventory::scan(const fs::path& folder) {
   std::map<std::string, std::pair<fs::path, std::string>> found;
   std::error_code error;
@@ -92,19 +103,27 @@ void Inventory::scan(const fs::path& folder) {
               fmt::format("cannot read {}, so its triggers stay as they are: {}", folder.string(), failure));
   }
   if (error) return;
+  // Some editors save a file by deleting it first.
+  const auto now = std::chrono::steady_clock::now();
   std::erase_if(watched_, [&](const auto& each) {
-    return fs::path(each.first).remove_filename() == origin_of(folder) && !found.contains(each.first);
+    return fs::path(each.first).remove_filename() == origin_of(folder) && !found.contains(each.first) &&
+           now - each.second.last_seen > std::chrono::seconds(1);
   });
+  const bool has_new = std::ranges::any_of(found, [&](const auto& each) { return !watched_.contains(each.first); });
+  const auto rows = has_new ? persistence::TriggerStore(core_.database).all() : std::vector<persistence::TriggerRow>();
   for (const auto& [origin, seen] : found) {
     const auto& [path, signature] = seen;
+    const bool is_new = !watched_.contains(origin);
     File& file = watched_[origin];
+    file.last_seen = now;
     if (std::exchange(file.signature, signature) == signature) continue;
-    file.short_name = storable(path.filename().string(), 200);
+    if (is_new) file.short_name = storable(path.filename().string(), 200);
     const Loaded loaded = load_file(loader_, path);
     for (const Problem& each : loaded.problems) {
       core_.log(each.severity == Problem::Severity::error ? LogLevel::error : LogLevel::warning, each.to_string());
     }
     update(file, loaded);
+    if (is_new) recall(file, origin, rows);
   }
 }
 
@@ -139,16 +158,18 @@ std::map<std::string, Entry> Inventory::refresh() {
     for (const auto& ranked : by_rank) {
       const auto& [origin, file] = *ranked.second;
       if (!file.definition) {
-        broken.push_back({{.name = file.short_name, .origin = origin, .file_error = file.error}});
+        broken.push_back(
+            {{.name = file.short_name, .origin = origin, .address = file.former_address, .file_error = file.error}});
         continue;
       }
       const auto [holder, is_new] =
           entries.emplace(file.definition->name, entry_of(file.definition, origin, file.error));
       if (is_new) continue;
-      broken.push_back({{.name = files == &watched_ ? file.short_name : storable(origin, 200),
-                         .origin = origin,
-                         .file_error = fmt::format("the name '{}' is taken by the trigger from {}", holder->first,
-                                                   holder->second.description.origin)}});
+      broken.push_back(
+          {{.name = files == &watched_ ? storable(fs::path(origin).filename().string(), 200) : storable(origin, 200),
+            .origin = origin,
+            .file_error = fmt::format("the name '{}' is taken by the trigger from {}", holder->first,
+                                      holder->second.description.origin)}});
     }
   }
   for (const Entry& entry : broken) entries.emplace(entry.description.name, entry);

@@ -48,10 +48,15 @@ class Inventory {
     std::string error;
     /// What it is listed as if it has no name of its own.
     std::string short_name;
+    /// Where it was reached when it last loaded, in an earlier run of the program.
+    std::string former_address;
     /// Of two files with one name, the one that has had it longer keeps it.
     std::int64_t rank = 0;
+    std::chrono::steady_clock::time_point last_seen;
   };
   void update(File& file, const Loaded& loaded);
+  /// Of a file that is seen for the first time.
+  void recall(File& file, const std::string& origin, const std::vector<persistence::TriggerRow>& rows);
   void scan(const std::filesystem::path& folder);
   void read_deployments();
 

@@ -24,9 +24,7 @@ constexpr std::array shared_elements{"name",      "version",    "class",       "
                                      "activeat",  "maxruntime", "timezone",    "crontabentry", "overlap",  "downtime",
                                      "startdate", "enddate",    "description"};
 
-bool ends_in(std::string_view name, std::string_view tail) {
-  return name.size() >= tail.size() && text::same_letters(name.substr(name.size() - tail.size()), tail);
-}
+using text::ends_in;
 
 const TriggerKind* kind_of(const TriggerSettings& settings, const std::vector<TriggerKind>& kinds) {
   const std::string name = settings.required("class");
@@ -168,7 +166,7 @@ Resource file_of(const TriggerDefinition& definition) {
 }  // namespace runtime::triggers
 
 bool Resource::is_trigger() const {
-  using runtime::triggers::ends_in;
+  using definitions::text::ends_in;
   if (ends_in(name, ".trigger") || ends_in(name, ".trigger.xml")) return true;
   if (is_model() || !ends_in(name, ".xml")) return false;
   // Not by parsing it, so that one with a mistake in it is reported and not passed over.

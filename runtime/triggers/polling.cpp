@@ -39,16 +39,22 @@ std::optional<TriggerRecord> PollingTrigger::by_hand(Variables variables, Time n
   return variables.empty() ? std::nullopt : EventTrigger::by_hand(std::move(variables), now);
 }
 
-void PollingTrigger::simulate(const std::shared_ptr<TriggerContext>& context) { poll(*context); }
+void PollingTrigger::simulate(const std::shared_ptr<TriggerContext>& context) {
+  poll(*context);
+  if (!trouble_.empty()) context->report_failure(trouble_);
+}
 
 void PollingTrigger::poll_until(TriggerContext& context, Time end, std::int64_t most) {
   runtime::triggers::BackOff back_off(interval_);
   const auto goes_on = [&] { return !context.stop_token().stop_requested() && context.now() < end; };
+  context.take_events_until(end);
   for (std::int64_t polls = 0; goes_on();) {
     auto next = Clock::now() + interval_;
     try {
+      is_last_poll_ = polls + 1 == most;
+      trouble_.clear();
       poll(context);
-      context.report(State::running);
+      trouble_.empty() ? context.report(State::running) : context.report_failure(trouble_);
       back_off.reset();
       if (++polls == most) break;
     } catch (...) {

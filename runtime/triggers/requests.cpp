@@ -17,7 +17,7 @@ using persistence::StartRequests;
 // The order of these is the stored format: add only at the end.
 void record_fields(auto& record, auto&& archive) {
   archive(record.variables, record.id, record.process_key, record.business_key, record.message, record.correlation,
-          record.problem, record.trace.parent, record.trace.state);
+          record.problem, record.trace.parent, record.trace.state, record.version, record.note);
 }
 
 std::optional<Variables> marked_result(Core& core, const ProcessInstance& instance) {

@@ -29,10 +29,7 @@ const Value* field_of(const Variables& variables, const std::string& field) {
   if (const auto found = variables.find(field); found != variables.end()) return &found->second;
   const std::string tail = ".header." + field;
   for (const auto& [name, value] : variables) {
-    if (name.size() > tail.size() &&
-        text::same_letters(std::string_view(name).substr(name.size() - tail.size()), tail)) {
-      return &value;
-    }
+    if (text::ends_in(name, tail)) return &value;
   }
   return nullptr;
 }

@@ -13,11 +13,11 @@ Run::Run(Core& core, Terms terms, const persistence::TriggerRow& row, const Secr
       source, callbacks, terms_.owner != 0 ? Intake::IfFull::wait : Intake::IfFull::refuse, stop_.get_token());
   context_ = std::make_shared<Context>(
       Context::Setup{source, secrets, row.since, false, stop_, intake_,
-                     [on_change = std::move(on_change)](const Context::Status&) { on_change(); }});
+                     [on_change = std::move(on_change)](const Context::Status&) { on_change(); }, intake_->end});
 }
 
 Run::~Run() {
-  request_stop();
+  stop_.request_stop();
   try {
     if (is_started_) terms_.definition->trigger->stop();
   } catch (...) {

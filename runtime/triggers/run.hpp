@@ -6,7 +6,7 @@
 
 namespace sluice::runtime::triggers {
 
-/// A trigger from its start to its stop, on the supervisor's thread.
+/// A trigger from its start to its stop.
 class Run {
  public:
   /// What it was started for. When that changes, it is started anew.
@@ -27,8 +27,6 @@ class Run {
   const Terms& terms() const { return terms_; }
   /// Starts it if that is still to do, passes on what the row asks, and says how it is.
   Context::Status tend(const persistence::TriggerRow& row);
-  /// Lets several wind down at once.
-  void request_stop() { stop_.request_stop(); }
 
  private:
   Terms terms_;

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include "runtime/triggers/installed.hpp"
-
 namespace sluice::runtime::triggers {
 namespace {
 
@@ -38,9 +36,9 @@ std::map<std::string, std::string> address_conflicts(const std::map<std::string,
 
 }  // namespace
 
-std::shared_ptr<const Supervisor::Triggers> installed(Core& core) { return core.start_triggers->installed(); }
+std::shared_ptr<const Installed> installed(Core& core) { return core.start_triggers->installed(); }
 
-std::shared_ptr<const Supervisor::Triggers> Supervisor::installed() {
+std::shared_ptr<const Installed> Supervisor::installed() {
   const std::lock_guard lock(mutex_);
   return installed_;
 }
@@ -88,20 +86,29 @@ Supervisor::Rows Supervisor::declare(const Entries& entries, Key node) {
 }
 
 void Supervisor::end_runs(const std::function<bool(const std::string&, const Run&)>& is_over) {
-  for (auto& [name, run] : runs_) {
-    if (is_over(name, run)) run.request_stop();
+  const auto patience = Clock::now() + seconds(1);
+  std::vector<std::future<void>*> ending_now;
+  for (auto each = runs_.begin(); each != runs_.end();) {
+    const auto run = each++;
+    if (!is_over(run->first, run->second)) continue;
+    std::future<void>& ending = ending_[run->first];
+    ending = std::async(std::launch::async, [held = runs_.extract(run)]() mutable { held = {}; });
+    ending_now.push_back(&ending);
   }
-  std::erase_if(runs_, [&](const auto& each) { return is_over(each.first, each.second); });
+  for (const std::future<void>* each : ending_now) each->wait_until(patience);
+  std::erase_if(ending_,
+                [](const auto& each) { return each.second.wait_for(seconds(0)) == std::future_status::ready; });
 }
 
 void Supervisor::tend(const Entries& entries, const Rows& rows, Key node) {
   const auto conflicts = address_conflicts(entries, rows);
-  auto triggers = std::make_shared<Triggers>();
+  auto installed = std::make_shared<Installed>();
   std::map<std::string, Run::Terms> wanted;
   for (const auto& [name, entry] : entries) {
     const auto row = rows.find(name);
+    if (!entry.definition && !entry.description.address.empty()) installed->lacks_an_address = true;
     if (!entry.definition || row == rows.end() || conflicts.contains(name)) continue;
-    const bool runs_alone = triggers->emplace_back(entry.definition->trigger)->runs_on_one_node();
+    const bool runs_alone = installed->triggers.emplace_back(entry.definition->trigger)->runs_on_one_node();
     if (row->second.mode != TriggerRow::Mode::on || (runs_alone && row->second.owner != node)) continue;
     wanted[name] = {entry.definition, row->second.key, row->second.turn, runs_alone ? node : 0};
   }
@@ -112,7 +119,10 @@ void Supervisor::tend(const Entries& entries, const Rows& rows, Key node) {
   for (const auto& [name, row] : rows) {
     // The last error stays on show until there is another.
     TriggerRow::Status status{.error = row.status.error, .error_time = row.status.error_time};
-    if (const auto terms = wanted.find(name); terms != wanted.end()) {
+    if (ending_.contains(name)) {
+      status.state = StartTrigger::State::failing;
+      status.error = "its last run has yet to stop";
+    } else if (const auto terms = wanted.find(name); terms != wanted.end()) {
       if (!runs_.contains(name))
         runs_.try_emplace(name, core_, terms->second, row, secrets(), callbacks, [this] { wake(); });
       const TriggerRow::Status latest = runs_.at(name).tend(row);
@@ -127,7 +137,7 @@ void Supervisor::tend(const Entries& entries, const Rows& rows, Key node) {
     if (row.owner == node && status != row.status) store_.report(row.key, node, status);
   }
   const std::lock_guard lock(mutex_);
-  installed_ = std::move(triggers);
+  installed_ = std::move(installed);
 }
 
 bool Supervisor::try_round(bool runs) {
@@ -208,6 +218,7 @@ void Supervisor::shut_down() {
   if (!thread_.joinable()) return;
   thread_ = {};
   end_runs([](const std::string&, const Run&) { return true; });
+  ending_.clear();
   try {
     if (node_ != 0) store_.release_all(node_);
   } catch (const StorageError& error) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <condition_variable>
+#include <future>
 
+#include "runtime/triggers/installed.hpp"
 #include "runtime/triggers/inventory.hpp"
 #include "runtime/triggers/run.hpp"
 
@@ -24,8 +26,7 @@ class Supervisor {
 
   Secrets secrets();
   void set_secrets(Secrets secrets);
-  using Triggers = std::vector<std::shared_ptr<Trigger>>;
-  std::shared_ptr<const Triggers> installed();
+  std::shared_ptr<const Installed> installed();
 
   StartTriggers service;
   Inventory inventory;
@@ -51,13 +52,15 @@ class Supervisor {
   std::mutex life_;
   // Only a round uses these.
   std::map<std::string, Run> runs_;
+  /// Each stops on a thread of its own, so that one which hangs holds up only its own restart.
+  std::map<std::string, std::future<void>> ending_;
   engine::Key node_ = 0;
   std::string last_failure_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   Secrets secrets_;
-  std::shared_ptr<const Triggers> installed_ = std::make_shared<Triggers>();
+  std::shared_ptr<const Installed> installed_ = std::make_shared<Installed>();
   bool is_running_ = false;
   std::int64_t rounds_asked_ = 0;
   std::int64_t rounds_done_ = 0;

@@ -136,8 +136,14 @@ TEST_F(Files, AFileThatHasNotSettledWaitsThoughItsTimeIsOld) {
 
 TEST_F(Files, OnePollWaitsForAFileThatSettlesWithinTheInterval) {
   put(in_ / "a", "1");
-  std::string once_an_hour = xml("<maxpolls>1</maxpolls>", "PT0.5S");
+  std::string once_an_hour = xml("", "PT0.5S");
   run(once_an_hour.replace(once_an_hour.find(">20<"), 4, ">3600000<"));
+  EXPECT_THAT(await_files(1), ElementsAre("a=1"));
+}
+
+TEST_F(Files, TheLastPollWaitsForAFileToSettle) {
+  put(in_ / "a", "1");
+  run(xml("<maxpolls>1</maxpolls>", "PT0.5S"));
   EXPECT_THAT(await_files(1), ElementsAre("a=1"));
 }
 
@@ -281,6 +287,26 @@ TEST_F(Files, ADeletedFilesContentIsInAVariable) {
   EXPECT_TRUE(eventually([&] { return names_in(in_) == Words{"binary", "large"}; }));
 }
 
+TEST_F(Files, TextIsTheSameHoweverItWasSaved) {
+  put(in_ / "marked", "\xEF\xBB\xBFü");
+  put(in_ / "wide", std::string("\xFF\xFE\xFC\x00", 4));
+  put(in_ / "windows", "\xFC");
+  run(xml("<deletefile>true</deletefile><content>text</content><charset>windows-1252</charset>"));
+  for (const Variables& start : await_starts(3)) EXPECT_EQ(start.at("InputFileContent"), Value("ü"));
+  EXPECT_THAT(refusal_of(xml("<content>text</content><charset>runic</charset>")), HasSubstr("no charset 'runic'"));
+}
+
+TEST_F(Files, AMistypedFolderOrFilterIsShown) {
+  EXPECT_THAT(install(xml("<filefilter>.*\\.csv</filefilter>")).at(0).message, HasSubstr("regular expression"));
+  put(in_ / "north/a.txt", "1");
+  run(xml("<dir path='nroth'/><dir path='north' filefilter='*.csv;*.txt'/>"));
+  await_starts(1);
+  expect_error("nroth");
+  put(in_ / "north/b.txt", "2");
+  await_starts(2);
+  EXPECT_EQ(triggers().get("t").state, StartTrigger::State::failing);
+}
+
 class Moving : public Files {
  protected:
   std::string moving(const std::string& more = {}) const {
@@ -317,6 +343,24 @@ TEST_F(Moving, TheProcessFindsTheFileAndNothingIsOverwritten) {
   fs::rename(done_ / "a.csv", in_ / "a.csv");
   EXPECT_THAT(await_files(6), ElementsAre("a-2.csv=1", "a-3.csv=2", "a-4.csv=2", "caf\uFFFD=3",
                                           testing::StartsWith("a.csv="), "a.csv=earlier"));
+}
+
+TEST_F(Moving, EqualFilesFromTwoFoldersEachGetACopy) {
+  put(in_ / "x/a", "1");
+  put(in_ / "y/a", "1");
+  fs::last_write_time(in_ / "y/a", fs::last_write_time(in_ / "x/a"));
+  run(xml(fmt::format("<dir path='x' moveto='{0}'/><dir path='y' moveto='{0}'/>", done_.native())));
+  EXPECT_THAT(await_files(2), UnorderedElementsAre("a=1", "a-2=1"));
+}
+
+TEST_F(Moving, NothingIsCopiedWhileTheCapHoldsItBack) {
+  put(in_ / "a", "1");
+  put(in_ / "b", "2");
+  install(moving("<maxrunning>1</maxrunning>"));
+  triggers().start();
+  ASSERT_TRUE(eventually([&] { return triggers().get("t").state == StartTrigger::State::full; }));
+  triggers().shut_down();
+  EXPECT_EQ(names_in(done_).size(), 1);
 }
 
 TEST_F(Moving, SubfoldersAreKeptAndTheTargetIsNotWatched) {

@@ -126,6 +126,17 @@ TEST_F(Ftp, AListingThatChangesItsDateFormatStartsNothing) {
   EXPECT_EQ(commands("RETR"), 1);
 }
 
+TEST_F(Ftp, AFolderThatIsEmptyForAWhileForgetsNothing) {
+  serve_ftp("none");
+  put(remote_ / "a", "1");
+  poll_to_end();
+  fs::rename(remote_ / "a", folder_ / "a");
+  poll_to_end();
+  fs::rename(folder_ / "a", remote_ / "a");
+  poll_to_end();
+  EXPECT_EQ(instances(), 1);
+}
+
 TEST_F(Ftp, OldFilesCostNothingBeyondTheListing) {
   serve_ftp("none");
   put(remote_ / "a", "1");
@@ -168,7 +179,7 @@ TEST_F(Ftp, NothingIsDeletedBeforeItsDownloadAndItsStartAreStored) {
   put(remote_ / "b", "2");
   install(xml(deleting + std::string("<maxrunning>1</maxrunning>"), "PT0S"));
   triggers().start();
-  ASSERT_TRUE(eventually([&] { return fs::exists(local_ / "b"); }));
+  ASSERT_TRUE(eventually([&] { return triggers().get("t").state == StartTrigger::State::full; }));
   engine_.reset();
   EXPECT_THAT(names_in(remote_), ElementsAre("b"));
 
@@ -269,13 +280,16 @@ TEST_F(Ftp, SftpVerifiesTheHostKey) {
   put(remote_ / "a", "1");
   ASSERT_EQ(::mkfifo((remote_ / "fifo").c_str(), 0600), 0);
   put(folder_ / "strangers", "");
-  for (const std::string& wrong :
-       {"<fingerprint>SHA256:" + std::string(43, 'A') + "</fingerprint>",
-        "<knownhosts>" + folder_ / "strangers</knownhosts>", "<knownhosts>" + folder_ / "absent</knownhosts>"}) {
+  for (const std::string& wrong : {"<fingerprint>SHA256:" + std::string(43, 'A') + "</fingerprint>",
+                                   "<knownhosts>" + folder_ / "strangers</knownhosts>"}) {
     login_ = key_ + wrong;
     install(xml());
     EXPECT_THAT([&] { triggers().simulate("t"); }, testing::ThrowsMessage<StepFailed>(HasSubstr("host key"))) << wrong;
   }
+  login_ = key_ + "<knownhosts>" + folder_ / "absent</knownhosts>";
+  install(xml());
+  EXPECT_THAT([&] { triggers().simulate("t"); },
+              testing::ThrowsMessage<StepFailed>(HasSubstr("absent': No such file")));
   login_ = key_ + "<fingerprint>" + read_file(folder_ / "fingerprint") + "</fingerprint>";
   where_ = port_ + "<remotedir>out box</remotedir>";
   poll_to_end(deleting);
@@ -304,7 +318,7 @@ TEST_F(Ftp, RefusesSettingsThatCannotBeSafeOrCannotWork) {
   EXPECT_THAT(refusal_of(xml("<mode>fast</mode>")), HasSubstr("not 'fast'"));
   EXPECT_THAT(refusal_of(trigger_xml("ftp", "<host>127.0.0.1</host>")), HasSubstr("needs <localdir>"));
   EXPECT_THAT(refusal_of(trigger_xml("ftp", "<host>ada:word@127.0.0.1</host><localdir>x</localdir>")),
-              HasSubstr("only a name or an address"));
+              HasSubstr("a name or an address"));
 }
 
 }  // namespace

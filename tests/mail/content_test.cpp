@@ -129,7 +129,7 @@ TEST_F(MailContent, ARetryNeitherRepeatsNorOverwritesAttachments) {
   // As a crash in the second attachment leaves it, and with a stranger's file in the place of the third.
   fs::remove(folder_ / "files");
   fs::create_directories(folder);
-  for (const auto& [name, content] : Elements{{"a.txt", "one"}, {".half.part", "t"}, {"c.txt", "other"}})
+  for (const auto& [name, content] : Elements{{"a.txt", "one"}, {".sluice-half.part", "t"}, {"c.txt", "other"}})
     std::ofstream(folder / name) << content;
   triggers_.start();
   await_starts(1);

@@ -24,6 +24,11 @@ class InTheClear : public MailTest, public testing::WithParamInterface<std::stri
   bool is_imap() const { return GetParam() == "imap"; }
 };
 
+class PlainImap : public MailTest {
+ protected:
+  PlainImap() : MailTest("imap", "ssl=no") { usual_["allowplaintext"] = "true"; }
+};
+
 const auto named = [](const auto& info) { return info.param; };
 INSTANTIATE_TEST_SUITE_P(Mail, EachProtocol, testing::Values("imap", "imaps", "pop3", "pop3s"), named);
 INSTANTIATE_TEST_SUITE_P(Mail, InTheClear, testing::Values("imap", "pop3"), named);
@@ -226,6 +231,25 @@ TEST_F(Imap, MovesFromOneFolderToAnother) {
   await_poll();
   EXPECT_THAT(subjects(), ElementsAre("a"));
   EXPECT_EQ(count("ALL", "Done"), 1);
+}
+
+TEST_F(Imap, MailsThatCannotBeMovedHoldUpNoOther) {
+  for (const char* subject : {"1", "2", "3"}) dovecot_.deliver(mail(subject));
+  run({{"moveto", "~/../no*such%folder"}, {"maxmessages", "1"}});
+  await_starts(3);
+  await_failure("MOVE");
+  EXPECT_EQ(count("ALL"), 3);
+}
+
+TEST_F(PlainImap, AMailAtWhichTheServerKeepsBreakingOffIsSetAside) {
+  for (const char* subject : {"1", "2", "3"}) dovecot_.deliver(mail(subject));
+  relay_.hang_up_at("UID FETCH 2 ");
+  run();
+  await_starts(1);
+  // Asking for a poll cuts the back-off short.
+  ASSERT_TRUE(eventually([&] { return triggers_.fire("t") || starts() == 2; }));
+  EXPECT_THAT(subjects(), ElementsAre("1", "3"));
+  EXPECT_EQ(set_aside().size(), 1);
 }
 
 TEST_F(Imap, DeletesNothingThatOthersHaveFlagged) {

@@ -1,4 +1,6 @@
 // Trigger files: their format, the watched folder and deployments.
+#include <sluice/webhook.hpp>
+
 #include "triggered.hpp"
 
 namespace sluice::test {
@@ -129,7 +131,7 @@ TEST_F(TriggerFiles, OneThatComesBackRemembersItsEventsAndItsPause) {
   triggers.pause("t");
   std::filesystem::remove(folder / "t.xml");
   triggers.start();
-  EXPECT_THAT(names(), IsEmpty());
+  ASSERT_TRUE(eventually([&] { return names().empty(); }));
   write("other.trigger", trigger_xml("manual"));
   ASSERT_TRUE(becomes(State::paused));
   EXPECT_TRUE(triggers.fire("t", {.idempotency_key = "k"}).value().is_repeat);
@@ -149,6 +151,27 @@ TEST(Nodes, ATriggerThatNoProgramHasAnyMoreIsOfflineUntilItIsRemoved) {
   EXPECT_EQ(other.start_triggers().get("t").state, State::offline);
   other.start_triggers().remove("t");
   EXPECT_THAT(other.start_triggers().list(), IsEmpty());
+}
+
+TEST(Nodes, ARestartKeepsWhoseNameItIsAndAsksSendersToWaitForABrokenWebhook) {
+  const TempFolder folder;
+  const TestDatabase database(folder / "test.db");
+  const auto restart = [&] {
+    auto engine = std::make_unique<Engine>(Options{.database = database.location(), .log = [](const LogEntry&) {}});
+    engine->start_triggers().watch(folder.path());
+    engine->start_triggers().start();
+    return engine;
+  };
+  std::ofstream(folder / "t.xml") << trigger_xml("webhook",
+                                                 "<processid>p</processid><token>a-long-enough-token</token>");
+  restart();
+  std::ofstream(folder / "t - Copy.xml") << trigger_xml("manual");
+  EXPECT_EQ(restart()->start_triggers().get("t").kind, "webhook");
+  std::filesystem::remove(folder / "t - Copy.xml");
+  std::ofstream(folder / "t.xml") << "<trigger>";
+  const auto engine = restart();
+  EXPECT_EQ(engine->start_triggers().get("t").state, State::error);
+  EXPECT_EQ(engine->start_triggers().receive({.target = "/connectors/t"}).status, 503);
 }
 
 TEST_F(Deployed, TheLatestDeploymentOfANameRunsUntilItIsDeleted) {

@@ -1,4 +1,6 @@
 // Polling, schedules, an operator's control, and several nodes.
+#include <sluice/repairs.hpp>
+
 #include "triggered.hpp"
 
 namespace sluice::test {
@@ -70,6 +72,36 @@ TEST_F(Polling, TheCapHoldsTheSourceBack) {
   EXPECT_TRUE(starts(3));
 }
 
+TEST_F(Polling, TheEndOfItsRunningTimeAlsoEndsABacklog) {
+  triggers.add_kind(Scripted::kind(submits(5)));
+  install("scripted", "<maxrunning>2</maxrunning><maxruntime>PT1H</maxruntime>");
+  triggers.start();
+  ASSERT_TRUE(becomes(State::full));
+  engine.advance(1h);
+  trigger("wait");
+  ASSERT_TRUE(becomes(State::finished));
+  EXPECT_EQ(started(), 2);
+}
+
+TEST_F(Polling, OneThatHangsHoldsUpNoOther) {
+  std::atomic<bool> hangs = true;
+  triggers.add_kind(Scripted::kind([&](TriggerContext&) {
+    ++polls;
+    while (hangs) std::this_thread::sleep_for(2ms);
+  }));
+  install("scripted");
+  triggers.start();
+  EXPECT_TRUE(eventually([&] { return polls == 1; }));
+  triggers.resume("t");
+  triggers.install({.name = "other", .kind = "manual", .process_key = "p"});
+  EXPECT_TRUE(becomes(State::running, "other"));
+  EXPECT_TRUE(becomes(State::failing));
+  EXPECT_EQ(polls, 1);
+  hangs = false;
+  EXPECT_TRUE(becomes(State::running));
+  triggers.shut_down();
+}
+
 TEST_F(Control, TheCheckpointCommitsWithItsEventAndOutlivesARestart) {
   triggers.add_kind(Scripted::kind([](TriggerContext& context) {
     const std::string next = context.checkpoint().value_or("") + 'x';
@@ -105,7 +137,8 @@ TEST_F(Control, NothingStartsOnceAPauseHasReturned) {
 
 TEST_F(Control, AGracefulStopLetsInstancesFinishAndAnImmediateOneCancelsOnlyItsOwn) {
   manual()->submit_all({{}, {}});
-  EXPECT_EQ(triggers.stop("t"), 0U);
+  EXPECT_EQ(triggers.as("ops").stop("t"), 0U);
+  EXPECT_EQ(engine.repairs().audit().where("user", "ops").single().action, "stop-trigger");
   EXPECT_EQ(triggers.get("t").state, State::stopping);
   trigger("wait");
   const Id other = runtime.start("p").id;
@@ -206,6 +239,19 @@ TEST_F(Schedules, QueuedFiringsRunOneAfterAnother) {
   EXPECT_EQ(fired(), "123");
 }
 
+TEST_F(Schedules, TheQueueOutlivesARestart) {
+  begin("<overlap>queue</overlap><downtime>skip</downtime>");
+  engine.advance(3h);
+  ASSERT_TRUE(becomes(State::full));
+  be_down_for(2h);
+  for (int count = 1; count <= 3; ++count) {
+    ASSERT_TRUE(starts(count));
+    trigger("wait");
+  }
+  ASSERT_TRUE(waits_for("06:00"));
+  EXPECT_EQ(fired(), "123");
+}
+
 TEST_F(Schedules, AfterDowntimeOnlyTheLatestIsMadeUpFor) {
   begin("");
   be_down_for(3h + 30min);
@@ -237,6 +283,24 @@ TEST_F(Schedules, NeitherAStopNorAnEditedScheduleHasMissedAnything) {
   triggers.start();
   ASSERT_TRUE(waits_for("03:40"));
   EXPECT_EQ(fired(), "");
+}
+
+TEST(Nodes, ARestartWithABrokenFileForgetsNoMissedFiring) {
+  const TempFolder folder;
+  const TestDatabase database(folder / "test.db");
+  const std::string good =
+      trigger_xml("time", "<processid>p</processid><timezone>UTC</timezone><crontabentry>@hourly</crontabentry>");
+  const auto run = [&](const std::string& file, Duration later, const auto& is_done) {
+    std::ofstream(folder / "t.xml") << file;
+    TestEngine engine({.database = database.location()});
+    engine.advance(later);
+    engine.start_triggers().watch(folder.path());
+    engine.start_triggers().start();
+    EXPECT_TRUE(eventually([&] { return is_done(engine.start_triggers()); }));
+  };
+  run(good, {}, [](StartTriggers& triggers) { return triggers.get("t").next_time.has_value(); });
+  run("<trigger>", 90min, [](StartTriggers& triggers) { return triggers.get("t").state == State::error; });
+  run(good, 100min, [](StartTriggers& triggers) { return triggers.requests().count() == 1; });
 }
 
 TEST(Nodes, OneAtATimePollsAndAnotherTakesOverWhereItLeftOff) {

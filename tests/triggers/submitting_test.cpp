@@ -104,7 +104,7 @@ TEST_F(Submitting, AnUnreadableEventStaysAtItsSourceUntilItIsRetried) {
   record.problem.clear();
   EXPECT_TRUE(submitter->submit(record).is_repeat);
   EXPECT_EQ(acknowledged, 0);
-  triggers.retry(first.id);
+  EXPECT_EQ(triggers.retry(first.id).status, Status::read_again);
   EXPECT_EQ(submitter->submit(record).status, Status::running);
   EXPECT_EQ(acknowledged, 1);
 }
@@ -198,6 +198,14 @@ TEST_F(Submitting, AnEventCanResumeAWaitingInstanceOrWaitForIt) {
   EXPECT_EQ(requests[3].status, Status::set_aside);
   EXPECT_TRUE(runtime.start("p", {.business_key = "B"}).ended());
   EXPECT_EQ(runtime.instances().count(), 0);
+}
+
+TEST_F(Submitting, AMessageThatNobodyTookIsShownAsExpired) {
+  const Id id = manual("<message name='paid' timetolive='PT5S'/><businesskey>A</businesskey>")->submit({}).id;
+  EXPECT_EQ(triggers.request(id).status, Status::buffered);
+  engine.advance(6s);
+  engine.run_jobs();
+  EXPECT_EQ(triggers.request(id).status, Status::expired);
 }
 
 TEST_F(Submitting, TheRuleWithTheLongestMatchFromTheStartChoosesTheProcess) {

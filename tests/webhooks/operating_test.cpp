@@ -177,7 +177,7 @@ TEST_F(TriggerCommands, ValidatesAndDeploysTriggerFilesWhereverTheyAre) {
   EXPECT_THAT(column(json({"start-trigger", "simulate", "nightly", "--limit", "2"})["data"], "processKey"),
               ElementsAre("p", "p"));
   EXPECT_EQ(json({"instance", "list"})["total"], 0);
-  EXPECT_THAT(run({"start-trigger", "remove", "nightly"}).err, HasSubstr("where it comes from: deployment"));
+  EXPECT_THAT(run({"start-trigger", "remove", "nightly"}).err, HasSubstr("what it comes from: deployment"));
 }
 
 TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {

@@ -235,10 +235,12 @@ void add_state_commands(CLI::App& app, Arguments& arguments) {
 
 }  // namespace
 
-Repairs repairs_of(Engine& engine) {
+std::string system_user() {
   const passwd* account = ::getpwuid(::geteuid());  // NOLINT(concurrency-mt-unsafe): only one thread asks
-  return engine.repairs().as(account != nullptr ? account->pw_name : fmt::format("uid {}", ::geteuid()));
+  return account != nullptr ? account->pw_name : fmt::format("uid {}", ::geteuid());
 }
+
+Repairs repairs_of(Engine& engine) { return engine.repairs().as(system_user()); }
 
 void add_repair_commands(CLI::App& app, Arguments& arguments) {
   Grammar(app, arguments, "resend", "Send a triggerable task's request again, or restore a deleted job", resend)

@@ -8,6 +8,7 @@
 namespace sluice::cli {
 
 /// The audit trail names the user of the operating system.
+std::string system_user();
 Repairs repairs_of(Engine& engine);
 
 // instances.cpp

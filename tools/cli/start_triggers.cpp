@@ -6,6 +6,7 @@
 
 #include "configuration.hpp"
 #include "grammar.hpp"
+#include "repairs.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 #include "variables.hpp"
@@ -115,20 +116,20 @@ void print_change(const Arguments& arguments, Engine& engine, std::string_view d
 
 void pause_trigger(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
-  engine.start_triggers().pause(arguments.target);
+  engine.start_triggers().as(system_user()).pause(arguments.target);
   print_change(arguments, engine, "Paused");
 }
 
 void resume_trigger(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
-  engine.start_triggers().resume(arguments.target);
+  engine.start_triggers().as(system_user()).resume(arguments.target);
   print_change(arguments, engine, "Resumed");
 }
 
 void stop_trigger(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
   const StopMode mode = arguments.immediate ? StopMode::immediate : StopMode::graceful;
-  print_change(arguments, engine, "Stopped", engine.start_triggers().stop(arguments.target, mode));
+  print_change(arguments, engine, "Stopped", engine.start_triggers().as(system_user()).stop(arguments.target, mode));
 }
 
 void remove_trigger(const Arguments& arguments) {
@@ -238,7 +239,7 @@ Report report_on(const std::vector<StartRequest>& requests, const Arguments& arg
 void retry_requests(const Arguments& arguments) {
   check_selection(arguments);
   Engine engine = open_engine(arguments);
-  StartTriggers& triggers = with_kinds(engine, arguments);
+  StartTriggers triggers = with_kinds(engine, arguments).as(system_user());
   auto requests = select_set_aside(triggers, arguments);
   if (!arguments.dry_run) {
     for (StartRequest& request : requests) request = triggers.retry(request.id);
@@ -254,7 +255,7 @@ void discard_requests(const Arguments& arguments) {
   auto requests = select_set_aside(engine.start_triggers(), arguments);
   if (!arguments.dry_run) {
     for (StartRequest& request : requests) {
-      engine.start_triggers().discard(request.id);
+      engine.start_triggers().as(system_user()).discard(request.id);
       request.status = StartRequest::Status::discarded;
     }
   }

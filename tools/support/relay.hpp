@@ -58,6 +58,11 @@ class Relay {
     const std::lock_guard lock(mutex_);
     fatal_ = std::move(bytes);
   }
+  /// Each connection on which the client sends these bytes is closed.
+  void hang_up_at(std::string bytes) {
+    const std::lock_guard lock(mutex_);
+    last_words_ = std::move(bytes);
+  }
   bool has_frozen() const {
     const std::lock_guard lock(mutex_);
     return fatal_.empty();
@@ -116,6 +121,7 @@ class Relay {
     } else if (!link.is_frozen) {
       link.session.sent.append(bytes.data(), size);
       const std::lock_guard lock(mutex_);
+      if (!last_words_.empty() && link.session.sent.find(last_words_) != std::string::npos) return false;
       link.is_frozen = !fatal_.empty() && std::string_view(bytes.data(), size).find(fatal_) != std::string::npos;
       if (link.is_frozen) fatal_.clear();
     }
@@ -138,6 +144,7 @@ class Relay {
   mutable std::mutex mutex_;
   std::vector<Session> sessions_;
   std::string fatal_;
+  std::string last_words_;
 
   std::thread thread_;
 };

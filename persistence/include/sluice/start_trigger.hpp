@@ -71,6 +71,10 @@ struct StartRequest {
     buffered,
     /// By an operator, after it was set aside.
     discarded,
+    /// It could not be read, and has been retried. When its trigger reads it anew, that is another request.
+    read_again,
+    /// As a message that found no subscriber in its time, for as long as that message is listed.
+    expired,
   };
 
   Id id;

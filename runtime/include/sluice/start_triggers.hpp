@@ -73,6 +73,9 @@ class StartTriggers {
  public:
   explicit StartTriggers(runtime::Core& core) : core_(core) {}
 
+  /// The same service, with this name in the audit trail of what operators do.
+  [[nodiscard]] StartTriggers as(std::string user) const;
+
   // Setting up.
 
   /// An id that is taken is a Conflict. Every engine has `manual`, `time`, `file` and `webhook`.
@@ -103,7 +106,7 @@ class StartTriggers {
   /// It takes no event from the moment this returns until it is resumed, on any node and through restarts. A schedule
   /// treats the pause as downtime.
   void pause(const std::string& name);
-  /// As `pause`, but nothing is made up for afterwards. Returns how many instances it cancelled.
+  /// As `pause`, but a schedule makes up for nothing afterwards. Returns how many instances it cancelled.
   std::size_t stop(const std::string& name, StopMode mode = StopMode::graceful);
   /// After a pause or a stop. It also gives a trigger that has finished or is failing a new start.
   void resume(const std::string& name);
@@ -127,13 +130,16 @@ class StartTriggers {
   /// With its result or variables.
   StartRequest request(const Id& request_id);
   /// Offers an event that was set aside again, to the trigger as it is now. The answer says if it is still set aside.
-  /// One that could not be read is discarded, and read from its source anew.
+  /// One that could not be read becomes `read_again`.
   StartRequest retry(const Id& request_id);
   /// Drops an event that was set aside. It stays known, so its source cannot bring it back.
   void discard(const Id& request_id);
 
  private:
+  void audit(const std::string& action, const std::string& target, const std::string& detail = {});
+
   runtime::Core& core_;
+  std::string user_;
 };
 
 }  // namespace sluice

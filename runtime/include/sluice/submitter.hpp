@@ -65,7 +65,8 @@ class Submitter {
   using Callback = std::function<void(const StartRequest&)>;
   virtual ~Submitter() = default;
 
-  /// Returns once the event is on disk. It waits for no handler of a new instance: those are left to the executor.
+  /// Returns once the event is on disk. A new instance's handlers are left to the executor, but for the listeners of
+  /// the process itself.
   StartRequest submit(TriggerRecord record);
   /// In their order, with shared commits. If an `acknowledge` throws, the others are still called.
   virtual std::vector<StartRequest> submit_all(std::vector<TriggerRecord> records) = 0;
@@ -79,6 +80,8 @@ class Submitter {
   virtual StartRequest status(const Id& request_id) = 0;
   /// How many more instances its cap allows now.
   virtual std::int64_t room() = 0;
+  /// Returns the room once there is some, or throws as a submission would. Call it before costly preparations.
+  virtual std::int64_t await_room() { return room(); }
 };
 
 }  // namespace sluice

@@ -2,6 +2,7 @@
 // `engine.start_triggers().add_kind`.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -65,6 +66,8 @@ class TriggerContext {
   /// By process time, and by real time. They return false, at once, if it is to stop.
   virtual bool sleep_until(Time time) = 0;
   virtual bool sleep_for(Duration duration) = 0;
+  /// From then on, its submitter throws TriggerStopped.
+  virtual void take_events_until(Time end) = 0;
   /// True once for each time that an operator has asked for a poll.
   virtual bool is_poll_asked() = 0;
 
@@ -160,7 +163,12 @@ class PollingTrigger : public EventTrigger {
   /// Called after the last poll before a stop, a failure or a wait for the schedule. Drop connections and whatever has
   /// been remembered in memory: another node may poll before this one does again.
   virtual void rest() {}
-  Duration interval() const { return interval_; }
+  /// How long this poll may wait for something that is not quite ready: the interval, but a minute if it is the last.
+  Duration time_to_wait() const {
+    return is_last_poll_ ? std::max<Duration>(interval_, std::chrono::minutes(1)) : interval_;
+  }
+  /// For a poll that has gone on past a fault. The trigger shows as failing until a poll has none, and keeps its pace.
+  void report_trouble(std::string error) { trouble_ = std::move(error); }
 
  private:
   void listen(TriggerContext& context) final;
@@ -170,6 +178,8 @@ class PollingTrigger : public EventTrigger {
   std::int64_t max_polls_;
   Duration max_time_;
   std::shared_ptr<const runtime::triggers::Timetable> activations_;
+  bool is_last_poll_ = false;
+  std::string trouble_;
 };
 
 /// Fires on a schedule. It reads `crontabentry`, `timezone`, `startdate`, `enddate`, `overlap` and `downtime`, and it

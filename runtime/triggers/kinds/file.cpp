@@ -26,9 +26,9 @@ struct FileSettings {
 };
 
 /// What a trigger knows from its first poll until it rests.
-class Intake {
+class Collector {
  public:
-  Intake(TriggerContext& context, const FileSettings& settings)
+  Collector(TriggerContext& context, const FileSettings& settings)
       : context_(context),
         settings_(settings),
         ledger_(context),
@@ -37,18 +37,21 @@ class Intake {
     for (const std::string& target : settings.folders.targets()) DurableFile::sweep(target);
   }
 
-  void poll(Duration interval) {
-    if (context_.is_simulation()) return take(Steady::time_point::max());
+  /// Returns what it had to go on past, if anything.
+  std::string poll(Duration time_to_wait) {
+    if (context_.is_simulation()) {
+      take(Steady::time_point::max());
+      return watcher_.trouble();
+    }
     retries_.run_if_due([&] {
       removal_error_.clear();
       remove({ledger_.owing().begin(), ledger_.owing().end()});
     });
     take({});
     // A long interval should not be added to a short settling time.
-    const auto due = watcher_.last_due(Steady::now() + interval);
-    if (due && wait_until(*due, context_.stop_token())) take({});
-    const std::string trouble = removal_error_.empty() ? watcher_.trouble() : removal_error_;
-    if (!trouble.empty()) context_.report_failure(trouble);
+    const auto due = watcher_.last_due(Steady::now() + time_to_wait);
+    if (due && context_.sleep_for(time_until(*due))) take({});
+    return removal_error_.empty() ? watcher_.trouble() : removal_error_;
   }
 
  private:
@@ -91,20 +94,20 @@ class FileTrigger : public PollingTrigger {
 
  private:
   void poll(TriggerContext& context) override {
-    if (!intake_) intake_.emplace(context, settings_);
-    intake_->poll(interval());
+    if (!collector_) collector_.emplace(context, settings_);
+    report_trouble(collector_->poll(time_to_wait()));
   }
-  void rest() override { intake_.reset(); }
+  void rest() override { collector_.reset(); }
 
   FileSettings settings_;
-  std::optional<Intake> intake_;
+  std::optional<Collector> collector_;
 };
 
 }  // namespace
 
 TriggerKind file_kind() {
   return trigger_kind<FileTrigger>(
-      "file", {"rootdir", "dir", "filefilter", "recursive", "settle", "moveto", "deletefile", "content"});
+      "file", {"rootdir", "dir", "filefilter", "recursive", "settle", "moveto", "deletefile", "content", "charset"});
 }
 
 }  // namespace sluice::runtime::triggers

@@ -204,11 +204,12 @@ namespace sluice {
 
 WebhookReply StartTriggers::receive(const WebhookRequest& request) {
   namespace webhook = runtime::triggers::webhook;
+  const auto installed = runtime::triggers::installed(core_);
   try {
-    const auto triggers = runtime::triggers::installed(core_);
-    return webhook::route(*triggers, request);
+    return webhook::route(installed->triggers, request);
   } catch (const webhook::Refusal& refusal) {
-    return webhook::refuse(refusal);
+    // It may be for the one whose file is broken, and many senders give up at a 404.
+    return webhook::refuse(refusal.status == 404 && installed->lacks_an_address ? webhook::unavailable() : refusal);
   } catch (const TriggerFull&) {
     return webhook::refuse({429, "this webhook has as many running instances as it may; send it again later"});
   } catch (const TriggerStopped&) {

@@ -6,22 +6,17 @@
 #include <utility>
 
 namespace sluice::runtime::triggers {
-namespace {
 
-std::string required_secret(const TriggerSettings& settings, std::string_view name) {
-  std::string text = settings.secret(name);
-  if (text.empty()) settings.required(name);
-  return text;
-}
-
-}  // namespace
-
-Account::Account(const TriggerSettings& settings, const Protocol& protocol, NetworkOptions rules)
+Account::Account(const TriggerSettings& settings, const Protocol& protocol, NetworkOptions rules, Login login)
     : host(settings.required("host")),
-      user(required_secret(settings, "user")),
-      password(required_secret(settings, "password")),
+      user(settings.secret("user")),
+      password(settings.secret("password")),
       allows_plaintext(settings.flag("allowplaintext")),
       network(std::move(rules)) {
+  if (login == Login::required) {
+    settings.required("user");
+    settings.required("password");
+  }
   network.proxy.clear();
   if (settings.has("cafile")) network.ca_file = settings.path("cafile");
   limits.timeout = limits.connect_timeout = settings.duration("timeout", limits.timeout);
@@ -46,6 +41,21 @@ std::vector<std::string> Account::elements_with(std::vector<std::string> others)
   return others;
 }
 
-void Account::fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", address, printable(cause, 500))); }
+std::string Account::explain(const http::TransferFailed& failure) const {
+  switch (failure.code) {
+    case CURLE_PEER_FAILED_VERIFICATION:
+      return "the server's certificate is not trusted for this host; name its issuer's in <cafile>";
+    case CURLE_SSL_CACERT_BADFILE:
+      return fmt::format("cannot read certificates from '{}'", network.ca_file);
+    case CURLE_SSL_CONNECT_ERROR:
+      return "the TLS handshake failed; check that <protocol> and <port> go together";
+    default:
+      return failure.what();
+  }
+}
+
+void Account::fail(std::string_view cause) const {
+  throw Refusal(fmt::format("{}: {}", address, printable(cause, 500)));
+}
 
 }  // namespace sluice::runtime::triggers

@@ -1,4 +1,4 @@
-// What the mail and queue kinds share: where the server is, how to log in, and a connection to it.
+// What the network kinds share: where the server is, how to log in, and a connection to it.
 #pragma once
 
 #include <sluice/trigger_kind.hpp>
@@ -10,6 +10,11 @@
 
 namespace sluice::runtime::triggers {
 
+/// The server has said no, or cannot be used.
+struct Refusal : Error {
+  using Error::Error;
+};
+
 /// The settings `host`, `port`, `user`, `password`, `cafile`, `allowplaintext` and `timeout`.
 struct Account {
   struct Protocol {
@@ -19,13 +24,17 @@ struct Account {
     std::string_view scheme = name;
   };
 
-  Account(const TriggerSettings& settings, const Protocol& protocol, NetworkOptions rules);
+  enum class Login : std::uint8_t { required, optional };
+  Account(const TriggerSettings& settings, const Protocol& protocol, NetworkOptions rules,
+          Login login = Login::required);
 
   /// Those, and `others`.
   static std::vector<std::string> elements_with(std::vector<std::string> others);
 
-  /// Throws an Error that names the server. `cause` may be the server's own words.
+  /// Throws a Refusal that names the server. `cause` may be the server's own words.
   [[noreturn]] void fail(std::string_view cause) const;
+  /// In the words of the trigger's file.
+  std::string explain(const http::TransferFailed& failure) const;
 
   std::string host;
   /// "PROTOCOL://HOST:PORT"

@@ -42,8 +42,8 @@ Batch::Batch(TriggerContext& context, const Folders& folders, Ledger& ledger, Wa
       folders_(folders),
       ledger_(ledger),
       watcher_(watcher),
-      content_(content),
-      most_items_(std::clamp<std::int64_t>(context.submitter().room(), 1, max_items)) {}
+      content_(std::move(content)),
+      most_items_(std::min(context.submitter().await_room(), max_items)) {}
 
 bool Batch::is_full() const { return std::ssize(items_) >= most_items_ || bytes_ >= Reading::max_content_bytes; }
 
@@ -74,7 +74,8 @@ void Batch::read(const Arrival& arrival) {
 
   Item item{.arrival = arrival, .place = place_of(arrival)};
   if (!arrival.rule->move_to.empty() && !context_.is_simulation()) {
-    item.copy = std::make_unique<DurableFile>(item.place.parent_path());
+    // Private, until it is given the mode of the original.
+    item.copy = std::make_unique<DurableFile>(item.place.parent_path(), S_IRUSR | S_IWUSR);
   }
   item.reading = Reading(content_, item.copy.get());
   item.reading.add_file(file, arrival.path, context_.stop_token());
@@ -106,8 +107,9 @@ void Batch::place_copies() {
     });
   };
   for_each_copy([](Item& item) { item.copy->sync(); });
-  for_each_copy([](Item& item) {
-    item.place = place_copy(*item.copy, item.place.filename(), item.reading, item.arrival.stamp.changed);
+  for_each_copy([&](Item& item) {
+    item.place =
+        place_copy(*item.copy, item.place.filename(), item.reading, item.arrival.stamp.changed, ledger_.opened);
   });
   std::set<fs::path> synced;
   for_each_copy([&](Item& item) {

@@ -17,7 +17,7 @@ std::string normal(const fs::path& path) {
 
 /// Reads what the trigger and a `<dir>` both may say: one in elements, and the other, with `at`, in attributes.
 void read_options(const TriggerSettings& settings, const std::string& at, FolderRule& rule) {
-  if (settings.has(at + "filefilter")) rule.filter = NameFilter(settings.text(at + "filefilter"));
+  if (settings.has(at + "filefilter")) rule.filter = NameFilter::read(settings, at + "filefilter");
   rule.is_recursive = settings.flag(at + "recursive", rule.is_recursive);
   if (settings.has(at + "moveto")) rule.move_to = normal(settings.path(at + "moveto"));
   if (rule.deletes && settings.has(at + "moveto")) {

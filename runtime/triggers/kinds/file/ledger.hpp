@@ -26,6 +26,9 @@ class Ledger {
 
   explicit Ledger(TriggerContext& context);
 
+  /// By the clock of files' times.
+  const std::chrono::nanoseconds opened = std::chrono::system_clock::now().time_since_epoch();
+
   /// Of a file that was taken; null if there is none.
   const Entry* taken(const std::string& path) const;
   /// True if the file has been taken or set aside with this stamp.

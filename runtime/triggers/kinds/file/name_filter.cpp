@@ -16,9 +16,7 @@ constexpr auto unfinished_prefixes = std::to_array<std::string_view>({".", "~$"}
 constexpr auto unfinished_suffixes =
     std::to_array<std::string_view>({".part", ".partial", ".filepart", ".crdownload", ".tmp", ".temp", ".swp", "~"});
 
-bool ends_in(std::string_view name, std::string_view suffix) {
-  return name.size() >= suffix.size() && text::same_letters(name.substr(name.size() - suffix.size()), suffix);
-}
+using text::ends_in;
 
 bool passes_over(std::string_view pattern, std::string_view name) {
   const auto begins = [&](std::string_view mark) { return name.starts_with(mark) && !pattern.starts_with(mark); };
@@ -29,10 +27,21 @@ bool passes_over(std::string_view pattern, std::string_view name) {
 }  // namespace
 
 NameFilter::NameFilter(std::string_view patterns) : whole_(patterns) {
-  for (const std::string_view piece : text::split(patterns, ',')) {
+  std::string separated(patterns);
+  std::ranges::replace(separated, ';', ',');
+  for (const std::string_view piece : text::split(separated, ',')) {
     if (const std::string_view pattern = text::trim(piece); !pattern.empty()) patterns_.emplace_back(pattern);
   }
   if (patterns_.empty()) patterns_.emplace_back("*");
+}
+
+NameFilter NameFilter::read(const TriggerSettings& settings, std::string_view name) {
+  const std::string patterns = settings.text(name);
+  if (patterns.find("\\.") != std::string::npos || patterns.ends_with('$')) {
+    settings.warning(name,
+                     "this looks like a regular expression, but a filter is shell patterns, such as *.csv, *.txt");
+  }
+  return NameFilter(patterns);
 }
 
 bool NameFilter::matches(const std::string& name) const {

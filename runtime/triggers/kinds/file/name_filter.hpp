@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sluice/trigger_settings.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@ class NameFilter {
   explicit NameFilter(std::string_view patterns = {});
 
   bool matches(const std::string& name) const;
+  static NameFilter read(const TriggerSettings& settings, std::string_view name);
 
  private:
   std::string whole_;

@@ -2,22 +2,14 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <ctime>
-#include <mutex>
-#include <stop_token>
+#include <sluice/time.hpp>
 
 namespace sluice::runtime::triggers {
 
 using Steady = std::chrono::steady_clock;
 
-/// False if it is to stop.
-inline bool wait_until(Steady::time_point time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_until(lock, stop, time, [] { return false; });
-  return !stop.stop_requested();
-}
+inline Duration time_until(Steady::time_point time) { return std::chrono::ceil<Duration>(time - Steady::now()); }
 
 /// Spaces the runs of a chore so that it takes half a percent of a core, however much there is to do.
 class Pace {

@@ -10,6 +10,7 @@
 #include <cerrno>
 
 #include "definitions/values/text.hpp"
+#include "definitions/xml/encoding.hpp"
 #include "runtime/triggers/kinds/file/stamp.hpp"
 
 namespace sluice::runtime::triggers {
@@ -32,10 +33,18 @@ bool has_digest(const fs::path& path, const std::string& digest) {
 }  // namespace
 
 Content content_setting(const TriggerSettings& settings) {
-  return static_cast<Content>(settings.choice("content", {"none", "text", "bytes"}));
+  Content content{static_cast<Content::Form>(settings.choice("content", {"none", "text", "bytes"}))};
+  if (content.form != Content::text) return content;
+  content.charset = settings.text("charset", "UTF-8");
+  try {
+    definitions::xml::to_utf8({}, content.charset);
+  } catch (const definitions::xml::SyntaxError&) {
+    settings.error("charset", "there is no charset " + definitions::text::quote(content.charset));
+  }
+  return content;
 }
 
-Reading::Reading(Content content, DurableFile* copy) : content_(content), copy_(copy) {
+Reading::Reading(Content content, DurableFile* copy) : content_(std::move(content)), copy_(copy) {
   // This chooses the processor's fastest code. The hash works without it.
   [[maybe_unused]] static const int started = sodium_init();
   crypto_generichash_init(&hash_, nullptr, 0, digest_bytes);
@@ -44,7 +53,7 @@ Reading::Reading(Content content, DurableFile* copy) : content_(content), copy_(
 void Reading::add(std::string_view bytes) {
   crypto_generichash_update(&hash_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   size_ += std::ssize(bytes);
-  if (content_ != Content::none && size_ <= max_content_bytes) bytes_ += bytes;
+  if (content_.form != Content::none && size_ <= max_content_bytes) bytes_ += bytes;
   if (copy_ != nullptr) copy_->write(bytes);
 }
 
@@ -66,16 +75,26 @@ std::string Reading::digest() const {
 }
 
 std::string Reading::problem() const {
-  if (content_ != Content::none && size_ > max_content_bytes) {
+  if (content_.form != Content::none && size_ > max_content_bytes) {
     return fmt::format("it is larger than the {} bytes that <content> allows", max_content_bytes);
   }
-  return content_ == Content::text && !is_utf8(bytes_) ? "it is not UTF-8 text; use <content>bytes</content>" : "";
+  if (content_.form != Content::text || text()) return {};
+  return fmt::format("it is not {} text; set <charset>, or use <content>bytes</content>", content_.charset);
+}
+
+std::optional<std::string> Reading::text() const {
+  try {
+    std::string decoded = definitions::xml::to_utf8(bytes_, content_.charset);
+    if (is_utf8(decoded)) return decoded;
+  } catch (const definitions::xml::SyntaxError&) {  // NOLINT(bugprone-empty-catch): `problem` says so
+  }
+  return std::nullopt;
 }
 
 void Reading::give_content(Variables& variables) {
-  if (content_ == Content::none) return;
+  if (content_.form == Content::none) return;
   variables["InputFileContent"] =
-      content_ == Content::text ? Value(std::move(bytes_)) : Value::bytes(std::move(bytes_));
+      content_.form == Content::text ? Value(text().value()) : Value::bytes(std::move(bytes_));
 }
 
 Variables file_variables(const fs::path& path, std::int64_t size, std::optional<Time> modified, Time now) {
@@ -91,7 +110,7 @@ Variables file_variables(const fs::path& path, std::int64_t size, std::optional<
 }
 
 fs::path place_copy(DurableFile& copy, const std::string& name, const Reading& reading,
-                    std::chrono::nanoseconds made_after) {
+                    std::chrono::nanoseconds made_after, std::chrono::nanoseconds made_before) {
   constexpr std::size_t longest_with_room_for_a_number = 240;
   const std::optional<Stamp> ours = Stamp::of(copy.descriptor());
   for (int number = 1;; ++number) {
@@ -101,7 +120,7 @@ fs::path place_copy(DurableFile& copy, const std::string& name, const Reading& r
     if (copy.rename_to(candidate)) return path;
     const std::optional<Stamp> other = Stamp::of(path);
     if (ours && other && other->size == ours->size && other->modified == ours->modified &&
-        other->changed > made_after && has_digest(path, reading.digest())) {
+        other->changed > made_after && other->changed < made_before && has_digest(path, reading.digest())) {
       return path;
     }
   }

@@ -16,7 +16,11 @@
 namespace sluice::runtime::triggers {
 
 /// How the file itself goes into a variable.
-enum class Content : std::uint8_t { none, text, bytes };
+struct Content {
+  enum Form : std::uint8_t { none, text, bytes } form = none;
+  /// Of text that does not name its own.
+  std::string charset;
+};
 Content content_setting(const TriggerSettings& settings);
 
 /// One pass over a file's bytes.
@@ -25,7 +29,7 @@ class Reading {
   static constexpr std::int64_t max_content_bytes = std::int64_t{16} << 20U;
 
   /// `copy`, if there is one, gets them too.
-  explicit Reading(Content content = Content::none, DurableFile* copy = nullptr);
+  explicit Reading(Content content = {}, DurableFile* copy = nullptr);
 
   void add(std::string_view bytes);
   /// Up to the file's end, or a stop. Throws std::system_error.
@@ -38,6 +42,9 @@ class Reading {
   void give_content(Variables& variables);
 
  private:
+  /// Nothing if the bytes are not in its charset.
+  std::optional<std::string> text() const;
+
   crypto_generichash_state hash_{};
   Content content_;
   DurableFile* copy_;
@@ -52,10 +59,10 @@ Variables file_variables(const std::filesystem::path& path, std::int64_t size, s
 
 /// Gives a copy the first free numbered name, and returns its path. The caller syncs the folder.
 ///
-/// A crash before the start leaves a copy behind. So if a file made after `made_after` has one of these names, and the
-/// same time and content, it stands in for the new one.
+/// A crash before the start leaves a copy behind. So if a file made between those two times has one of these names, and
+/// the same time and content, it stands in for the new one.
 std::filesystem::path place_copy(DurableFile& copy, const std::string& name, const Reading& reading,
-                                 std::chrono::nanoseconds made_after);
+                                 std::chrono::nanoseconds made_after, std::chrono::nanoseconds made_before);
 void set_modified(const DurableFile& file, std::chrono::nanoseconds since_1970);
 
 }  // namespace sluice::runtime::triggers

@@ -151,14 +151,7 @@ void Watcher::forget_the_gone() {
     }
     if (!is_hidden) ledger_.forget(path);
   }
-  for (const std::string& folder : missing_) {
-    const std::string message = fmt::format("the folder {} does not exist", quote(folder));
-    if (hides_files[folder]) {
-      trouble_ = message;
-    } else {
-      warn_once(message);
-    }
-  }
+  for (const std::string& folder : missing_) trouble_ = fmt::format("the folder {} does not exist", quote(folder));
   for (const std::string& point : unmounted) judge_unmounted(point, hides_files[point]);
 }
 

@@ -18,23 +18,23 @@ constexpr auto line_resolution = 61s;
 
 }  // namespace
 
-Collector::Collector(const Settings& settings, const NetworkOptions& network, TriggerContext& context)
-    : settings_(settings), context_(context), server_(settings, network, context), ledger_(context) {
+Collector::Collector(const Settings& settings, TriggerContext& context)
+    : settings_(settings), context_(context), server_(settings, context), ledger_(context) {
   if (settings.downloads && !context.is_simulation()) DurableFile::sweep(settings.local_folder);
 }
 
-void Collector::poll(Duration interval) {
+std::string Collector::poll(Duration time_to_wait) {
   round();
-  if (context_.is_simulation()) return;
+  if (context_.is_simulation()) return {};
   // A long interval should not be added to a short settling time.
   const Steady::time_point now = Steady::now();
   Steady::time_point last_due = now;
   for (const auto& [name, sighting] : sightings_) {
-    if (sighting.due <= now + interval && is_new(name, sighting)) last_due = std::max(last_due, sighting.due);
+    if (sighting.due <= now + time_to_wait && is_new(name, sighting)) last_due = std::max(last_due, sighting.due);
   }
-  if (last_due > now && wait_until(last_due, context_.stop_token())) round();
+  if (last_due > now && context_.sleep_for(time_until(last_due))) round();
   const auto failed = std::ranges::find_if(sightings_, [](const auto& entry) { return !entry.second.error.empty(); });
-  if (failed != sightings_.end()) context_.report_failure(failed->second.error);
+  return failed != sightings_.end() ? failed->second.error : "";
 }
 
 void Collector::round() {
@@ -49,6 +49,8 @@ void Collector::round() {
     sighting.error.clear();
     attempt(name, sighting, [&] {
       observe(name, listed, sighting);
+      // One that is back with other facts was really gone.
+      if (missed_.erase(path_of(name)) > 0 && is_new(name, sighting)) forget(path_of(name));
       remove_if_owed(name, sighting);
       if (is_new(name, sighting) && (sighting.due <= Steady::now() || context_.is_simulation())) {
         settled.emplace_back(sighting.facts->modified, name);
@@ -58,6 +60,7 @@ void Collector::round() {
   std::ranges::sort(settled);
   for (const auto& [modified, name] : settled) {
     Sighting& sighting = sightings_.at(name);
+    context_.submitter().await_room();
     attempt(name, sighting, [&] {
       take(name, sighting);
       remove_if_owed(name, sighting);
@@ -71,18 +74,26 @@ Listing Collector::list() {
     return server_.list();
   } catch (const http::TransferFailed& failure) {
     throw Error(fmt::format("cannot list {} on {}: {}", quote(settings_.remote_folder.empty() ? "." : path_of({})),
-                            settings_.server.origin, failure.what()));
+                            settings_.account.address, failure.what()));
   }
 }
 
-/// What was taken from another folder, before an edit, stays known.
+/// What was taken from another folder, before an edit, stays known. So does all of a folder that shows nothing, as one
+/// does while its volume is not mounted.
 void Collector::forget_the_gone(const Listing& listing) {
   std::erase_if(sightings_, [&](const auto& entry) { return !listing.contains(entry.first); });
   ledger_.begin_round();
   for (const std::string& path : ledger_.unseen()) {
     const std::string name = path.substr(path.rfind('/') + 1);
-    if (path == path_of(name) && !listing.contains(name)) ledger_.forget(path);
+    if (path != path_of(name) || listing.contains(name)) continue;
+    missed_.insert(path);
+    if (!listing.empty()) forget(path);
   }
+}
+
+void Collector::forget(const std::string& path) {
+  missed_.erase(path);
+  ledger_.forget(path);
 }
 
 /// Asking for a file's facts takes several round trips, so the listing stands in for that where it can.
@@ -97,6 +108,10 @@ void Collector::observe(const std::string& name, const Listed& listed, Sighting&
   }
   sighting.is_line_enough = false;
   note_facts(sighting, server_.facts(name));
+  if (listed.facts && !sighting.facts) {
+    sighting.error = fmt::format("the server lists {}, but refuses to tell its size", quote(path_of(name)));
+    return;
+  }
   sighting.is_line_enough = now - sighting.line_since >= line_resolution;
 }
 
@@ -133,7 +148,8 @@ void Collector::take(const std::string& name, Sighting& sighting) {
   }
 
   if (facts.modified) set_modified(copy, facts.modified->time_since_epoch());
-  const std::filesystem::path place = place_copy(copy, safe_file_name(name), reading, {});
+  const std::filesystem::path place =
+      place_copy(copy, safe_file_name(name), reading, {}, std::chrono::nanoseconds::max());
   sync_folder(settings_.local_folder);
   TriggerRecord record = ledger_.record(path, {reading.digest(), facts.stamp(), settings_.deletes});
   record.variables = file_variables(place, reading.size(), facts.modified, context_.now());
@@ -165,7 +181,7 @@ void Collector::remove_if_owed(const std::string& name, Sighting& sighting) {
   if (!sighting.facts || sighting.facts->stamp() != ledger_.taken(path)->stamp) return;
   server_.remove(name);
   sighting = {};
-  ledger_.forget(path);
+  forget(path);
   ledger_.save();
 }
 

@@ -12,9 +12,10 @@ namespace sluice::runtime::triggers::ftp {
 /// Takes the new files from a server. It holds what a trigger knows from its first poll until it rests.
 class Collector {
  public:
-  Collector(const Settings& settings, const NetworkOptions& network, TriggerContext& context);
+  Collector(const Settings& settings, TriggerContext& context);
 
-  void poll(Duration interval);
+  /// Returns what it had to go on past, if anything.
+  std::string poll(Duration time_to_wait);
 
  private:
   /// What has been seen of a wanted file.
@@ -37,6 +38,7 @@ class Collector {
   void round();
   Listing list();
   void forget_the_gone(const Listing& listing);
+  void forget(const std::string& path);
   void observe(const std::string& name, const Listed& listed, Sighting& sighting);
   void note_facts(Sighting& sighting, const std::optional<Facts>& facts) const;
   bool is_new(const std::string& name, const Sighting& sighting);
@@ -53,6 +55,8 @@ class Collector {
   Server server_;
   Ledger ledger_;
   std::map<std::string, Sighting> sightings_;
+  /// The paths that were taken and then missing from an empty listing.
+  std::set<std::string> missed_;
 };
 
 }  // namespace sluice::runtime::triggers::ftp

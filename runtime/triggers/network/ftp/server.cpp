@@ -1,6 +1,7 @@
 #include "runtime/triggers/network/ftp/server.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "definitions/values/text.hpp"
 #include "runtime/triggers/kinds/file/stamp.hpp"
@@ -14,12 +15,6 @@ using http::TransferFailed;
 
 constexpr std::size_t max_listing_bytes = std::size_t{64} << 20U;
 constexpr long unavailable = 550;
-
-NetworkOptions own_network(NetworkOptions network, const Settings& settings) {
-  network.proxy.clear();
-  if (!settings.ca_file.empty()) network.ca_file = settings.ca_file;
-  return network;
-}
 
 std::string encode_path(std::string_view path) {
   std::string encoded;
@@ -50,10 +45,10 @@ bool drop(std::string_view /*bytes*/) { return true; }
 
 }  // namespace
 
-Server::Server(const Settings& settings, const NetworkOptions& network, TriggerContext& context)
+Server::Server(const Settings& settings, TriggerContext& context)
     : settings_(settings),
       context_(context),
-      transport_(own_network(network, settings), {}),
+      transport_(settings.account.network, {}),
       may_know_mlsd_(!settings.is_sftp()) {}
 
 Listing Server::list() {
@@ -110,7 +105,7 @@ void Server::download(const std::string& name, std::function<bool(std::string_vi
     transfer.set(CURLOPT_TIMEOUT_MS, 0L);
     transfer.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
     transfer.set(CURLOPT_LOW_SPEED_TIME,
-                 static_cast<long>(std::chrono::ceil<std::chrono::seconds>(settings_.timeout).count()));
+                 static_cast<long>(std::chrono::ceil<std::chrono::seconds>(settings_.account.limits.timeout).count()));
     transfer.sink(std::move(take));
   });
 }
@@ -129,7 +124,7 @@ void Server::remove(const std::string& name) {
 
 void Server::run(const std::string& name, const Step& prepare, const Step& read) {
   PassiveHelper helper;
-  const CallLimits limits{settings_.timeout, settings_.timeout, max_listing_bytes};
+  const CallLimits limits{settings_.account.limits.timeout, settings_.account.limits.timeout, max_listing_bytes};
   Transfer transfer(transport_, url_of(name), limits);
   transfer.set(CURLOPT_PATH_AS_IS, 1L);
   log_in(transfer);
@@ -157,7 +152,7 @@ void Server::run(const std::string& name, const Step& prepare, const Step& read)
 http::Url Server::url_of(const std::string& name) const {
   const std::string path = settings_.remote_folder + name;
   const char* start = !settings_.is_sftp() ? "/" : (path.starts_with('/') ? "" : "/~/");
-  http::Url url = settings_.server;
+  http::Url url = settings_.account.url;
   url.text = url.origin + start + encode_path(path);
   return url;
 }
@@ -166,12 +161,15 @@ void Server::log_in(Transfer& transfer) const {
   const auto set_if_any = [&](CURLoption option, const std::string& text) {
     if (!text.empty()) transfer.set(option, text.c_str());
   };
-  set_if_any(CURLOPT_USERNAME, context_.fill(settings_.user));
-  set_if_any(CURLOPT_PASSWORD, context_.fill(settings_.password));
+  set_if_any(CURLOPT_USERNAME, context_.fill(settings_.account.user));
+  set_if_any(CURLOPT_PASSWORD, context_.fill(settings_.account.password));
   if (!settings_.is_sftp()) return;
+  for (const std::string& file : {settings_.key_file, settings_.known_hosts}) {
+    if (!file.empty() && ::access(file.c_str(), R_OK) != 0) throw_errno("read", file);
+  }
   // Left to itself, libcurl would also try an agent and the keys in the home folder.
   const long by_key = settings_.key_file.empty() ? 0 : CURLSSH_AUTH_PUBLICKEY;
-  const long by_password = settings_.password.empty() ? 0 : CURLSSH_AUTH_PASSWORD | CURLSSH_AUTH_KEYBOARD;
+  const long by_password = settings_.account.password.empty() ? 0 : CURLSSH_AUTH_PASSWORD | CURLSSH_AUTH_KEYBOARD;
   transfer.set(CURLOPT_SSH_AUTH_TYPES, by_key | by_password);
   set_if_any(CURLOPT_SSH_PRIVATE_KEYFILE, settings_.key_file);
   set_if_any(CURLOPT_KEYPASSWD, context_.fill(settings_.passphrase));
@@ -181,13 +179,14 @@ void Server::log_in(Transfer& transfer) const {
 
 void Server::explain(const TransferFailed& failure, const std::string& name) const {
   const CURLcode code = failure.code;
-  std::string cause = failure.what();
+  std::string cause = settings_.account.explain(failure);
   if (reply_ >= 400) cause += fmt::format(" (reply {})", reply_);
   if (code == CURLE_USE_SSL_FAILED && settings_.tls == Settings::Tls::always) {
     cause = "the server offers no TLS. To use FTP unencrypted, password and all, set <allowplaintext> to true";
-  } else if (code == CURLE_PEER_FAILED_VERIFICATION) {
-    cause = settings_.is_sftp() ? "the server's host key is not the one in <knownhosts> or <fingerprint>"
-                                : "the server's certificate is not trusted for this host; see <cafile>";
+  } else if (code == CURLE_PEER_FAILED_VERIFICATION && settings_.is_sftp()) {
+    cause = "the server's host key is not the one in <knownhosts> or <fingerprint>";
+  } else if (code == CURLE_LOGIN_DENIED && !settings_.key_file.empty()) {
+    cause += "; check <user>, <keyfile> and <passphrase>";
   }
   // With FTP, denied access is about the folder.
   const bool is_refusal = code == CURLE_REMOTE_FILE_NOT_FOUND ||

@@ -19,7 +19,7 @@ struct Refused : http::TransferFailed {
 /// One folder on an FTP or SFTP server, over a kept connection. All of it throws http::TransferFailed.
 class Server {
  public:
-  Server(const Settings& settings, const NetworkOptions& network, TriggerContext& context);
+  Server(const Settings& settings, TriggerContext& context);
 
   Listing list();
   /// Nothing if there is no such file.

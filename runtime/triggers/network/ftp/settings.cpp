@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 
 #include "definitions/values/text.hpp"
 
@@ -13,64 +14,43 @@ namespace {
 using namespace std::chrono_literals;
 namespace text = definitions::text;
 
-enum class Protocol : std::uint8_t { ftp, ftpes, ftps, sftp };
+constexpr std::array<Account::Protocol, 4> protocols{{{"ftp", 21}, {"ftpes", 21, "ftp"}, {"ftps", 990}, {"sftp", 22}}};
+
+const Account::Protocol& read_protocol(const TriggerSettings& settings) {
+  if (!settings.has("protocol") && text::ends_in(settings.text("class"), "SFTPTrigger")) return protocols.back();
+  return protocols.at(settings.choice("protocol", {"ftp", "ftpes", "ftps", "sftp"}));
+}
 
 }  // namespace
 
 std::vector<std::string> Settings::elements() {
-  return {"host",       "port",       "protocol", "user",         "password",     "allowplaintext", "cafile",
-          "keyfile",    "passphrase", "timeout",  "knownhosts",   "fingerprint",  "mode",           "remotedir",
-          "remotefile", "localdir",   "settle",   "downloadfile", "deleteremote", "content"};
+  return Account::elements_with({"protocol", "keyfile", "passphrase", "knownhosts", "fingerprint", "mode", "remotedir",
+                                 "remotefile", "localdir", "settle", "downloadfile", "deleteremote", "content",
+                                 "charset"});
 }
 
-Settings::Settings(const TriggerSettings& settings)
-    : timeout(settings.duration("timeout", 30s)),
-      user(settings.secret("user")),
-      password(settings.secret("password")),
+Settings::Settings(const TriggerSettings& settings, const NetworkOptions& network)
+    : protocol(read_protocol(settings)),
+      account(settings, protocol, network, Account::Login::optional),
       remote_folder(settings.text("remotedir")),
-      filter(settings.text("remotefile")),
+      filter(NameFilter::read(settings, "remotefile")),
       settle(settings.duration("settle", 5s)),
       local_folder(settings.path("localdir").lexically_normal()),
       content(content_setting(settings)),
       downloads(settings.flag("downloadfile", true)),
       deletes(settings.flag("deleteremote")) {
-  read_server(settings);
+  if (protocol.name == "ftp" && (account.allows_plaintext || account.password.empty())) tls = Tls::if_offered;
   read_mode(settings);
-  if (is_sftp()) {
-    read_ssh(settings);
-  } else {
-    ca_file = settings.path("cafile");
-  }
-  if (timeout < 1s) settings.error("timeout", "<timeout> must be at least a second");
+  if (is_sftp()) read_ssh(settings);
   if (!remote_folder.empty() && !remote_folder.ends_with('/')) remote_folder += '/';
   if (remote_folder.starts_with("~/")) remote_folder.erase(0, 2);
   if (downloads) {
     settings.required("localdir");
     return;
   }
-  if (content != Content::none) settings.error("content", "<content> needs the file to be downloaded");
+  if (content.form != Content::none) settings.error("content", "<content> needs the file to be downloaded");
   if (deletes) settings.warning("deleteremote", "a file that is not downloaded is never deleted");
   deletes = false;
-}
-
-void Settings::read_server(const TriggerSettings& settings) {
-  const auto protocol = static_cast<Protocol>(settings.choice("protocol", {"ftp", "ftpes", "ftps", "sftp"}));
-  const char* scheme = protocol == Protocol::sftp ? "sftp" : (protocol == Protocol::ftps ? "ftps" : "ftp");
-  const int usual_port = protocol == Protocol::sftp ? 22 : (protocol == Protocol::ftps ? 990 : 21);
-  const std::int64_t port = settings.integer("port", usual_port, 1, 65'535);
-  const bool allows_plaintext = settings.flag("allowplaintext");
-  if (protocol == Protocol::ftp && (allows_plaintext || password.empty())) tls = Tls::if_offered;
-
-  std::string host = settings.required("host");
-  server.scheme = scheme;
-  if (host.empty()) return;
-  if (std::ranges::count(host, ':') > 1 && !host.starts_with('[')) host = "[" + host + "]";
-  try {
-    if (host.find_first_of("/@?#") != std::string::npos) throw InvalidArgument("it is more than a host");
-    server = http::Url::parse(fmt::format("{}://{}:{}/", scheme, host, port), {scheme});
-  } catch (const InvalidArgument&) {
-    settings.error("host", "<host> must be only a name or an address; there are also <port>, <protocol> and <user>");
-  }
 }
 
 void Settings::read_mode(const TriggerSettings& settings) {
@@ -100,8 +80,9 @@ void Settings::read_ssh(const TriggerSettings& settings) {
   key_file = settings.path("keyfile");
   passphrase = settings.secret("passphrase");
   known_hosts = settings.path("knownhosts");
-  if (user.empty()) settings.error("user", "SFTP needs a <user>");
-  if (key_file.empty() && password.empty()) settings.error("password", "SFTP needs a <password> or a <keyfile>");
+  if (account.user.empty()) settings.error("user", "SFTP needs a <user>");
+  if (key_file.empty() && account.password.empty())
+    settings.error("password", "SFTP needs a <password> or a <keyfile>");
   if (settings.has("fingerprint") == !known_hosts.empty()) {
     settings.error("fingerprint", "SFTP needs either <knownhosts> or <fingerprint>, to verify the server");
   }

@@ -8,28 +8,25 @@
 
 #include "runtime/triggers/kinds/file/name_filter.hpp"
 #include "runtime/triggers/kinds/file/reading.hpp"
-#include "transport/url.hpp"
+#include "runtime/triggers/network/account.hpp"
 
 namespace sluice::runtime::triggers::ftp {
 
 struct Settings {
   enum class Tls : std::uint8_t { never, if_offered, always };
 
-  explicit Settings(const TriggerSettings& settings);
+  Settings(const TriggerSettings& settings, const NetworkOptions& network);
   static std::vector<std::string> elements();
 
-  bool is_sftp() const { return server.scheme == "sftp"; }
+  bool is_sftp() const { return protocol.name == "sftp"; }
 
-  http::Url server;
+  Account::Protocol protocol;
+  Account account;
   Tls tls = Tls::always;
   bool is_ascii = false;
   bool is_active = false;
-  Duration timeout;
-  std::string ca_file;
 
-  // These three may name secrets.
-  std::string user;
-  std::string password;
+  /// It may name secrets.
   std::string passphrase;
 
   std::string key_file;
@@ -47,7 +44,6 @@ struct Settings {
   bool deletes;
 
  private:
-  void read_server(const TriggerSettings& settings);
   void read_mode(const TriggerSettings& settings);
   void read_ssh(const TriggerSettings& settings);
 };

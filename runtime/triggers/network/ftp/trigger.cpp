@@ -9,18 +9,17 @@ namespace {
 
 class FtpTrigger : public PollingTrigger {
  public:
-  FtpTrigger(const TriggerSettings& settings, NetworkOptions network)
-      : PollingTrigger(settings), settings_(settings), network_(std::move(network)) {}
+  FtpTrigger(const TriggerSettings& settings, const NetworkOptions& network)
+      : PollingTrigger(settings), settings_(settings, network) {}
 
  private:
   void poll(TriggerContext& context) override {
-    if (!collector_) collector_.emplace(settings_, network_, context);
-    collector_->poll(interval());
+    if (!collector_) collector_.emplace(settings_, context);
+    report_trouble(collector_->poll(time_to_wait()));
   }
   void rest() override { collector_.reset(); }
 
   ftp::Settings settings_;
-  NetworkOptions network_;
   std::optional<ftp::Collector> collector_;
 };
 

@@ -18,14 +18,6 @@ bool holds(const fs::path& file, const std::string& content) {
   return std::equal(content.begin(), content.end(), std::istreambuf_iterator<char>(in), {});
 }
 
-/// No attachment has a hidden name, so these are what a crash has left half written.
-void remove_unplaced(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with('.') && name.ends_with(".part")) fs::remove(entry);
-  }
-}
-
 }  // namespace
 
 void name_apart(std::vector<Attachment>& attachments) {
@@ -41,7 +33,8 @@ void name_apart(std::vector<Attachment>& attachments) {
 void store(std::vector<Attachment>& attachments, const fs::path& folder) {
   if (attachments.empty()) return;
   make_folders(folder);
-  remove_unplaced(folder);
+  // Nobody else writes to this folder.
+  DurableFile::sweep(folder, {});
   std::set<std::string> taken;
   for (Attachment& attachment : attachments) {
     for (int number = 1;; ++number) {

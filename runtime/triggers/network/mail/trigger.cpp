@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
 
 #include "definitions/values/text.hpp"
 #include "runtime/requests/crypto.hpp"
@@ -27,8 +28,12 @@ struct Batch {
   std::vector<Entry> entries;
   std::size_t bytes = 0;
   std::int64_t room = 0;
+  /// What ended the session while it was gathered.
+  std::exception_ptr interruption;
 
-  bool is_full() const { return std::ssize(records) >= room || entries.size() >= most_mails || bytes >= most_bytes; }
+  bool is_full() const {
+    return interruption || std::ssize(records) >= room || entries.size() >= most_mails || bytes >= most_bytes;
+  }
 };
 
 MailboxOptions read_options(const TriggerSettings& settings, bool is_imap) {
@@ -81,28 +86,55 @@ class MailTrigger final : public PollingTrigger {
       take_from(*mailbox, context);
       mailbox->close();
     } catch (const http::TransferFailed& failure) {
-      account_.fail(failure.what());
+      account_.fail(account_.explain(failure));
     }
   }
 
-  void take_from(Mailbox& mailbox, TriggerContext& context) const {
+  void take_from(Mailbox& mailbox, TriggerContext& context) {
     const std::vector<Entry> entries = mailbox.unfinished();
     std::int64_t left = most_per_poll_ > 0 ? most_per_poll_ : std::ssize(entries);
     for (auto entry = entries.begin(); entry != entries.end() && left > 0;) {
-      Batch batch{.room = std::clamp<std::int64_t>(context.submitter().room(), 1, left)};
+      Batch batch{.room = std::min(context.submitter().await_room(), left)};
       while (entry != entries.end() && !batch.is_full()) add(*entry++, mailbox, context, batch);
       left -= std::ssize(batch.records);
       if (!batch.records.empty()) context.submitter().submit_all(std::move(batch.records));
-      if (!batch.entries.empty() && !context.is_simulation()) mailbox.finish(batch.entries);
+      if (batch.interruption) std::rethrow_exception(batch.interruption);
+      if (!batch.entries.empty() && !context.is_simulation()) finish(batch.entries, mailbox);
+    }
+  }
+
+  /// A mail that cannot be marked or moved holds up no other.
+  void finish(const std::vector<Entry>& entries, Mailbox& mailbox) {
+    for (const Entry& entry : entries) taken_.insert(entry.place);
+    try {
+      mailbox.finish(entries);
+    } catch (const Refusal& refusal) {
+      return report_trouble(refusal.what());
+    }
+    for (const Entry& entry : entries) taken_.erase(entry.place);
+  }
+
+  /// A server may break off at one mail each time that it is asked for it.
+  std::optional<Download> download(const Entry& entry, Mailbox& mailbox, Batch& batch) {
+    constexpr int most_tries = 5;
+    if (stumbling_.place == entry.place && stumbling_.count >= most_tries) {
+      return Download{.refusal = std::exchange(stumbling_, {}).error};
+    }
+    try {
+      return mailbox.download(entry);
+    } catch (const Error& error) {
+      stumbling_ = {entry.place, stumbling_.place == entry.place ? stumbling_.count + 1 : 1, error.what()};
+      batch.interruption = std::current_exception();
+      return std::nullopt;
     }
   }
 
   /// A mail is known by its content, which outlasts its flags and its number. One that cannot be read is known by its
   /// place, and stays unfinished, so that a retry finds it.
-  void add(const Entry& entry, Mailbox& mailbox, TriggerContext& context, Batch& batch) const {
+  void add(const Entry& entry, Mailbox& mailbox, TriggerContext& context, Batch& batch) {
     const std::string place = fmt::format("{} of {}", entry.place, source_);
     if (context.mark(place)) return;
-    if (const std::optional<Download> mail = mailbox.download(entry)) {
+    if (const auto mail = taken_.contains(entry.place) ? std::nullopt : download(entry, mailbox, batch)) {
       batch.bytes += mail->content.size();
       try {
         require_whole(*mail);
@@ -152,6 +184,14 @@ class MailTrigger final : public PollingTrigger {
   std::int64_t most_per_poll_;
   std::filesystem::path attachment_folder_;
   bool logs_;
+
+  /// The places of mails that have started and are still to be finished, which need no second download.
+  std::set<std::string> taken_;
+  struct Stumbling {
+    std::string place;
+    int count = 0;
+    std::string error;
+  } stumbling_;
 };
 
 }  // namespace

@@ -39,6 +39,11 @@ QueueOptions read_options(const TriggerSettings& settings) {
   return options;
 }
 
+/// So that a window full of the largest messages still fits in memory.
+std::int64_t usual_prefetch(const QueueOptions& options) {
+  return static_cast<std::int64_t>(std::min<std::size_t>((std::size_t{256} << 20U) / options.max_size, 100));
+}
+
 bool lacks_id(const Event& event) { return event.record.id.empty(); }
 
 class QueueTrigger final : public EventTrigger {
@@ -47,7 +52,7 @@ class QueueTrigger final : public EventTrigger {
       : EventTrigger(settings),
         account_(settings, read_protocol(settings), network),
         options_(read_options(settings)),
-        prefetch_(settings.integer("prefetch", 100, 1, 1000)) {}
+        prefetch_(settings.integer("prefetch", usual_prefetch(options_), 1, 1000)) {}
 
   /// What it has looked at goes back to the queue when the connection ends.
   void simulate(const std::shared_ptr<TriggerContext>& context) override {
@@ -94,7 +99,7 @@ class QueueTrigger final : public EventTrigger {
       use(consumer);
     } catch (const http::TransferFailed& failure) {
       // A simulation of an empty queue ends here, and is no failure.
-      if (!has_connected || !context.stop_token().stop_requested()) account_.fail(failure.what());
+      if (!has_connected || !context.stop_token().stop_requested()) account_.fail(account_.explain(failure));
     }
   }
 
