@@ -207,7 +207,8 @@ class Migrator {
     if (const Node* wait = token.held ? counterparts_.of(token.held->activity) : nullptr)
       token.held->activity = wait->id;
     if (token.awaits == Awaits::task) elements::relabel_task(step_, token, *old.as<definitions::UserTask>());
-    if (token.job && token.job->state != JobState::running) {
+    // A running attempt has a copy of its job, but an external worker's lock belongs to its topic.
+    if (token.job && token.job->worker.empty()) {
       token.job->lacked.clear();
       if (token.job->kind == JobKind::call && !calls_the_same(old, now)) elements::direct_call(step_, token);
     }

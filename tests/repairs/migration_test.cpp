@@ -132,6 +132,19 @@ TEST_F(Migrations, ARunningHandlerAndItsHeldTriggerFinishInTheNewModel) {
   EXPECT_EQ(keys.size(), 1);
 }
 
+TEST_F(Migrations, AnAttemptThatWasRunningIsFollowedByOneOfTheNewHandler) {
+  engine.handlers().add("better", [](Task&) {});
+  start(line(service("call", async), {"call"}));
+  during_call = [&](Task&) {
+    migrate(line(node("serviceTask", "call", "", "flowable:class='better'" + async), {"call"}));
+    throw std::runtime_error("no");
+  };
+  engine.run_jobs();
+  pass(1h);
+  EXPECT_TRUE(record().ended());
+  EXPECT_EQ(keys.size(), 1);
+}
+
 TEST_F(Migrations, ADeadLetterIsRetriedWithTheNewHandler) {
   is_down = true;
   engine.handlers().add("better", [](Task&) {});
