@@ -43,6 +43,8 @@ class Migrator {
     joins_.reconnect(own_tokens());
 
     const std::vector<std::string> notes(notes_.begin(), notes_.end());
+    const std::string detail = describe(counterparts_, notes);
+    step_.record_repair(Event::Kind::migrated, instance_, detail).variables = counterparts_.former_labels;
     for (Token* token : started_) step_.arrive(*token);
     const bool has_joined = joins_.test();
     step_.is_quiet = false;

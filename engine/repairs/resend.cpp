@@ -48,6 +48,7 @@ void resend(Step& step, Token& token) {
     throw Conflict(fmt::format("execution {} at '{}' {}", step.instance.id(token.key), token.node->id, why));
   }
   token.deleted_job.reset();
+  step.record_repair(Event::Kind::resent, token);
   leave_conditions_to(step, token, changed_before);
 }
 

@@ -1,5 +1,4 @@
 // History is read from the rows of an instance's steps, and from its tokens for what is still open.
-#include <array>
 #include <map>
 
 #include "persistence/codec/state.hpp"
@@ -129,24 +128,37 @@ Activity to_activity(const Tree& tree, const engine::Definition& definition, con
   return activity;
 }
 
-std::string_view describe(const Event& event) {
-  constexpr std::array<std::string_view, 14> words{"completed",
-                                                   "",
-                                                   "",
-                                                   "called",
-                                                   "failed",
-                                                   "dead letter",
-                                                   "requeued",
-                                                   "job deleted",
-                                                   "trigger held",
-                                                   "triggered",
-                                                   "variables set",
-                                                   "suspended",
-                                                   "activated",
-                                                   ""};
-  const bool was_cancelled = event.kind == Event::Kind::visit && !event.detail.empty();
-  return was_cancelled ? "cancelled" : words.at(static_cast<std::size_t>(event.kind));
-}
+/// A migration tells what the elements of the visits before it were called, where its new definition differs.
+class PastVisits {
+ public:
+  void add(const Event& event, Activity activity) {
+    visits_.push_back({event.instance, event.key, std::move(activity)});
+  }
+
+  void relabel(const Event& migration) {
+    for (Visit& visit : visits_) {
+      const auto label = migration.variables.find(visit.activity.activity_id);
+      if (visit.instance != migration.instance || visit.is_labelled || label == migration.variables.end()) continue;
+      const std::string& text = label->second.text();
+      visit.activity.activity_type = text.substr(0, text.find(' '));
+      visit.activity.activity_name = text.substr(text.find(' ') + 1);
+      visit.is_labelled = true;
+    }
+  }
+
+  void offer_to(Sieve<Activity>& sieve) {
+    for (Visit& visit : visits_) sieve.offer(std::move(visit.activity), visit.key);
+  }
+
+ private:
+  struct Visit {
+    Key instance;
+    Key key;
+    Activity activity;
+    bool is_labelled = false;
+  };
+  std::vector<Visit> visits_;
+};
 
 }  // namespace
 
@@ -157,16 +169,18 @@ Page<Activity> Queries::activities(const Criteria& criteria) {
   Sieve<Activity> sieve("activities", activity_fields, criteria);
   read_trees(database_, criteria, [&](Connection& connection) {
     each_tree(connection, catalog_, criteria, sieve.others, [&](const Tree& tree) {
-      const auto offer = [&](const Event& event, bool has_ended) {
+      PastVisits past;
+      each_event(connection, tree.root, [&](const Event& event) {
         const auto instance = tree.instances.find(event.instance);
         if (instance == tree.instances.end()) return;
-        sieve.offer(to_activity(tree, catalog_.get(instance->second), event, has_ended), event.key);
-      };
-      each_event(connection, tree.root, [&](const Event& event) {
-        if (event.kind == Event::Kind::visit || event.kind == Event::Kind::flow) offer(event, true);
+        if (event.kind == Event::Kind::migrated) past.relabel(event);
+        if (event.kind != Event::Kind::visit && event.kind != Event::Kind::flow) return;
+        past.add(event, to_activity(tree, catalog_.get(instance->second), event, true));
       });
+      past.offer_to(sieve);
       StateReader(database_, catalog_, &connection).each_token(tree.root, [&](const Token& token) {
-        if (token.visit != 0) offer(engine::visit_of(token), false);
+        if (token.visit == 0 || !tree.instances.contains(token.instance)) return;
+        sieve.offer(to_activity(tree, *token.definition, engine::visit_of(token), false), token.visit);
       });
     });
   });
@@ -215,8 +229,9 @@ std::vector<HistoryEvent> Queries::timeline(Ref instance) {
   std::vector<HistoryEvent> story;
   database_.snapshot([&](Connection& connection) {
     each_event(connection, instance.root, [&](Event& event) {
-      if (event.instance != instance.key || describe(event).empty()) return;
-      story.push_back({event.time, std::string(describe(event)), std::move(event.element), std::move(event.detail)});
+      if (event.instance != instance.key || timeline_word(event).empty()) return;
+      story.push_back(
+          {event.time, std::string(timeline_word(event)), std::move(event.element), std::move(event.detail)});
     });
     StateReader(database_, catalog_, &connection).each_token(instance.root, [&](const Token& token) {
       if (token.instance != instance.key || token.awaits == engine::Awaits::children || token.is_standby()) return;

@@ -46,6 +46,7 @@ Ids move_tokens(Core& core, UnitOfWork& unit, std::vector<Token*> sources, const
   const std::string reason = printable(fmt::format("moved to '{}'", fmt::join(to, "', '")), 1000);
   const std::string detail =
       printable(fmt::format("from '{}' to '{}'", fmt::join(from, "', '"), fmt::join(to, "', '")), 1000);
+  step.record_repair(engine::Event::Kind::moved, instance, detail);
   Ids warnings = engine::moves::move(step, std::move(sources), targets, reason);
   runtime::audit(core, unit, instance, "move", std::move(target), detail);
   runtime::finish(core, unit);

@@ -174,6 +174,7 @@ TEST_F(Resend, CallsAgainWithANewKeyAndTheSameUrl) {
   ASSERT_EQ(keys.size(), 2);
   EXPECT_NE(keys[0], keys[1]);
   EXPECT_EQ(urls[0], urls[1]);
+  EXPECT_THAT(timeline("resent"), ElementsAre("by ada"));
   runtime.trigger(execution, {{"status", "ok"}});
   EXPECT_EQ(record().end_activity_id, "accepted");
   EXPECT_THAT(lines(repairs.audit().process_instance_id(instance)), ElementsAre("ada resend execution " + execution));

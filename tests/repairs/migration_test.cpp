@@ -272,6 +272,19 @@ TEST_F(Migrations, AllOfADefinitionButThoseThatAreRefused) {
   EXPECT_EQ(runtime.instances().count(), 141);
 }
 
+TEST_F(Migrations, HistoryKeepsItsOldNamesWithoutTheOldDeployment) {
+  start(line(node("manualTask", "old", "", "name='Old way'") + user("u"), {"old", "u"}));
+  const Id first = engine.repository().deployments().single().id;
+  migrate(line(node("task", "old", "", "name='Other way'") + user("u"), {"old", "u"}));
+  migrate(line(user("u"), {"u"}));
+  engine.repository().delete_deployment(first);
+  const ActivityInstance visit = engine.history().activities().activity_id("old").single();
+  EXPECT_EQ(visit.activity_type, "manualTask");
+  EXPECT_EQ(visit.activity_name, "Old way");
+  EXPECT_THAT(trace(), ElementsAre("start", "old", "u"));
+  EXPECT_THAT(timeline("migrated"), ElementsAre(HasSubstr("from p:1:"), HasSubstr("from p:2:")));
+}
+
 TEST_F(Migrations, ASuspendedInstanceStaysStill) {
   start(line(user("u"), {"u"}));
   repairs.suspend(instance);

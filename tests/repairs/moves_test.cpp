@@ -21,6 +21,7 @@ TEST_F(Moves, CancelsTheOldWaitWithItsEventsAndArmsTheNew) {
   EXPECT_THROW(runtime.trigger(old), NotFound);
   EXPECT_EQ(engine.history().activities().activity_id("a").single().delete_reason, "moved to 'b'");
   EXPECT_EQ(repairs.audit().single().detail, "from 'a' to 'b'");
+  EXPECT_THAT(timeline("moved"), ElementsAre("from 'a' to 'b' (by ada)"));
   move({"b"}, {"end"});
   EXPECT_TRUE(record().ended());
 }
