@@ -51,6 +51,13 @@ class Backend {
 
   /// The lock's stamp, or nothing if another process has it.
   virtual std::optional<std::uint64_t> try_lock(std::int64_t number) = 0;
+  /// Tells `granted` the place and the stamp of each that it gets.
+  using Granted = std::function<void(std::size_t place, std::uint64_t stamp)>;
+  virtual void try_lock_all(std::span<const std::int64_t> numbers, const Granted& granted) {
+    for (std::size_t place = 0; place < numbers.size(); ++place) {
+      if (const auto stamp = try_lock(numbers[place])) granted(place, *stamp);
+    }
+  }
   virtual void unlock(std::int64_t number) noexcept = 0;
   /// A lock in this range that any process has; negative if there is none.
   virtual std::int64_t find_locked(std::int64_t first, std::int64_t count) = 0;

@@ -74,20 +74,32 @@ Locks::Guard Locks::acquire(std::int64_t number) {
 }
 
 std::optional<Locks::Guard> Locks::try_acquire(std::int64_t number) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (!held_.try_emplace(number, Entry{std::this_thread::get_id()}).second) return std::nullopt;
-  }
+  if (!try_hold(number)) return std::nullopt;
   Guard guard(*this, number);
   return guard.try_share() ? std::optional(std::move(guard)) : std::nullopt;
 }
 
 std::vector<Locks::Guard> Locks::try_acquire_all(std::span<const std::int64_t> numbers) {
-  std::vector<Guard> guards;
+  std::vector<Guard> candidates;
+  std::vector<std::int64_t> wanted;
   for (const std::int64_t number : numbers) {
-    if (auto guard = try_acquire(number)) guards.push_back(std::move(*guard));
+    if (!try_hold(number)) continue;
+    candidates.push_back({*this, number});
+    wanted.push_back(number);
   }
+  std::vector<Guard> guards;
+  if (wanted.empty()) return guards;
+  backend_.try_lock_all(wanted, [&](std::size_t place, std::uint64_t stamp) {
+    candidates[place].stamp_ = stamp;
+    candidates[place].is_shared_ = true;
+    guards.push_back(std::move(candidates[place]));
+  });
   return guards;
+}
+
+bool Locks::try_hold(std::int64_t number) {
+  const std::lock_guard lock(mutex_);
+  return held_.try_emplace(number, Entry{std::this_thread::get_id()}).second;
 }
 
 void Locks::release(std::int64_t number) noexcept {

@@ -85,6 +85,8 @@ class Locks {
     std::list<Waiter*> waiters;
   };
 
+  /// Among the threads of this process.
+  bool try_hold(std::int64_t number);
   void release(std::int64_t number) noexcept;
   bool is_held_by_this_thread(std::int64_t number);
 

@@ -60,7 +60,14 @@ class PostgresqlBackend final : public Backend {
   }
   std::int64_t round_trips() const override { return server_.round_trips; }
 
-  std::optional<std::uint64_t> try_lock(std::int64_t number) override { return writer_.try_lock(number); }
+  std::optional<std::uint64_t> try_lock(std::int64_t number) override {
+    std::optional<std::uint64_t> found;
+    writer_.try_lock({&number, 1}, [&](std::size_t, std::uint64_t stamp) { found = stamp; });
+    return found;
+  }
+  void try_lock_all(std::span<const std::int64_t> numbers, const Granted& granted) override {
+    writer_.try_lock(numbers, granted);
+  }
   void unlock(std::int64_t number) noexcept override { writer_.unlock(number); }
 
   std::int64_t find_locked(std::int64_t first, std::int64_t count) override {

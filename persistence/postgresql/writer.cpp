@@ -6,8 +6,6 @@
 #include <sluice/error.hpp>
 #include <utility>
 
-#include "persistence/database/backend.hpp"
-
 namespace sluice::persistence::postgresql {
 namespace {
 
@@ -135,24 +133,29 @@ void Writer::write(const Work& work) {
   });
 }
 
-std::optional<std::uint64_t> Writer::try_lock(std::int64_t number) {
-  // The round that this write is in answers it.
-  Wish wish{number};
-  const auto make_wish = [&](Connection&) {
+void Writer::try_lock(std::span<const std::int64_t> numbers, const Backend::Granted& granted) {
+  // The round that this write is in answers them.
+  std::vector<Wish> wishes;
+  wishes.reserve(numbers.size());
+  for (const std::int64_t number : numbers) wishes.push_back({number});
+  const auto make_wishes = [&](Connection&) {
     const std::lock_guard lock(mutex_);
-    wishes_.push_back(&wish);
+    for (Wish& wish : wishes) wishes_.push_back(&wish);
   };
   try {
-    commits_.write(make_wish);
+    commits_.write(make_wishes);
   } catch (const StorageError& error) {
     // Asking for a lock stores nothing, so its outcome is never in doubt.
     throw Busy(error.what());
   }
-  if (!wish.stamp) {
-    const std::lock_guard lock(mutex_);
-    refused_.insert(number);
+  for (std::size_t place = 0; place < wishes.size(); ++place) {
+    if (const auto stamp = wishes[place].stamp) {
+      granted(place, *stamp);
+    } else {
+      const std::lock_guard lock(mutex_);
+      refused_.insert(numbers[place]);
+    }
   }
-  return wish.stamp;
 }
 
 void Writer::unlock(std::int64_t number) noexcept {

@@ -4,6 +4,7 @@
 #include <thread>
 #include <unordered_map>
 
+#include "persistence/database/backend.hpp"
 #include "persistence/database/group_commit.hpp"
 #include "persistence/postgresql/session.hpp"
 
@@ -26,8 +27,8 @@ class Writer final : private Transactions {
   Writer& operator=(const Writer&) = delete;
 
   void write(const Work& work);
-  /// An instance's stamp is its revision.
-  std::optional<std::uint64_t> try_lock(std::int64_t number);
+  /// In one round, however many they are. An instance's stamp is its revision.
+  void try_lock(std::span<const std::int64_t> numbers, const Backend::Granted& granted);
   void unlock(std::int64_t number) noexcept;
   void announce(std::string news);
 

@@ -39,6 +39,13 @@ TEST_F(Bulk, RequeuesWhatTheFilterMatchesUnderOneAuditEntry) {
   EXPECT_THAT(timeline("requeued"), ElementsAre("by ada"));
 }
 
+TEST_F(Bulk, CostsAServerAFewRoundTripsForEachCommit) {
+  kill(256);
+  const std::int64_t before = management.counters().round_trips;
+  EXPECT_EQ(repairs.retry(dead()).done, 256);
+  EXPECT_LT(management.counters().round_trips - before, 100);
+}
+
 TEST_F(Bulk, AJobThatDiesAgainIsNotTakenTwice) {
   kill(150);
   is_down = true;
