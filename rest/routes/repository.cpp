@@ -3,6 +3,7 @@
 #include <array>
 
 #include "rest/api/listing.hpp"
+#include "rest/routes/repairs.hpp"
 #include "rest/routes/routes.hpp"
 
 namespace sluice::rest {
@@ -137,7 +138,7 @@ Response change_definition(const Call& call) {
   const bool suspends = body.action({"suspend", "activate"}) == "suspend";
   SuspendOptions options{.with_instances = body.flag("includeProcessInstances")};
   if (!body["date"].is_null()) options.at = time_of("date", body["date"]);
-  (repository.*(suspends ? &Repository::suspend : &Repository::activate))(call.id(), options);
+  (repairs_for(call).*(suspends ? &Repairs::suspend_definition : &Repairs::resume_definition))(call.id(), options);
   // Flowable shows the state that was asked for, even if its date is yet to come.
   ProcessDefinition definition = definition_of(call);
   definition.suspended = suspends;

@@ -61,7 +61,7 @@ Criteria wait_criteria(Criteria criteria, Time now) {
 }
 
 bool can_resend(runtime::Core& core, const Execution& execution) {
-  if (execution.waits_for != "trigger") return false;
+  if (execution.waits_for != "trigger") return execution.waits_for == "nothing";
   const auto definition = engine::parse_definition_id(execution.definition_id);
   const definitions::Node* node = core.catalog.get(definition.value_or(0)).process->find(execution.activity_id);
   return node != nullptr && node->triggerable && node->is<definitions::ServiceTask>();

@@ -60,6 +60,7 @@ TEST_F(RepairApi, ADeletionSaysWhatIsStuck) {
   EXPECT_THAT(deleted.head, HasSubstr("Stuck-Execution-Id: " + jobs[0].execution_id));
   expect(204, client.send("DELETE", "management/deadletter-jobs/" + jobs[1].id + "?cancelInstance=true"));
   EXPECT_EQ(expect(200, bulk(R"({"action":"delete","all":true})"))["stuck"], 1);
+  EXPECT_THAT(column(get("runtime/waits"), "canResend"), ElementsAre("true", "true"));
   expect(204, client.post("runtime/executions/" + jobs[0].execution_id + "/resend", ""));
   EXPECT_EQ(engine.runtime().instances().count(), 2);
   EXPECT_EQ(engine.management().jobs().count(), 1);
@@ -104,6 +105,9 @@ TEST_F(RepairApi, RecordsTheAccountButNotAProgramsVariables) {
   EXPECT_THAT(column(get("management/audit?user=admin&order=desc&processInstanceId=" + id), "action"),
               ElementsAre("cancel", "resume", "suspend", "set variables"));
   EXPECT_EQ(engine.repairs().audit().count(), 4);
+  const Id definition = engine.repository().definitions().single().id;
+  expect(200, client.put("repository/process-definitions/" + definition, R"({"action":"suspend"})"));
+  EXPECT_EQ(engine.repairs().audit().where("target", "definition " + definition).single().user, "admin");
 }
 
 }  // namespace
