@@ -41,6 +41,35 @@ void write(Connection& connection, const Entry& entry, const std::vector<engine:
   connection.post(link, {entry.key, lists::of(instances)});
 }
 
+std::optional<Time> earliest(Database& database) {
+  std::optional<Time> time;
+  database.read([&](Connection& connection) {
+    connection.query("SELECT min(time) FROM audit", {}, [&](Row& row) { time = row.maybe_time(); });
+  });
+  return time;
+}
+
+bool erase_oldest(Database& database, Time time) {
+  constexpr std::size_t most_entries = 128;
+  // One entry can be about any number of instances.
+  constexpr std::int64_t most_links = 2000;
+  std::vector<engine::Key> keys;
+  database.read([&](Connection& connection) {
+    connection.query("SELECT id FROM audit WHERE time <= ?1 ORDER BY time LIMIT ?2", {time, most_entries},
+                     [&](Row& row) { keys.push_back(row.integer()); });
+  });
+  if (keys.empty()) return false;
+  const std::string listed = lists::integers_in("?1");
+  database.write([&](Connection& connection) {
+    const std::int64_t links = connection.execute(
+        "DELETE FROM audited WHERE (entry, instance) IN (SELECT entry, instance FROM audited WHERE entry IN " + listed +
+            " LIMIT ?2)",
+        {lists::of(keys), most_links});
+    if (links < most_links) connection.post("DELETE FROM audit WHERE id IN " + listed, {lists::of(keys)});
+  });
+  return true;
+}
+
 Page<AuditEntry> list(Database& database, const Criteria& criteria) {
   Selection selection(entries, criteria);
   Page<AuditEntry> page{.sort = std::string(selection.sort_name())};

@@ -21,6 +21,10 @@ struct Entry {
 /// Writing an entry again updates its target and instance, and adds to the instances by which it is found.
 void write(Connection& connection, const Entry& entry, const std::vector<engine::Key>& instances);
 
+std::optional<Time> earliest(Database& database);
+/// Erases a few of the entries up to this time. True if there may be more.
+bool erase_oldest(Database& database, Time time);
+
 Page<AuditEntry> list(Database& database, const Criteria& criteria);
 Vocabulary vocabulary();
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "persistence/audit.hpp"
 #include "persistence/retention.hpp"
 #include "persistence/variable_lookup.hpp"
 #include "runtime/core.hpp"
@@ -30,7 +31,9 @@ std::optional<Time> next_pruning(Core& core) {
   // So that those which end within a second go together.
   constexpr std::chrono::seconds slack(1);
   const auto& retention = core.options.history_retention;
-  const auto end = retention ? persistence::Retention(core.database, core.catalog).earliest_end() : std::nullopt;
+  if (!retention) return std::nullopt;
+  auto end = persistence::Retention(core.database, core.catalog).earliest_end();
+  if (const auto entry = persistence::audit::earliest(core.database)) end = std::min(end.value_or(*entry), *entry);
   return end ? std::optional(*end + *retention + slack) : std::nullopt;
 }
 
@@ -38,6 +41,7 @@ void prune(Core& core) {
   persistence::Retention retention(core.database, core.catalog);
   const Time limit = core.now() - core.options.history_retention.value();
   for_a_while([&] { return retention.erase_oldest(limit); });
+  for_a_while([&] { return persistence::audit::erase_oldest(core.database, limit); });
 }
 
 std::optional<Time> next_indexing(Core& core) {

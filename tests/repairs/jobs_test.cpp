@@ -241,5 +241,17 @@ TEST_F(Audit, TellsWhoDidWhatAndNothingOfWhatWasRefused) {
   EXPECT_EQ(repairs.audit().process_instance_id(instance).count(), 5);
 }
 
+TEST_F(Audit, IsKeptAsLongAsHistory) {
+  const TestDatabase stored;
+  TestEngine pruning({.database = stored.location(), .history_retention = 24h});
+  pruning.deploy(model(line(user("u"), {"u"})));
+  pruning.runtime().suspend(pruning.runtime().start("p").id);
+  pruning.advance(2h);
+  pruning.repairs().record("later", "");
+  pruning.advance(23h);
+  pruning.run_jobs();
+  EXPECT_EQ(pruning.repairs().audit().single().action, "later");
+}
+
 }  // namespace
 }  // namespace sluice::test
