@@ -84,6 +84,7 @@ void bury(Step& step, Token& token) {
 
 Job& create(Step& step, Token& token, JobKind kind, bool exclusive) {
   if (token.job) drop(step, token);
+  token.forget_deleted_job();
   step.wait(token, Awaits::job);
   Job& job = token.job.emplace(Job{.key = step.host.next_key(),
                                    .kind = kind,
@@ -259,14 +260,21 @@ void reschedule(Step& step, Token& token, Time due) {
 }
 
 bool remove(Step& step, Token& token) {
-  const bool goes_with_it = token.role == Role::standing || token.is_standby();
-  const bool is_stuck = !goes_with_it && !triggers::is_answered(token) && !(token.loop && token.has_active_children());
+  const auto is_rival = [&](const Token* other) { return other != &token && other->race == token.race; };
+  const bool has_rival = token.race != 0 && token.job->kind == JobKind::timer &&
+                         std::ranges::any_of(step.instance.children(step.instance.get(token.parent)), is_rival);
+  const bool goes_with_it = token.role == Role::standing || token.is_standby() || has_rival;
+  const bool needs_it = token.awaits != Awaits::trigger || token.job->kind == JobKind::call;
+  const bool is_stuck =
+      !goes_with_it && needs_it && !triggers::is_answered(token) && !(token.loop && token.has_active_children());
   step.record_repair(
       Event::Kind::job_deleted, token,
       is_stuck ? "the execution is stuck until it is resent or moved, or its instance is cancelled" : "");
   token.job->awaits_conditions = false;
   if (yield_to_trigger(step, token)) return false;
   token.deleted_job = token.job->kind;
+  token.deleted_job_key = token.job->key;
+  token.deleted_job_created = token.job->created;
   drop(step, token);
   if (goes_with_it) {
     step.cancel(token, "its job was deleted");

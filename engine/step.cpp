@@ -139,6 +139,7 @@ void Step::conclude(Token& token) {
 void Step::do_leave(Token& from) {
   const Node& node = *from.node;
   from.awaits = Awaits::nothing;
+  from.forget_deleted_job();
   // What follows an answer may be tried in the caller's step first, and then in a job. Another answer is other work.
   if (const std::int64_t answer = std::exchange(from.answer, 0)) {
     cause = fmt::format("{}-{:x}", name_of(from.visit, from.since), answer);

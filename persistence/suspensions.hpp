@@ -18,7 +18,7 @@ class Suspensions {
   /// Needs no query while the catalog's stamp stands.
   bool is_suspended(engine::Key definition);
   static void set(Connection& connection, engine::Key definition, bool is_suspended);
-  std::vector<engine::Ref> running_instances(engine::Key definition);
+  std::vector<engine::Ref> running_instances(engine::Key definition, engine::Key after = 0);
 
   struct Plan {
     engine::Key key = 0;

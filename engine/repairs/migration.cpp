@@ -140,10 +140,6 @@ class Migrator {
     if (token.node->loop || !places::is_open_scope(token)) {
       refuse(token, fmt::format("has no place in {}; map that activity to another", counterparts_.to.id));
     }
-    if (const Variables own = variables::all(tree_, token, Reach::local); !own.empty()) {
-      refuse(token, fmt::format("has local variables that would be lost ({}); map it to a sub-process, or remove them",
-                                variables::names_of(own)));
-    }
     // The sub-process keeps its old node until what it holds has been taken out.
     rearming_.sort_out(token, nullptr);
     map_children(token, *token.node);
@@ -158,9 +154,12 @@ class Migrator {
   }
 
   void set_variables(const Variables& values) {
-    for (const auto& [name, value] : instance_.node->data_objects) {
-      const bool is_new = !counterparts_.from.process->root().data_objects.contains(name);
-      if (is_new && variables::find(tree_, instance_, name) == nullptr) variables::set(tree_, instance_, name, value);
+    for (Token* scope : own_tokens()) {
+      if (!scope->is_instance() && !places::is_open_scope(*scope)) continue;
+      for (const auto& [name, value] : scope->node->data_objects) {
+        if (former(*scope).data_objects.contains(name) || variables::find(tree_, *scope, name) != nullptr) continue;
+        variables::set(tree_, *scope, name, value, Reach::local);
+      }
     }
     variables::set_all(tree_, instance_, values);
     if (!counterparts_.to.process->takes_messages || counterparts_.from.process->takes_messages) return;
@@ -195,6 +194,10 @@ class Migrator {
 
   void close_if_empty(Token& token) {
     if (token.is_instance() || token.awaits != Awaits::children || token.loop || token.has_active_children()) return;
+    if (const Variables own = variables::all(tree_, token, Reach::local); !own.empty()) {
+      refuse(token, fmt::format("has local variables that would be lost ({}); map it to a sub-process, or remove them",
+                                variables::names_of(own)));
+    }
     for (Token* child : tree_.children(token)) {
       if (child->role == Role::record) tree_.move(*child, tree_.get(token.parent), Role::record);
     }

@@ -38,7 +38,10 @@ std::string_view obstacle(const Token& token) {
 void resend(Step& step, Token& token) {
   const std::size_t changed_before = step.instance.changed_scopes.size();
   if (token.awaits == Awaits::nothing && token.deleted_job) {
+    // It is the same job again, so a service that it has reached before knows it by its idempotency key.
+    const auto identity = std::pair(token.deleted_job_key, token.deleted_job_created);
     restore(step, token, *token.deleted_job);
+    std::tie(token.job->key, token.job->created) = identity;
   } else if (const std::string_view why = obstacle(token); why.empty()) {
     // The callback URL stays, so a late answer to the first request counts too.
     elements::create_call(step, token);
@@ -47,7 +50,6 @@ void resend(Step& step, Token& token) {
   } else {
     throw Conflict(fmt::format("execution {} at '{}' {}", step.instance.id(token.key), token.node->id, why));
   }
-  token.deleted_job.reset();
   step.record_repair(Event::Kind::resent, token);
   leave_conditions_to(step, token, changed_before);
 }

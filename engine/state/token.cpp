@@ -21,7 +21,9 @@ std::string_view to_string(Subscription::Type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::string_view waits_for(const Token& token) { return token.is_standby() ? "standby" : to_string(token.awaits); }
+std::string_view waits_for(const Token& token) {
+  return token.is_standby() ? "standby" : to_string(token.is_stuck() ? Awaits::nothing : token.awaits);
+}
 
 void Token::mark_stored() {
   stored = {

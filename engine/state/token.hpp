@@ -237,8 +237,21 @@ struct Token {
   std::int64_t answer = 0;
   /// How many failures the call of the task that it waits at has had, for when a callback reports another.
   int failed_calls = 0;
-  /// While it waits for nothing, the job that was deleted.
+  /// The job that was deleted, until it has another or leaves its node.
   std::optional<JobKind> deleted_job;
+  /// What that job's idempotency key came from.
+  Key deleted_job_key = 0;
+  Time deleted_job_created;
+
+  void forget_deleted_job() {
+    deleted_job.reset();
+    deleted_job_key = 0;
+    deleted_job_created = {};
+  }
+  /// Only an operator can be counted on to move it. A triggerable task whose request was deleted still takes a trigger.
+  bool is_stuck() const {
+    return awaits == Awaits::nothing || (awaits == Awaits::trigger && deleted_job == JobKind::call);
+  }
 
   std::int64_t child_count = 0;
   std::int64_t standby_count = 0;

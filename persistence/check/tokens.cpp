@@ -68,9 +68,8 @@ class TreeCheck {
 
   std::string why_stuck(const Token& token) {
     if (token.job) return {};
+    if (token.is_stuck()) return "it waits for nothing, as after its job was deleted";
     switch (token.awaits) {
-      case Awaits::nothing:
-        return "it waits for nothing, as after its job was deleted";
       case Awaits::job:
         return "it waits for a job, and has none";
       case Awaits::event:

@@ -235,8 +235,7 @@ std::vector<HistoryEvent> Queries::timeline(Ref instance) {
     });
     StateReader(database_, catalog_, &connection).each_token(instance.root, [&](const Token& token) {
       if (token.instance != instance.key || token.awaits == engine::Awaits::children || token.is_standby()) return;
-      const Time time = story.empty() ? token.since : std::max(token.since, story.back().time);
-      story.push_back({time, "waiting", token.node->id, "for " + std::string(to_string(token.awaits))});
+      story.push_back({token.since, "waiting", token.node->id, "for " + std::string(waits_for(token))});
     });
   });
   return story;

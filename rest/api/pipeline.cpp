@@ -135,13 +135,18 @@ Response Pipeline::dispatch_to_api(http::Request& request, Passage& passage) {
     // Probes are left out, so that a server that is merely full is not taken for dead.
     request.begin_work(http::Caller::anonymous);
   }
-  return match.route->answer({.engine = engine_,
-                              .request = request,
-                              .user = std::move(account.name),
-                              .may_read = allows(Access::read, account.roles),
-                              .base_url = root_url + std::string(place.base),
-                              .arguments = std::move(match.arguments),
-                              .query = http::parse_query(query_of(request))});
+  const Call call{.engine = engine_,
+                  .request = request,
+                  .user = std::move(account.name),
+                  .may_read = allows(Access::read, account.roles),
+                  .base_url = root_url + std::string(place.base),
+                  .arguments = std::move(match.arguments),
+                  .query = http::parse_query(query_of(request))};
+  // Passing over it would make the very change that the caller meant to avoid.
+  if (!call.user.empty() && match.route->method != "GET" && !call.parameter("dryRun").empty()) {
+    throw InvalidArgument("'dryRun' is no query parameter; the calls that have a dry run take it in their body");
+  }
+  return match.route->answer(call);
 }
 
 Response Pipeline::dispatch_to_connector(http::Request& request, Passage& passage) {

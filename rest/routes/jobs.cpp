@@ -14,6 +14,7 @@ namespace {
 void act_on_ready(const Call& call, const Body& body) {
   body.action({"execute"});
   call.engine.management().execute(call.id());
+  repairs_for(call).record("run job", "job " + call.id());
 }
 
 /// As a timer's date, it may be a duration from now.
@@ -25,8 +26,11 @@ Time due_date(const Call& call, const Json& value) {
 void act_on_scheduled(const Call& call, const Body& body) {
   if (body.action({"move", "reschedule"}) == "move") {
     call.engine.management().make_ready(call.id());
+    repairs_for(call).record("run job", "job " + call.id(), "before its time");
   } else {
-    call.engine.management().reschedule(call.id(), due_date(call, body["dueDate"]));
+    const Time due = due_date(call, body["dueDate"]);
+    call.engine.management().reschedule(call.id(), due);
+    repairs_for(call).record("reschedule", "job " + call.id(), "to " + format_time(due));
   }
 }
 

@@ -40,8 +40,9 @@ BulkOptions bulk_options(const Body& body) {
           .rate_per_second = number("ratePerSecond", 0),
           .variables = body.variables("variables"),
           .cancel_instances = body.flag("cancelInstances"),
+          .as_of = body["asOf"].is_null() ? std::nullopt : std::optional(parse_time(body.text("asOf"))),
           .after = body.text("after"),
-          .limit = std::min(number("limit", most_per_call), dry_run ? 1 : most_per_call),
+          .limit = std::min(number("limit", most_per_call), dry_run ? 1000 : most_per_call),
           .time_limit = std::chrono::seconds(1)};
 }
 
@@ -55,6 +56,7 @@ std::string message_in(const std::exception_ptr& error) {
 }
 
 Response resend(const Call& call) {
+  call.read_body().allow_only({});
   repairs_for(call).resend(call.id());
   return empty_reply();
 }
@@ -63,15 +65,15 @@ Response moved(const Ids& warnings) { return json_reply(Shape().add("warnings", 
 
 Response change_instance_state(const Call& call) {
   const Body body = call.read_body();
-  body.check_spelling({"cancelActivityIds", "startActivityIds"});
+  body.check_spelling({"cancelActivityIds", "startActivityIds", "dryRun"});
   const Ids from = body.ids("cancelActivityIds");
-  return moved(repairs_for(call).move(call.id(), from, body.ids("startActivityIds")));
+  return moved(repairs_for(call).move(call.id(), from, body.ids("startActivityIds"), body.flag("dryRun")));
 }
 
 Response change_execution_state(const Call& call) {
   const Body body = call.read_body();
-  body.check_spelling({"startActivityIds"});
-  return moved(repairs_for(call).move_execution(call.id(), body.ids("startActivityIds")));
+  body.check_spelling({"startActivityIds", "dryRun"});
+  return moved(repairs_for(call).move_execution(call.id(), body.ids("startActivityIds"), body.flag("dryRun")));
 }
 
 Id target_of(const Call& call, const Body& body) {
@@ -113,13 +115,15 @@ ActivityMapping read_mapping(const Json& given) {
 Migration read_migration(const Call& call) {
   const Body body = call.read_body();
   body.check_spelling({"toProcessDefinitionId", "toProcessDefinitionKey", "toProcessDefinitionVersion",
-                       "activityMappings", "processInstanceVariables", "dryRun"});
+                       "activityMappings", "processInstanceVariables", "dryRun", "cursor", "after"});
   body.refuse({"enableActivityMappings", "preUpgradeScript", "preUpgradeJavaDelegate",
                "preUpgradeJavaDelegateExpression", "postUpgradeScript", "postUpgradeJavaDelegate",
                "postUpgradeJavaDelegateExpression"});
   Migration migration{.to_definition_id = target_of(call, body),
                       .variables = body.variables("processInstanceVariables"),
-                      .dry_run = body.flag("dryRun")};
+                      .dry_run = body.flag("dryRun"),
+                      .after = body.text("after")};
+  if (body.flag("cursor")) migration.time_limit = std::chrono::seconds(1);
   const Json& mappings = body["activityMappings"];
   if (mappings.is_null()) return migration;
   if (mappings.kind() != Json::Kind::array) throw InvalidArgument("'activityMappings' must be an array");
@@ -138,6 +142,8 @@ Response migrate_definition(const Call& call) {
     refused.push_back(Shape().add("processInstanceId", id).add("reason", reason).done());
   }
   return json_reply(Shape()
+                        .add("matched", result.matched)
+                        .text("next", result.next)
                         .add("migrated", result.migrated)
                         .add("refused", std::move(refused))
                         .add("refusedCount", result.refused_count)
@@ -165,7 +171,7 @@ Response change_dead_letters(const Call& call) {
   const Body body = call.read_body();
   // A mistyped filter or dry run would change what was not meant.
   body.allow_only({"action", "filter", "jobIds", "all", "dryRun", "ratePerSecond", "variables", "cancelInstances",
-                   "after", "limit"});
+                   "after", "limit", "asOf"});
   const bool retries = body.action({"retry", "delete"}) == "retry";
   const Query<Job> jobs = chosen_dead_letters(call, body);
   Repairs repairs = repairs_for(call);
@@ -173,6 +179,7 @@ Response change_dead_letters(const Call& call) {
   const BulkResult result = retries ? repairs.retry(jobs, options) : repairs.delete_dead_letters(jobs, options);
   return json_reply(Shape()
                         .add("matched", result.matched)
+                        .time("asOf", result.as_of)
                         .add("done", result.done)
                         .add("skipped", result.skipped)
                         .text("next", result.next)
@@ -207,19 +214,21 @@ Routes repair_routes() {
 const Schemas repair_schemas = {
     {"BulkChange",
      "action!:retry|delete filter:object jobIds:string[] all:boolean dryRun:boolean ratePerSecond:integer "
-     "variables:Variables cancelInstances:boolean after limit:integer"},
+     "variables:Variables cancelInstances:boolean after limit:integer asOf:time"},
     {"BulkResult",
-     "matched!:integer done!:integer skipped!:integer next stuck!:integer cancelled!:integer exceptionMessage"},
-    {"Move", "startActivityIds!:string[]"},
+     "asOf!:time matched!:integer done!:integer skipped!:integer next stuck!:integer cancelled!:integer "
+     "exceptionMessage"},
+    {"Move", "startActivityIds!:string[] dryRun:boolean"},
     {"InstanceMove", "cancelActivityIds!:string[]", "Move"},
     {"Moved", "warnings!:string[]"},
     {"ActivityMapping", "fromActivityId fromActivityIds:string[] toActivityId toActivityIds:string[]"},
     {"Migration",
      "toProcessDefinitionId toProcessDefinitionKey toProcessDefinitionVersion:integer "
-     "activityMappings:ActivityMapping[] processInstanceVariables:Variables dryRun:boolean"},
+     "activityMappings:ActivityMapping[] processInstanceVariables:Variables dryRun:boolean cursor:boolean after"},
     {"Migrated", "notes!:string[]"},
     {"MigrationRefusal", "processInstanceId! reason!"},
-    {"AllMigrated", "migrated!:integer refused!:MigrationRefusal[] refusedCount!:integer", "Migrated"},
+    {"AllMigrated", "matched!:integer next migrated!:integer refused!:MigrationRefusal[] refusedCount!:integer",
+     "Migrated"},
     {"AuditEntry", "id! time!:time user action! target processInstanceId detail"},
 };
 

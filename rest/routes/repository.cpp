@@ -82,6 +82,8 @@ Response get_deployment(const Call& call) { return json_reply(show(call, deploym
 
 Response delete_deployment(const Call& call) {
   call.engine.repository().delete_deployment(call.id(), call.flag("cascade"));
+  repairs_for(call).record("delete deployment", "deployment " + call.id(),
+                           call.flag("cascade") ? "with its instances and their history" : "");
   return empty_reply();
 }
 

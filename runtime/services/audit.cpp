@@ -11,10 +11,10 @@ namespace {
 using engine::Key;
 using engine::Token;
 
-/// None for an armed start event, or a signal on its way.
+/// Its own, and then the one at the top of its tree. None for an armed start event, or a signal on its way.
 std::vector<Key> instances_of(engine::Instance& tree, const Token& token) {
   if (tree.root().role == engine::Role::standing) return {};
-  return {token.instance};
+  return token.instance == tree.root_key() ? std::vector{token.instance} : std::vector{token.instance, tree.root_key()};
 }
 
 }  // namespace

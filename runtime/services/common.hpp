@@ -89,6 +89,11 @@ inline persistence::Locks::Guard lock_business_key(Core& core, const std::string
 }
 std::optional<Id> running_with(Core& core, const std::string& process_key, const std::string& business_key);
 
+inline engine::Ref cursor_of(const Id& text) {
+  if (const auto ref = engine::Ref::parse(text)) return *ref;
+  throw InvalidArgument(fmt::format("'{}' is not a cursor that an earlier call gave", printable(text, 100)));
+}
+
 /// For text that is stored and shown.
 inline std::string checked(std::string_view what, std::string text, std::size_t longest = 4000) {
   if (text.size() > longest || !is_utf8(text) || text.find('\0') != std::string::npos) {

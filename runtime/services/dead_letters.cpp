@@ -59,9 +59,6 @@ std::string describe(const Criteria& criteria, const BulkOptions& options) {
 void check(const BulkOptions& options) {
   if (options.rate_per_second < 0) throw InvalidArgument("a rate must not be negative");
   if (options.limit.value_or(1) < 1) throw InvalidArgument("a limit must be at least 1");
-  if (!options.after.empty() && !engine::Ref::parse(options.after)) {
-    throw InvalidArgument(fmt::format("'{}' is not a cursor that an earlier call gave", printable(options.after, 100)));
-  }
   for (const auto& [name, value] : options.variables) engine::variables::check_name(name);
 }
 
@@ -77,13 +74,18 @@ class BulkRun {
     check(options);
   }
 
-  BulkResult run(const Change& change) {
+  /// `foresees` says that a dry run is to try the change, to count its aftermath.
+  BulkResult run(const Change& change, bool foresees = false) {
     const auto began = Clock::now();
-    const auto page = find_dead_letters(core_.database, criteria_,
-                                        engine::Ref::parse(options_.after).value_or(engine::Ref()), options_.limit);
+    result_.as_of = options_.as_of.value_or(core_.now());
+    Criteria criteria = criteria_;
+    if (options_.as_of) criteria.filters.emplace_back("dueBefore", *options_.as_of + Duration(1));
+    const engine::Ref after = options_.after.empty() ? engine::Ref() : runtime::cursor_of(options_.after);
+    const auto page = find_dead_letters(core_.database, std::move(criteria), after, options_.limit);
     result_.matched = page.total;
     if (options_.dry_run) {
       for (const DeadLetter& letter : page.records) result_.ids.push_back(id_of(letter));
+      if (foresees) foresee(page.records, change);
       return std::move(result_);
     }
     for (std::span left(page.records); !left.empty();) {
@@ -101,6 +103,26 @@ class BulkRun {
 
  private:
   static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
+
+  static Token* holder_of(Step& step, const DeadLetter& letter) {
+    Token* token = step.instance.find(letter.token);
+    const bool has_it = token != nullptr && token->job && token->job->key == letter.job;
+    return has_it && token->job->state == JobState::dead ? token : nullptr;
+  }
+
+  void count(Aftermath aftermath) {
+    result_.stuck += aftermath == Aftermath::stuck ? 1 : 0;
+    result_.cancelled += aftermath == Aftermath::cancelled ? 1 : 0;
+  }
+
+  /// In steps that are never committed.
+  void foresee(std::span<const DeadLetter> letters, const Change& change) {
+    std::optional<UnitOfWork> unit;
+    for (const DeadLetter& letter : letters.first(std::min<std::size_t>(letters.size(), 1000))) {
+      if (!unit || unit->instance().root_key() != letter.root) unit.emplace(core_, letter.root);
+      if (Token* token = holder_of(unit->step(), letter)) count(change(unit->step(), *token));
+    }
+  }
 
   /// At a low rate, ten small commits a second spread the load.
   std::size_t part_size() const {
@@ -121,9 +143,8 @@ class BulkRun {
     std::vector<std::pair<DeadLetter, Aftermath>> changed;
     audit_.clear();
     const auto change_one = [&](Step& step, const DeadLetter& letter) {
-      Token* token = step.instance.find(letter.token);
-      if (token == nullptr || !token->job || token->job->key != letter.job || token->job->state != JobState::dead)
-        return;
+      Token* token = holder_of(step, letter);
+      if (token == nullptr) return;
       step.user = user_;
       audit_.note(step.instance, *token, letter.job);
       changed.emplace_back(letter, change(step, *token));
@@ -134,8 +155,7 @@ class BulkRun {
     std::erase_if(changed, [&](const auto& each) { return misses.failed.contains(each.first.root); });
     for (const auto& [letter, aftermath] : changed) {
       result_.ids.push_back(id_of(letter));
-      result_.stuck += aftermath == Aftermath::stuck ? 1 : 0;
-      result_.cancelled += aftermath == Aftermath::cancelled ? 1 : 0;
+      count(aftermath);
     }
     result_.done += std::ssize(changed);
     result_.skipped += std::ssize(letters) - std::ssize(changed);
@@ -181,9 +201,8 @@ BulkResult Repairs::retry(const Query<Job>& jobs, const BulkOptions& options) {
 
 BulkResult Repairs::delete_dead_letters(const Query<Job>& jobs, const BulkOptions& options) {
   if (!options.variables.empty()) throw InvalidArgument("a deletion sets no variables; they are for a retry");
-  return BulkRun(core_, user_, "delete", jobs.criteria(), options).run([&](Step& step, Token& token) {
-    return remove(step, token, options.cancel_instances);
-  });
+  const auto change = [&](Step& step, Token& token) { return remove(step, token, options.cancel_instances); };
+  return BulkRun(core_, user_, "delete", jobs.criteria(), options).run(change, true);
 }
 
 }  // namespace sluice

@@ -42,7 +42,9 @@ class BulkMigration {
         audit_(runtime::audit_entry(core, user, "migrate", {}, describe(counterparts_, {})), "instance", "instances") {}
 
   MigrationResult run(const std::function<void(const MigrationResult&)>& on_progress) {
-    const std::vector<Ref> all = core_.suspensions.running_instances(counterparts_.from.key);
+    const auto began = std::chrono::steady_clock::now();
+    const Ref after = migration_.after.empty() ? Ref() : runtime::cursor_of(migration_.after);
+    const std::vector<Ref> all = core_.suspensions.running_instances(counterparts_.from.key, after.key);
     result_.matched = std::ssize(all);
     for (std::span left(all); !left.empty();) {
       const auto part = left.first(std::min(left.size(), UnitOfWork::Batch::best_size));
@@ -51,6 +53,10 @@ class BulkMigration {
       if (!migration_.dry_run) migrate_together(refs);
       for (const Ref ref : refs) migrate_alone(ref);
       if (on_progress) on_progress(result_);
+      if (left.empty() || !migration_.time_limit || std::chrono::steady_clock::now() - began < *migration_.time_limit)
+        continue;
+      result_.next = part.back().id();
+      break;
     }
     result_.notes.assign(notes_.begin(), notes_.end());
     return std::move(result_);

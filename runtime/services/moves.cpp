@@ -39,7 +39,7 @@ Token& token_in(engine::Instance& tree, const Id& execution_id) {
 }
 
 Ids move_tokens(Core& core, UnitOfWork& unit, std::vector<Token*> sources, const Ids& from, const Ids& to,
-                std::string target) {
+                std::string target, bool dry_run) {
   engine::Step& step = unit.step();
   Token& instance = step.instance.get(sources.front()->instance);
   const auto targets = nodes_named(*instance.definition, to, "to");
@@ -47,15 +47,18 @@ Ids move_tokens(Core& core, UnitOfWork& unit, std::vector<Token*> sources, const
   const std::string detail =
       printable(fmt::format("from '{}' to '{}'", fmt::join(from, "', '"), fmt::join(to, "', '")), 1000);
   step.record_repair(engine::Event::Kind::moved, instance, detail);
+  step.is_quiet = dry_run;
   Ids warnings = engine::moves::move(step, std::move(sources), targets, reason);
-  runtime::audit(core, unit, instance, "move", std::move(target), detail);
+  if (dry_run) return warnings;
+  runtime::audit(core, unit, instance, "move", std::move(target),
+                 fmt::format("{}{}{}", detail, warnings.empty() ? "" : "; ", fmt::join(warnings, "; ")));
   runtime::finish(core, unit);
   return warnings;
 }
 
 }  // namespace
 
-Ids Repairs::move(const Id& process_instance_id, const Ids& from, const Ids& to) {
+Ids Repairs::move(const Id& process_instance_id, const Ids& from, const Ids& to, bool dry_run) {
   const engine::Ref ref = runtime::a_running_instance.parse(process_instance_id);
   UnitOfWork unit(core_, ref.root, {.user = user_});
   Token& instance = runtime::instance_in(unit.instance(), process_instance_id);
@@ -69,17 +72,17 @@ Ids Repairs::move(const Id& process_instance_id, const Ids& from, const Ids& to)
     throw Conflict(fmt::format("instance {} has no token at '{}'; its executions are {}", process_instance_id, node->id,
                                engine::triggers::describe_waits(unit.instance(), instance)));
   }
-  return move_tokens(core_, unit, std::move(sources), from, to, "instance " + process_instance_id);
+  return move_tokens(core_, unit, std::move(sources), from, to, "instance " + process_instance_id, dry_run);
 }
 
-Ids Repairs::move_execution(const Id& execution_id, const Ids& to) {
+Ids Repairs::move_execution(const Id& execution_id, const Ids& to, bool dry_run) {
   UnitOfWork unit(core_, an_execution.parse(execution_id).root, {.user = user_});
   Token& token = token_in(unit.instance(), execution_id);
   if (token.is_standby()) {
     throw Conflict(fmt::format("execution {} is on standby at '{}'; move the activity that it belongs to", execution_id,
                                token.node->id));
   }
-  return move_tokens(core_, unit, {&token}, {token.node->id}, to, "execution " + execution_id);
+  return move_tokens(core_, unit, {&token}, {token.node->id}, to, "execution " + execution_id, dry_run);
 }
 
 void Repairs::resend(const Id& execution_id) {

@@ -125,17 +125,17 @@ StartTrigger StartTriggers::get(const std::string& name) {
 
 void StartTriggers::pause(const std::string& name) {
   set_mode(core_, name, Mode::paused);
-  audit("pause-trigger", name);
+  audit("pause trigger", name);
 }
 
 void StartTriggers::resume(const std::string& name) {
   set_mode(core_, name, Mode::on);
-  audit("resume-trigger", name);
+  audit("resume trigger", name);
 }
 
 std::size_t StartTriggers::stop(const std::string& name, StopMode mode) {
   const engine::Key key = set_mode(core_, name, Mode::stopped);
-  audit("stop-trigger", name, mode == StopMode::immediate ? "cancels its instances" : "");
+  audit("stop trigger", name, mode == StopMode::immediate ? "cancels its instances" : "");
   std::size_t cancelled = 0;
   while (mode == StopMode::immediate && row_of(core_, name).mode == Mode::stopped) {
     auto roots = TriggerStore(core_.database).some_running(key);
@@ -197,7 +197,7 @@ StartRequest StartTriggers::retry(const Id& request_id) {
       TriggerStore::restart(connection, row.trigger);
     });
   }
-  audit("retry-event", request_id, fmt::format("{} of {}", found.label, found.trigger));
+  audit("retry event", request_id, fmt::format("{} of {}", found.label, found.trigger));
   return request(request_id);
 }
 
@@ -205,7 +205,7 @@ void StartTriggers::discard(const Id& request_id) {
   const RequestRow row = set_aside(core_, request(request_id));
   core_.database.write(
       [&](Connection& connection) { close(connection, row, RequestRow::Outcome::discarded, core_.now()); });
-  audit("discard-event", request_id, row.label);
+  audit("discard event", request_id, row.label);
 }
 
 }  // namespace sluice

@@ -131,6 +131,36 @@ TEST_F(Deletion, SaysWhatIsStuckAndAResendRestoresTheJob) {
   repairs.resend(runtime.executions().where("waitsFor", "nothing").single().id);
   engine.run_jobs();
   EXPECT_THAT(waiting(), ElementsAre("next"));
+  EXPECT_THAT(keys, ElementsAre(keys.at(0), keys.at(0)));
+}
+
+TEST_F(Deletion, ADryRunSaysWhatWouldFollowAndBoundsTheRealOne) {
+  kill(3);
+  EXPECT_EQ(repairs.delete_dead_letters(dead(), {.dry_run = true, .cancel_instances = true}).cancelled, 3);
+  const BulkResult foreseen = repairs.delete_dead_letters(dead(), {.dry_run = true});
+  EXPECT_EQ(foreseen.stuck, 3);
+  engine.advance(1s);
+  kill(2);
+  EXPECT_EQ(repairs.delete_dead_letters(dead(), {.cancel_instances = true, .as_of = foreseen.as_of}).done, 3);
+  EXPECT_EQ(dead().count(), 2);
+}
+
+TEST_F(Deletion, ATriggerableTaskWhoseRequestWasDeletedShowsAsStuckAndStillTakesATrigger) {
+  is_down = true;
+  start(line(service("call", async + triggerable) + receive("next"), {"call", "next"}));
+  engine.run_jobs();
+  EXPECT_TRUE(repairs.delete_job(job().id));
+  EXPECT_EQ(engine.insight().waits().where("waitsFor", "nothing").single().activity_id, "call");
+  EXPECT_EQ(engine.insight().check().at(0).kind, "stuck");
+  trigger("call");
+  EXPECT_EQ(engine.insight().waits().single().waits_for, "trigger");
+}
+
+TEST_F(Deletion, ATimerInARaceIsOnlyDisarmed) {
+  start(node("startEvent", "start") + node("eventBasedGateway", "race") + catches("late", timer("PT1H")) +
+        catches("paid", on("message", "m")) + path({"start", "race", "late"}) + flow("race", "paid"));
+  EXPECT_FALSE(repairs.delete_job(job().id, true));
+  EXPECT_THAT(waiting(), ElementsAre("paid"));
 }
 
 TEST_F(Deletion, ARestoredJobDoesNotRepeatWorkThatWasDone) {
@@ -165,6 +195,7 @@ TEST_F(Deletion, CanCancelTheInstanceAndItsCaller) {
   EXPECT_EQ(result.cancelled, 1);
   EXPECT_EQ(result.stuck, 0);
   EXPECT_EQ(record().delete_reason, "its job at 'call' was deleted");
+  EXPECT_EQ(repairs.audit().process_instance_id(instance).single().action, "delete");
   EXPECT_EQ(runtime.instances().count(), 0);
 }
 

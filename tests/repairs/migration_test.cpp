@@ -94,6 +94,25 @@ TEST_F(Migrations, WrapsAndUnwrapsSubProcessesWithTheirTimers) {
   EXPECT_EQ(management.jobs().count(), 0);
 }
 
+TEST_F(Migrations, ARunningSubProcessGetsItsNewDataObjects) {
+  start(line(sub("box", user("u"), {"u"}), {"box"}));
+  migrate(line(sub("box", "<dataObject id='d' name='fresh'/>" + user("u"), {"u"}), {"box"}));
+  EXPECT_TRUE(runtime.variable(execution_at("u"), "fresh"));
+  EXPECT_FALSE(runtime.variable(instance, "fresh"));
+}
+
+TEST_F(Migrations, AllOfADefinitionCanGoInPieces) {
+  const Id from = deploy(line(receive("a"), {"a"}));
+  for (int i = 0; i < 130; ++i) runtime.start("p");
+  Migration migration{.to_definition_id = deploy(line(receive("a"), {"a"})), .dry_run = true, .time_limit = 0s};
+  const MigrationResult first = repairs.migrate_all(from, migration);
+  EXPECT_EQ(first.migrated, 128);
+  migration.after = first.next;
+  const MigrationResult second = repairs.migrate_all(from, migration);
+  EXPECT_EQ(second.migrated, 2);
+  EXPECT_EQ(second.next, "");
+}
+
 TEST_F(Migrations, RefusesWhatItCannotMapAndChangesNothing) {
   start(line(sub("box", user("u"), {"u"}), {"box"}));
   runtime.set_variables(runtime.executions().activity_id("box").single().id, {{"own", 1}}, Scope::local);
@@ -107,6 +126,7 @@ TEST_F(Migrations, RefusesWhatItCannotMapAndChangesNothing) {
   EXPECT_THAT(why_not(boxed(user("u", times(2)), "u")), HasSubstr("multi-instance"));
   EXPECT_THAT(why_not(boxed(sub("each", times(2) + user("u"), {"u"}), "each")), HasSubstr("into 'each'"));
   EXPECT_THAT(why_not(line(user("u"), {"u"})), HasSubstr("would be lost (own)"));
+  EXPECT_THAT(why_not(line(sub("box", user("v"), {"v"}) + user("u"), {"box", "u"})), HasSubstr("would be lost (own)"));
   EXPECT_THROW(migrate(boxed(user("u"), "u"), {{{"u"}, {"typo"}}}), InvalidArgument);
   EXPECT_THROW(migrate(boxed(user("u") + boundary("t", "u", timer("${missing}")), "u")), StepFailed);
   EXPECT_EQ(record().definition_id, definition);

@@ -65,6 +65,7 @@ TEST_F(Moves, ATokenAtAJoinStandsForItsFlow) {
   EXPECT_THAT(waiting(), ElementsAre("a", "join", "join"));
   complete("a");
   EXPECT_THAT(waiting(), ElementsAre("last"));
+  EXPECT_THAT(repairs.move(instance, {"last"}, {"a"}, true), ElementsAre(HasSubstr("the join 'join'")));
   EXPECT_THAT(move({"last"}, {"a"}), ElementsAre(HasSubstr("the join 'join'")));
   may_be_stuck = true;
   complete("a");

@@ -71,6 +71,9 @@ TEST_F(RepairApi, MovesAndMigratesAsFlowableDoes) {
   const Id one = start();
   const Id other = start();
   const std::string url = "runtime/process-instances/" + one;
+  expect(200,
+         client.post(url + "/change-state", R"({"cancelActivityIds":["a"],"startActivityIds":["b"],"dryRun":true})"));
+  EXPECT_THAT(client.send("DELETE", url + "?dryRun=true"), IsError(400, "dryRun"));
   expect(200, client.post(url + "/change-state", R"({"cancelActivityIds":["a"],"startActivityIds":["b"]})"));
   EXPECT_THAT(client.post(url + "/change-state", R"({"cancelActivityIds":["a"],"startActivityIds":["b"]})"),
               IsError(409, "no token at 'a'"));

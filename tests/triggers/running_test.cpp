@@ -138,7 +138,7 @@ TEST_F(Control, NothingStartsOnceAPauseHasReturned) {
 TEST_F(Control, AGracefulStopLetsInstancesFinishAndAnImmediateOneCancelsOnlyItsOwn) {
   manual()->submit_all({{}, {}});
   EXPECT_EQ(triggers.as("ops").stop("t"), 0U);
-  EXPECT_EQ(engine.repairs().audit().where("user", "ops").single().action, "stop-trigger");
+  EXPECT_EQ(engine.repairs().audit().where("user", "ops").single().action, "stop trigger");
   EXPECT_EQ(triggers.get("t").state, State::stopping);
   trigger("wait");
   const Id other = runtime.start("p").id;

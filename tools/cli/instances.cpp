@@ -25,8 +25,9 @@ std::optional<ProcessInstance> find_instance(Query<ProcessInstance> instances, c
 }
 
 NotFound no_instance(std::string_view kind, const Arguments& arguments) {
-  return NotFound(fmt::format("there is no {} '{}{}'; `sluice instance list` shows them", kind, arguments.target,
-                              arguments.business_key));
+  return NotFound(fmt::format("there is no {} '{}{}'; `sluice instance list` shows them{}", kind, arguments.target,
+                              arguments.business_key,
+                              arguments.target.empty() ? "" : ", and --business-key takes a key"));
 }
 
 }  // namespace
@@ -71,6 +72,8 @@ void show_instance(const Arguments& arguments) {
   Report report(arguments);
   report.details(fields(*instance));
   add_waits(report, engine, instance->id);
+  auto called = engine.runtime().instances().where("superProcessInstanceId", instance->id).list();
+  if (arguments.json || !called.empty()) report.table("calledInstances", "It waits for these instances", rows(called));
   report.table("subscriptions", "Subscriptions",
                rows(engine.runtime().event_subscriptions().process_instance_id(instance->id).list()));
   const auto jobs = [&] { return engine.management().jobs().process_instance_id(instance->id); };
@@ -96,6 +99,10 @@ void delete_instance(const Arguments& arguments) {
   report.set("dryRun", arguments.dry_run);
   report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would delete" : "Deleted", instance.id,
                          instance.process_key));
+  if (!instance.parent_instance_id.empty()) {
+    report.say(fmt::format("Its caller {} goes on as if it had ended. Cancel the caller to end both.",
+                           instance.parent_instance_id));
+  }
   report.print();
 }
 

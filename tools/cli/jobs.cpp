@@ -53,16 +53,22 @@ std::int64_t rate_of(const Arguments& arguments) {
   throw UsageError("--rate must be a whole number of jobs a second, above 0");
 }
 
-void add_aftermath(Report& report, const BulkResult& result) {
+void add_aftermath(Report& report, const BulkResult& result, bool dry_run) {
   report.set("skipped", result.skipped);
   report.set("stuck", result.stuck);
   report.set("cancelled", result.cancelled);
   if (result.skipped > 0)
     report.say(fmt::format("{} had left the queue meanwhile, or could not be changed.", result.skipped));
+  if (dry_run && result.cancelled + result.stuck > 0) {
+    return report.say(fmt::format("{} would leave {} stuck, and cancel {} with their callers.",
+                                  result.ids.size() > 1000 ? "The first 1000" : "That",
+                                  counted(result.stuck, "execution"), counted(result.cancelled, "instance")));
+  }
   if (result.cancelled > 0) report.say(fmt::format("Cancelled {}.", counted(result.cancelled, "instance")));
   if (result.stuck == 0) return;
   report.say(
-      fmt::format("That leaves {} stuck. `sluice wait list` finds them, and `sluice resend`, `move` or `cancel` "
+      fmt::format("That leaves {} stuck. `sluice wait list --where waitsFor=nothing` finds them, and `sluice resend`, "
+                  "`move` or `cancel` "
                   "repairs them.",
                   counted(result.stuck, "execution")));
 }
@@ -92,7 +98,7 @@ void change_dead_letters(const BulkAction& action, const Arguments& arguments) {
   if (arguments.json) report.set("ids", Json::Array(result.ids.begin(), result.ids.end()));
   report.say(fmt::format("{} {}.", arguments.dry_run ? action.planned : action.done,
                          counted(result.ids.size(), "dead letter")));
-  add_aftermath(report, result);
+  add_aftermath(report, result, arguments.dry_run);
   report.print();
   if (result.first_error) std::rethrow_exception(result.first_error);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <ranges>
+#include <sluice/insight.hpp>
 
 #include "grammar.hpp"
 #include "progress_bar.hpp"
@@ -97,7 +98,37 @@ void cancel(const Arguments& arguments) {
   report.print();
 }
 
+/// Those that are answered or begin to send meanwhile are passed over.
+void resend_old(const Arguments& arguments) {
+  if (!arguments.target.empty()) throw UsageError("give either an execution id or --older-than");
+  Engine engine = open_engine(arguments);
+  Repairs repairs = repairs_of(engine);
+  const auto waits = filtered(engine.insight().waits(), arguments)
+                         .where("olderThan", arguments.older_than)
+                         .where("waitsForIn", "trigger,nothing")
+                         .list();
+  std::size_t count = 0;
+  for (ProgressBar bar; const OpenWait& wait : waits) {
+    bar.show(&wait - waits.data(), std::ssize(waits));
+    try {
+      if (wait.can_resend && !arguments.dry_run) repairs.resend(wait.id);
+      count += wait.can_resend ? 1 : 0;
+    } catch (const NotFound&) {
+      continue;
+    } catch (const Conflict&) {
+      continue;
+    }
+  }
+  Report report(arguments);
+  report.set("dryRun", arguments.dry_run);
+  report.set("count", count);
+  report.say(fmt::format("{} {}.", arguments.dry_run ? "Would resend" : "Resent", counted(count, "request")));
+  report.print();
+}
+
 void resend(const Arguments& arguments) {
+  if (!arguments.older_than.empty()) return resend_old(arguments);
+  if (arguments.dry_run) throw UsageError("--dry-run goes with --older-than");
   const bool by_id = names_execution_by_id(arguments);
   Engine engine = open_engine(arguments);
   const Id id =
@@ -106,7 +137,7 @@ void resend(const Arguments& arguments) {
   repairs_of(engine).resend(id);
   Report report(arguments);
   report.set("executionId", id);
-  report.say(fmt::format("Execution {} has a new job, which a running executor will take.", id));
+  report.say(fmt::format("Execution {} has a job again, which a running executor will take.", id));
   report.print();
 }
 
@@ -119,11 +150,12 @@ void move(const Arguments& arguments) {
   const auto execution = by_execution ? engine.runtime().executions().id(arguments.target).find() : std::nullopt;
   const Id instance = execution ? execution->process_instance_id : running_instance(engine, arguments).id;
   Repairs repairs = repairs_of(engine);
-  const Texts warnings = by_execution ? repairs.move_execution(arguments.target, arguments.to)
-                                      : repairs.move(instance, arguments.from, arguments.to);
+  const Texts warnings = by_execution ? repairs.move_execution(arguments.target, arguments.to, arguments.dry_run)
+                                      : repairs.move(instance, arguments.from, arguments.to, arguments.dry_run);
   Report report(arguments);
   report.set("id", instance);
-  report.say("Moved.");
+  report.set("dryRun", arguments.dry_run);
+  report.say(arguments.dry_run ? "It can be moved." : "Moved.");
   add_sentences(report, "warnings", "Warning: ", warnings);
   add_waits(report, engine, instance);
   report.print();
@@ -151,6 +183,10 @@ void add_migration(Report& report, const Migration& migration, const std::string
 void migrate_all(Engine& engine, const Arguments& arguments) {
   const ProcessDefinition from = find_definition(engine, arguments.name);
   const Migration migration = migration_of(engine, arguments, from.key);
+  if (migration.to_definition_id == from.id) {
+    throw Conflict(fmt::format("{} is the target itself; name the version that they are on, as in --definition {}:1",
+                               from.id, from.key));
+  }
   const MigrationResult result = [&] {
     ProgressBar bar;
     return repairs_of(engine).migrate_all(from.id, migration, [&](const MigrationResult& so_far) {
@@ -213,9 +249,10 @@ Grammar on_either(CLI::App& app, Arguments& arguments, const char* name, const c
   return Grammar(app, arguments, name, help, command)
       .on_database()
       .target("INSTANCE", "An instance id; or give --business-key or --definition")
-      .options({option::business_key,
-                option::process,
-                {"--definition", "KEY[:VERSION]", &Arguments::name, "A definition; without a version, the latest"}});
+      .options(
+          {option::business_key,
+           option::process,
+           {"--definition", "KEY[:VERSION]", &Arguments::name, "A definition; without a version, only the latest"}});
 }
 
 void add_state_commands(CLI::App& app, Arguments& arguments) {
@@ -247,6 +284,9 @@ void add_repair_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .target("EXECUTION", "An execution id; or give --instance or --business-key")
       .options({option::instance, option::business_key, option::activity, option::process})
+      .options({{"--older-than", "DURATION", &Arguments::older_than, "Each that has waited this long, such as PT1H"}})
+      .dry_run()
+      .example("resend --db orders.db --older-than PT1H --process order --dry-run")
       .example("resend --db orders.db 1042-1045")
       .example("resend --db orders.db --business-key A-17 --activity call");
   add_state_commands(app, arguments);
@@ -256,6 +296,7 @@ void add_repair_commands(CLI::App& app, Arguments& arguments) {
       .options({option::business_key, option::process})
       .repeated("--from", "ACTIVITY", &Arguments::from, "Cancel the tokens here; may be repeated")
       .repeated("--to", "ACTIVITY", &Arguments::to, "Start a token here; may be repeated")
+      .dry_run()
       .example("move --db orders.db --business-key A-17 --from call --to review")
       .example("move --db orders.db 1042-1045 --to pack --to bill");
   on_either(app, arguments, "migrate", "Put an instance, or all of a definition's, on another version", migrate)

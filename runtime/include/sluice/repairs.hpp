@@ -29,10 +29,11 @@ struct BulkResult {
   Id next;
   /// Why the first instance that could not be changed could not.
   std::exception_ptr first_error;
+  Time as_of;
 };
 
 struct BulkOptions {
-  /// Fills only `matched` and `ids`.
+  /// Fills `matched` and `ids`, and for the first thousand of a deletion, `stuck` and `cancelled`.
   bool dry_run = false;
   /// The most jobs in a second; 0 for no limit.
   std::int64_t rate_per_second = 0;
@@ -41,6 +42,8 @@ struct BulkOptions {
   /// For a deletion: an instance that would be left stuck is cancelled, and so are those that called it.
   bool cancel_instances = false;
 
+  /// That of an earlier call, such as a dry run. It leaves out the jobs that have died since.
+  std::optional<Time> as_of;
   /// The `next` of an earlier call.
   Id after;
   /// The call returns with a cursor after this many jobs, or after the first commit past this time.
@@ -63,6 +66,10 @@ struct Migration {
   Variables variables;
   /// Says what would be done or refused, and changes nothing.
   bool dry_run = false;
+
+  // For `migrate_all`: the `next` of an earlier call, and the time after which this one returns with a cursor.
+  Id after;
+  std::optional<Duration> time_limit;
 };
 
 struct MigrationResult {
@@ -78,6 +85,8 @@ struct MigrationResult {
   std::vector<Refusal> refused;
   /// What was done to any of the instances, as `Repairs::migrate` tells it.
   std::vector<std::string> notes;
+  /// The cursor from which to go on, if the time limit was reached; else empty.
+  Id next;
 };
 
 /// An operator's tools. Each change is entered in the audit trail, in the commit that makes it.
@@ -116,10 +125,12 @@ class Repairs {
   void remove_variables(const Id& execution_id, const std::vector<std::string>& names, Scope scope = Scope::visible);
 
   /// Cancels the tokens at the activities `from`, and starts one at each of `to`. Returns warnings, such as that of a
-  /// join which can no longer fire. What cannot be done is a Conflict that says why.
+  /// join which can no longer fire. What cannot be done is a Conflict that says why. A dry run gives the same warnings
+  /// and refusals, and runs no listener.
   std::vector<std::string> move(const Id& process_instance_id, const std::vector<std::string>& from,
-                                const std::vector<std::string>& to);
-  std::vector<std::string> move_execution(const Id& execution_id, const std::vector<std::string>& to);
+                                const std::vector<std::string>& to, bool dry_run = false);
+  std::vector<std::string> move_execution(const Id& execution_id, const std::vector<std::string>& to,
+                                          bool dry_run = false);
 
   /// Puts a running instance on another definition. Returns what it did beyond giving tokens the element of the same
   /// id, such as "arms 'timeout'". What cannot be mapped is a Conflict that says why.
