@@ -1,11 +1,11 @@
 // History is read from the rows of an instance's steps, and from its tokens for what is still open.
 #include <map>
 
-#include "persistence/codec/state.hpp"
 #include "persistence/queries/collections.hpp"
 #include "persistence/queries/like.hpp"
 #include "persistence/queries/queries.hpp"
 #include "persistence/queries/sieve.hpp"
+#include "persistence/queries/trees.hpp"
 #include "persistence/state_reader.hpp"
 
 namespace sluice::persistence {
@@ -59,14 +59,6 @@ const std::vector<Field<Variable>> variable_fields = {
      Takes::flag},
 };
 
-/// The chosen instances of one root, each with its definition.
-struct Tree {
-  Key root = 0;
-  std::map<Key, Key> instances;
-
-  Id id(Key key) const { return Ref{root, key}.id(); }
-};
-
 void read_trees(Database& database, const Criteria& criteria, const Work& work) {
   const auto names_one = [](const auto& filter) { return filter.first == "processInstanceId"; };
   return std::ranges::any_of(criteria.filters, names_one) ? database.snapshot(work) : database.scan(work);
@@ -74,21 +66,23 @@ void read_trees(Database& database, const Criteria& criteria, const Work& work) 
 
 /// Visits the instances that the criteria allow. Those filters that name a place in a tree narrow the search as well.
 void each_tree(Connection& connection, Catalog& catalog, const Criteria& all, Criteria others,
-               const std::function<void(Tree&)>& visit) {
+               const std::function<void(const Trees&)>& visit) {
   for (const auto& filter : all.filters) {
     if (has_name("processInstanceId processDefinitionId", filter.first)) others.filters.push_back(filter);
   }
-  Tree tree;
-  Selection(collections::instances, others, &catalog)
-      .each_match(connection, "ORDER BY t.root", [&](const auto& matches) {
-        for (const Match& match : matches) {
-          if (match.root != tree.root && tree.root != 0) visit(tree);
-          if (match.root != tree.root) tree = {match.root};
-          tree.instances.emplace(match.instance, match.definition);
-        }
-        return true;
-      });
-  if (tree.root != 0) visit(tree);
+  Trees trees(connection, catalog);
+  const auto gather = [&](const std::vector<Match>& matches) {
+    for (const Match& match : matches) {
+      if (trees.is_full_before(match.root)) {
+        visit(trees);
+        trees.clear();
+      }
+      trees.add(match);
+    }
+    return true;
+  };
+  Selection(collections::instances, others, &catalog).each_match(connection, "ORDER BY t.root", gather);
+  visit(trees);
 }
 
 /// In a list of variables, a condition is on each variable itself, and not on its instance.
@@ -105,15 +99,16 @@ bool meets(const std::vector<VariableCondition>& conditions, const std::string& 
   });
 }
 
-Activity to_activity(const Tree& tree, const engine::Definition& definition, const Event& event, bool has_ended) {
-  Activity activity{.id = tree.id(event.key),
+Activity to_activity(Key root, const engine::Definition& definition, const Event& event, bool has_ended) {
+  const auto id = [&](Key key) { return Ref{root, key}.id(); };
+  Activity activity{.id = id(event.key),
                     .activity_id = event.element,
                     .activity_type = "sequenceFlow",
                     .definition_id = definition.id,
-                    .process_instance_id = tree.id(event.instance),
-                    .execution_id = tree.id(event.token),
-                    .task_id = tree.id(event.task),
-                    .called_instance_id = tree.id(event.called_instance),
+                    .process_instance_id = id(event.instance),
+                    .execution_id = id(event.token),
+                    .task_id = id(event.task),
+                    .called_instance_id = id(event.called_instance),
                     .assignee = event.assignee,
                     .start_time = event.start,
                     .end_time = has_ended ? std::optional(event.time) : std::nullopt,
@@ -168,19 +163,17 @@ Vocabulary variable_vocabulary() { return sieve_vocabulary(variable_fields, coll
 Page<Activity> Queries::activities(const Criteria& criteria) {
   Sieve<Activity> sieve("activities", activity_fields, criteria);
   read_trees(database_, criteria, [&](Connection& connection) {
-    each_tree(connection, catalog_, criteria, sieve.others, [&](const Tree& tree) {
+    each_tree(connection, catalog_, criteria, sieve.others, [&](const Trees& trees) {
       PastVisits past;
-      each_event(connection, tree.root, [&](const Event& event) {
-        const auto instance = tree.instances.find(event.instance);
-        if (instance == tree.instances.end()) return;
+      trees.each_event([&](const Match& instance, const Event& event) {
         if (event.kind == Event::Kind::migrated) past.relabel(event);
         if (event.kind != Event::Kind::visit && event.kind != Event::Kind::flow) return;
-        past.add(event, to_activity(tree, catalog_.get(instance->second), event, true));
+        past.add(event, to_activity(instance.root, catalog_.get(instance.definition), event, true));
       });
       past.offer_to(sieve);
-      StateReader(database_, catalog_, &connection).each_token(tree.root, [&](const Token& token) {
-        if (token.visit == 0 || !tree.instances.contains(token.instance)) return;
-        sieve.offer(to_activity(tree, *token.definition, engine::visit_of(token), false), token.visit);
+      trees.each_token([&](const Match& instance, const Token& token) {
+        if (token.visit == 0) return;
+        sieve.offer(to_activity(instance.root, *token.definition, engine::visit_of(token), false), token.visit);
       });
     });
   });
@@ -194,31 +187,27 @@ Page<Variable> Queries::variables(const Criteria& criteria) {
     if (name == "variableNameLike") check_pattern(value.to_string());
   }
   read_trees(database_, criteria, [&](Connection& connection) {
-    each_tree(connection, catalog_, criteria, sieve.others, [&](const Tree& tree) {
+    each_tree(connection, catalog_, criteria, sieve.others, [&](const Trees& trees) {
       std::map<Key, Key> token_of_scope;
-      const auto offer = [&](Key instance, Key scope, Key task, const std::string& name, Value value) {
-        if (!tree.instances.contains(instance) || !meets(conditions, name, value)) return;
+      const auto offer = [&](const Match& instance, Key scope, Key task, const std::string& name, Value value) {
+        if (!meets(conditions, name, value)) return;
+        const auto id = [&](Key key) { return Ref{instance.root, key}.id(); };
         const Key token = token_of_scope.try_emplace(scope, scope).first->second;
-        sieve.offer(
-            {tree.id(scope) + ':' + name, name, std::move(value), tree.id(instance), tree.id(token), tree.id(task)},
-            scope);
+        sieve.offer({id(scope) + ':' + name, name, std::move(value), id(instance.id), id(token), id(task)}, scope);
       };
-      const auto offer_all = [&](Key instance, Key scope, Key token, Key task, Variables& values) {
+      const auto offer_all = [&](const Match& instance, Key scope, Key token, Key task, Variables& values) {
         token_of_scope[scope] = token;
         for (auto& [name, value] : values) offer(instance, scope, task, name, std::move(value));
       };
-      each_event(connection, tree.root, [&](Event& event) {
-        if (event.kind != Event::Kind::variables) return;
-        offer_all(event.instance, event.key, event.token, event.task, event.variables);
+      trees.each_event([&](const Match& instance, Event& event) {
+        if (event.kind == Event::Kind::variables)
+          offer_all(instance, event.key, event.token, event.task, event.variables);
       });
-      StateReader(database_, catalog_, &connection).each_token(tree.root, [&](Token& token) {
-        offer_all(token.instance, token.scope, token.key, 0, token.variables);
+      trees.each_token([&](const Match& instance, Token& token) {
+        offer_all(instance, token.scope, token.key, 0, token.variables);
       });
-      connection.query("SELECT instance, scope, name, value FROM variable WHERE root = ?1", {tree.root}, [&](Row& row) {
-        const Key instance = row.integer();
-        const Key scope = row.integer();
-        const std::string name = row.text();
-        offer(instance, scope, 0, name, codec::decode_value(row.bytes()));
+      trees.each_large_variable([&](const Match& instance, Key scope, const std::string& name, Value value) {
+        offer(instance, scope, 0, name, std::move(value));
       });
     });
   });

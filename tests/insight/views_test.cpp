@@ -332,6 +332,18 @@ TEST_F(VariableIndexes, AreWhatASearchReadsUntilTheyAreDropped) {
   EXPECT_THROW(insight.drop_variable_index("v"), NotFound);
 }
 
+TEST_F(VariableIndexes, WithoutOneASearchStillReadsManyInstancesInEachRoundTrip) {
+  for (int i = 0; i < 120; ++i) {
+    const Id id = start("p", {{"v", i}});
+    if (i % 2 == 0) runtime.delete_instance(id);
+  }
+  const std::int64_t before = engine.management().counters().round_trips;
+  EXPECT_EQ(engine.history().instances().variable("v", Is::less, 50).count(), 50);
+  EXPECT_EQ(engine.history().activities().activity_id("wait").count(), 120);
+  EXPECT_EQ(engine.history().variables().count(), 120);
+  EXPECT_LT(engine.management().counters().round_trips - before, 100);
+}
+
 TEST_F(VariableIndexes, AreLimitedInNumber) {
   EXPECT_THROW(insight.index_variable(""), InvalidArgument);
   for (int i = 0; i < 20; ++i) insight.index_variable("v" + std::to_string(i));
