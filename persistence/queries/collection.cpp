@@ -67,13 +67,6 @@ std::vector<int> as_job_states(const Value& value) {
   return states;
 }
 
-std::string in_job_states(std::string_view column, const std::vector<int>& states, bool shuns_index) {
-  if (shuns_index) return fmt::format("{} + 0 IN ({})", column, fmt::join(states, ", "));
-  // In the words of the index job_dead.
-  if (states == std::vector{static_cast<int>(JobState::dead)}) return fmt::format("{} BETWEEN 3 AND 3", column);
-  return fmt::format("{} IN ({})", column, fmt::join(states, ", "));
-}
-
 }  // namespace
 
 bool as_flag(const Value& value) { return Value::parse(Type::boolean, value.to_string()).get<bool>(); }
@@ -212,7 +205,9 @@ std::string Selection::condition(const Filter& filter, std::string_view suffix, 
     case Filter::only_if:
       return std::string(as_flag(value) ? filter.sql : "TRUE");
     case Filter::job_states:
-      return in_job_states(filter.sql, as_job_states(value), selects_few(criteria_));
+      // The sum keeps the planner from an index on the state, which may have millions.
+      return fmt::format("{}{} IN ({})", filter.sql, selects_few(criteria_) ? " + 0" : "",
+                         fmt::join(as_job_states(value), ", "));
     case Filter::participant:
       inspection_.participants.push_back(value.to_string());
       return "TRUE";

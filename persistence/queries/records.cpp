@@ -184,8 +184,9 @@ std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {
     selection.ask(
         connection,
         "SELECT (SELECT key FROM definition WHERE id = t.definition), t.activity, t.error, count(*) FROM job t" +
-            (are_dead && !selects_few(criteria) ? connection.by_index("job_dead") : "") +
-            " WHERE {0} GROUP BY t.definition, t.activity, t.error",
+            (are_dead && !selects_few(criteria) ? connection.by_index("job_dead") + " WHERE t.state BETWEEN 3 AND 3 AND"
+                                                : " WHERE") +
+            " {0} GROUP BY t.definition, t.activity, t.error",
         {}, [&](Row& row) {
           std::int64_t& count = counts[{row.text(), row.text(), row.text()}];
           count += row.integer();

@@ -4,11 +4,16 @@ namespace sluice::persistence::shelvings {
 
 // clang-format off
 
-const Shelf tokens_by_age{"execution", "execution_by_age",
-    "{0} AND t.definition > 0 AND t.definition = {1} AND t.activity = {2} AND t.awaits = {3}"};
+const Shelf all_tokens_by_age{"execution", "execution_by_age",
+    "t.definition > 0 AND t.definition = {1} AND t.activity = {2} AND t.awaits = {3} AND t.instance <> 0"};
+const Shelf dead_letters{"job", "job_dead",
+    "{0} AND t.state BETWEEN 3 AND 3 AND t.definition = {1} AND t.activity = {2} AND t.state = {4}"
+    " AND CASE WHEN t.error = '' THEN 0 ELSE 1 END = {5}"};
 
 namespace {
 
+const Shelf tokens_by_age{"execution", "execution_by_age",
+    "{0} AND t.definition > 0 AND t.definition = {1} AND t.activity = {2} AND t.awaits = {3}"};
 const Shelf tokens_by_id{"execution", "execution_by_activity", "{0} AND t.activity = {2} AND t.awaits = {3}", "t.root", true};
 const Shelf own_tokens{"instance", "instance_running", "t.end_time IS NULL AND t.parent IS NULL", "t.id", true};
 const Shelf own_tokens_of_called{"instance", "instance_called", "t.parent IS NOT NULL AND t.end_time IS NULL", "t.root", true};
@@ -36,12 +41,10 @@ const Shelf* shelf_of_instances(const Kind& kind, std::int64_t /*rows*/, std::st
 }
 
 const Shelf* shelf_of_executions(const Kind& kind, std::int64_t rows, std::string_view sort) {
-  // To sort this many costs less than to pass over those of other definitions may.
-  constexpr std::int64_t few = 2000;
   if (sort == "t.since" && !kind.is_instance()) return &tokens_by_age;
   if (!sort.empty()) return nullptr;
   if (kind.is_instance()) return kind.has(trait::called) ? &own_tokens_of_called : &own_tokens;
-  return rows <= few ? &tokens_by_age : &tokens_by_id;
+  return rows <= few_rows ? &tokens_by_age : &tokens_by_id;
 }
 
 const Shelf* shelf_of_jobs(const Kind& kind, std::int64_t /*rows*/, std::string_view sort) {

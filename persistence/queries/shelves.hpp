@@ -21,6 +21,9 @@ struct Shelf {
   bool mixes_definitions = false;
 };
 
+/// To sort this many rows costs less than to pass over others may.
+constexpr std::int64_t few_rows = 2000;
+
 struct Shelving {
   /// The tally, as a table that has the columns definition, activity, awaits, traits and n, and those of the collection
   /// that its condition and `filters` use.
@@ -35,8 +38,10 @@ struct Shelving {
 
 namespace shelvings {
 extern const Shelving instances, executions, subscriptions, tasks, jobs;
-/// The tokens of one kind, oldest first.
-extern const Shelf tokens_by_age;
+/// The tokens of one kind, oldest first, whatever the query.
+extern const Shelf all_tokens_by_age;
+/// With their errors in the index, but in no useful order.
+extern const Shelf dead_letters;
 }  // namespace shelvings
 
 }  // namespace sluice::persistence

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
-#include <tuple>
 
+#include "persistence/queries/bins.hpp"
 #include "persistence/queries/collections.hpp"
-#include "persistence/queries/shelves.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -33,6 +31,9 @@ struct Parted {
       (is_tallied ? tallied.filters : rest).push_back(filter);
     }
     if (rest.size() != 1) return;
+    is_on_errors = collection.shelving == &shelvings::jobs &&
+                   has_name("exceptionMessage errorContains", rest[0].first) &&
+                   std::ranges::count(tallied.filters, NamedValue("state", "dead")) > 0;
     if (collection.shelving == &shelvings::executions && rest[0].first == "sinceBefore") age = &rest[0].second;
     if (collection.shelving == &shelvings::instances && has_name("activityId activeActivityId", rest[0].first) &&
         std::ranges::all_of(tallied.filters, [](const NamedValue& filter) { return filter.first != "suspended"; })) {
@@ -47,28 +48,8 @@ struct Parted {
   /// Set if the rest is this one filter.
   const Value* age = nullptr;
   const Value* activity = nullptr;
+  bool is_on_errors = false;
 };
-
-/// The rows of one kind, or of several that share a place on a shelf.
-struct Bin {
-  Key definition = 0;
-  std::string activity, awaits;
-  int traits = 0;
-  std::int64_t rows = 0;
-
-  Kind kind() const { return {definition, activity, awaits, traits}; }
-};
-
-std::vector<Bin> bins_of(Connection& connection, const Collection& collection, const Criteria& tallied) {
-  std::vector<Bin> bins;
-  Selection(collection, tallied)
-      .ask(connection,
-           fmt::format("SELECT t.definition, t.activity, t.awaits, t.traits & {}, CAST(sum(t.n) AS bigint) FROM {} t"
-                       " WHERE {{0}} GROUP BY 1, 2, 3, 4 HAVING sum(t.n) > 0",
-                       collection.shelving->traits, collection.shelving->tally),
-           {}, [&](Row& row) { bins.push_back({row.integer(), row.text(), row.text(), row.small(), row.integer()}); });
-  return bins;
-}
 
 std::int64_t rows_in(const std::vector<Bin>& bins) {
   std::int64_t rows = 0;
@@ -82,73 +63,11 @@ std::int64_t depth_of(const Criteria& criteria, std::int64_t total) {
   return size > 0 ? criteria.start + size : 0;
 }
 
-/// Runs "SELECT columns FROM shelf WHERE ... tail", in which {6} is `number`.
-void read_shelf(Connection& connection, Selection& selection, const Shelf& shelf, const Bin& bin,
-                std::string_view columns, std::string_view tail, std::int64_t number,
-                const Connection::Visitor& visit) {
-  selection.ask(connection,
-                fmt::format("SELECT {} FROM {} t{} WHERE {} {}", columns, shelf.table, connection.by_index(shelf.index),
-                            shelf.condition, tail),
-                {bin.definition, bin.activity, bin.awaits, (bin.traits & trait::job) - 1,
-                 bin.kind().has(trait::job_has_failed), number},
-                visit);
-}
-
-/// One statement's worth of bins.
-struct Pass {
-  Bin bin;
-  std::set<Key> definitions;
-};
-using Passes = std::map<std::pair<const Shelf*, Kind>, Pass>;
-
-std::optional<Passes> plan_passes(const Shelving& shelving, const std::vector<Bin>& bins, std::string_view sort) {
-  Passes passes;
-  for (const Bin& bin : bins) {
-    Kind kind = bin.kind();
-    const Shelf* shelf = shelving.shelf_of(kind, bin.rows, sort);
-    if (shelf == nullptr) return std::nullopt;
-    if (shelf->mixes_definitions) kind.definition = 0;
-    if (shelf->condition.find("{2}") == std::string_view::npos) kind.activity = {};
-    if (shelf->condition.find("{4}") == std::string_view::npos) kind.traits = 0;
-    const auto [pass, is_new] = passes.try_emplace({shelf, kind}, Pass{bin});
-    if (!is_new) pass->second.bin.rows += bin.rows;
-    pass->second.definitions.insert(bin.definition);
-  }
-  return passes;
-}
-
-/// Reads the first `depth` rows of each pass, and merges them.
-std::vector<Ref> find_page(Connection& connection, Selection& selection, const Passes& passes, std::string_view sort,
-                           const Criteria& criteria, std::int64_t depth) {
-  const std::string_view direction = criteria.order == Order::descending ? " DESC" : "";
-  std::vector<std::tuple<std::int64_t, Key, Key, Key>> found;
-  for (const auto& [place, pass] : passes) {
-    const Shelf& shelf = *place.first;
-    std::string tail;
-    if (shelf.mixes_definitions) tail = fmt::format("AND t.definition IN ({}) ", fmt::join(pass.definitions, ", "));
-    tail += sort.empty() ? "ORDER BY " : fmt::format("ORDER BY {}{}, ", sort, direction);
-    if (shelf.key != "t.id") tail += fmt::format("{}{}, ", shelf.key, direction);
-    tail += fmt::format("t.id{} LIMIT {{6}}", direction);
-    // Once it has all that the tally knows of, it need not look further.
-    read_shelf(connection, selection, shelf, pass.bin,
-               fmt::format("{}, {}, t.id, t.root", sort.empty() ? "0" : sort, shelf.key), tail,
-               std::min(depth, pass.bin.rows),
-               [&](Row& row) { found.push_back({row.integer(), row.integer(), row.integer(), row.integer()}); });
-  }
-  std::ranges::sort(found);
-  if (criteria.order == Order::descending) std::ranges::reverse(found);
-  std::vector<Ref> page;
-  for (std::int64_t i = criteria.start; i < std::min(depth, std::ssize(found)); ++i) {
-    page.push_back({std::get<3>(found[i]), std::get<2>(found[i])});
-  }
-  return page;
-}
-
 /// How many of these tokens have been where they are since `cut`. It counts whichever side seems the smaller.
 std::int64_t count_older(Connection& connection, Selection& tallied, const Bin& bin, std::int64_t cut) {
   const auto ask = [&](std::string_view column, std::string_view tail, std::int64_t number) {
     std::int64_t answer = 0;
-    read_shelf(connection, tallied, shelvings::tokens_by_age, bin, column, tail, number,
+    read_shelf(connection, tallied, shelvings::all_tokens_by_age, bin, column, tail, number,
                [&](Row& row) { answer = row.integer(); });
     return answer;
   };
@@ -158,6 +77,15 @@ std::int64_t count_older(Connection& connection, Selection& tallied, const Bin& 
   if (newest <= cut) return bin.rows;
   return cut - oldest < newest - cut ? ask("count(*)", "AND t.since <= {6}", cut)
                                      : bin.rows - ask("count(*)", "AND t.since > {6}", cut);
+}
+
+/// Leaves each bin of dead letters with those whose error matches.
+void count_by_error(Connection& connection, Selection& selection, std::vector<Bin>& bins, bool is_exact) {
+  for (Bin& bin : bins) {
+    read_shelf(connection, selection, shelvings::dead_letters, bin, "count(*)", "LIMIT {6}", 1,
+               [&](Row& row) { bin.rows = row.integer(); });
+    if (is_exact || bin.rows <= few_rows) bin.shelf = &shelvings::dead_letters;
+  }
 }
 
 /// What the tally says of one definition's running instances and one activity.
@@ -226,7 +154,7 @@ std::optional<Shortcut> instances_at(Connection& connection, const std::vector<B
 bool has_shortcut(const Collection& collection, const Criteria& criteria) {
   if (collection.shelving == nullptr || !criteria.variables.empty()) return false;
   const Parted parted(collection, criteria);
-  return parted.rest.empty() || parted.age != nullptr || parted.activity != nullptr;
+  return parted.rest.empty() || parted.age != nullptr || parted.activity != nullptr || parted.is_on_errors;
 }
 
 std::optional<Shortcut> take_shortcut(Connection& connection, const Collection& collection, const Criteria& criteria,
@@ -240,17 +168,16 @@ std::optional<Shortcut> take_shortcut(Connection& connection, const Collection& 
     const std::int64_t cut = parse_time(parted.age->to_string()).time_since_epoch().count();
     Selection tallied(collection, parted.tallied);
     for (Bin& bin : bins) bin.rows = count_older(connection, tallied, bin, cut);
-    std::erase_if(bins, [](const Bin& bin) { return bin.rows == 0; });
   }
+  Selection selection(collection, criteria);
+  if (parted.is_on_errors) count_by_error(connection, selection, bins, parted.rest[0].first == "exceptionMessage");
+  std::erase_if(bins, [](const Bin& bin) { return bin.rows == 0; });
   Shortcut shortcut{rows_in(bins)};
   const std::int64_t depth = depth_of(criteria, shortcut.total);
   const bool is_table_order = criteria.filters.empty() && sort.empty();
   if (depth == 0) shortcut.page.emplace();
   if (depth == 0 || depth > deepest || is_table_order) return shortcut;
-  if (const auto passes = plan_passes(*collection.shelving, bins, sort)) {
-    Selection selection(collection, criteria);
-    shortcut.page = find_page(connection, selection, *passes, sort, criteria, depth);
-  }
+  shortcut.page = merge_bins(connection, selection, *collection.shelving, bins, sort, criteria, depth);
   return shortcut;
 }
 

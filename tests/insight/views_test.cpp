@@ -228,6 +228,8 @@ TEST_F(Lists, OfTasksJobsAndSubscriptionsAreThoseThatAScanGives) {
   compare(engine.management().jobs().where("processDefinitionKeyNotEquals", "clock"),
           {{},
            {{"state", "dead"}},
+           {{"state", "dead"}, {"errorContains", "NO"}},
+           {{"state", "dead"}, {"exceptionMessage", "other"}},
            {{"state", "scheduled,suspended"}},
            {{"state", "ready"}, {"external", false}},
            {{"external", true}},

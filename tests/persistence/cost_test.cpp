@@ -146,10 +146,6 @@ TEST_F(Costs, TheUsualLookUpsUseAnIndexOnWhatIsMostSelective) {
       AllOf(no_scan, ::testing::Not(HasSubstr("execution_by_age"))));
   EXPECT_THAT(plan_of(collections::instances, {{"businessKey", "k"}, {"activityId", "a"}}),
               AllOf(no_scan, ::testing::Not(HasSubstr("(activity=?)"))));
-  EXPECT_THAT(
-      plan_of(collections::jobs,
-              {{"state", "dead"}, {"processDefinitionKey", "p"}, {"activityId", "a"}, {"exceptionMessage", "e"}}),
-      HasSubstr("job_dead (definition=? AND activity=? AND error=?"));
   EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}, {"id", "1-2"}}),
               ::testing::Not(HasSubstr("job_queue (state=?)")));
   EXPECT_THAT(plan_of(collections::tasks, {{"assignee", "a"}}), no_scan);
@@ -178,6 +174,15 @@ TEST_F(Costs, AListByDefinitionActivityOrStateCountsNoRowsAndReadsAnIndexInOrder
   EXPECT_THAT(plan_of(collections::subscriptions, {of_p}), uses("subscription_by_place (definition=? AND activity=?)"));
   EXPECT_THAT(plan_of(collections::jobs, {{"state", "scheduled"}}),
               uses("job_by_place (definition=? AND activity=? AND state=? AND <expr>=?)"));
+}
+
+TEST_F(Costs, DeadLettersAreCountedByErrorInAnIndex) {
+  engine.handlers().add("a", [](Task&) { throw PermanentFailure("no"); });
+  engine.deploy(model(line(service("a", async), {"a"})));
+  engine.runtime().start("p");
+  engine.run_jobs();
+  EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}, {"exceptionMessage", "no"}}),
+              HasSubstr("COVERING INDEX job_dead (definition=? AND activity=? AND error=?"));
 }
 
 TEST_F(Costs, ASearchByAnIndexedVariableScansNoTable) {

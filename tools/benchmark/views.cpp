@@ -6,6 +6,7 @@
 #include <future>
 #include <sluice/insight.hpp>
 #include <sluice/sluice.hpp>
+#include <sstream>
 #include <thread>
 
 #include "server.hpp"
@@ -46,9 +47,10 @@ void fill(const std::string& database) {
         fmt::format("the payment service answered with the status {}", 500 + (task.get<int>("amount") / 250)));
   });
   engine.executor().start();
-  engine.repository().deploy_file(workload_file("views.bpmn"));
+  const std::string model = (std::ostringstream() << std::ifstream(workload_file("views.bpmn")).rdbuf()).str();
+  engine.repository().deploy({{"views.bpmn", model}});
   start_range(engine, 0, (2 * million) - (million / 10));
-  engine.repository().deploy_file(workload_file("views.bpmn"));
+  engine.repository().deploy({{"views.bpmn", model}});
   start_range(engine, (2 * million) - (million / 10), 2 * million);
   await("the dead letters", [&] { return engine.insight().overview().dead_letters == million / 10; });
   engine.executor().stop();

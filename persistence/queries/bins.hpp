@@ -1,0 +1,33 @@
+// Reads the rows that the tally has counted, kind by kind.
+#pragma once
+
+#include "persistence/queries/collection.hpp"
+#include "persistence/queries/shelves.hpp"
+
+namespace sluice::persistence {
+
+/// The rows of one kind, or of several that share a place on a shelf.
+struct Bin {
+  engine::Key definition = 0;
+  std::string activity, awaits;
+  int traits = 0;
+  std::int64_t rows = 0;
+  /// If set, a better place to find them than the usual one.
+  const Shelf* shelf = nullptr;
+
+  Kind kind() const { return {definition, activity, awaits, traits}; }
+};
+
+/// What the tally has of a collection, for criteria that it can answer.
+std::vector<Bin> bins_of(Connection& connection, const Collection& collection, const Criteria& tallied);
+
+/// Runs "SELECT columns FROM shelf WHERE ... tail", in which {6} is `number`.
+void read_shelf(Connection& connection, Selection& selection, const Shelf& shelf, const Bin& bin,
+                std::string_view columns, std::string_view tail, std::int64_t number, const Connection::Visitor& visit);
+
+/// The page that ends with row number `depth`. Nothing if a bin is on no shelf in this order.
+std::optional<std::vector<engine::Ref>> merge_bins(Connection& connection, Selection& selection,
+                                                   const Shelving& shelving, const std::vector<Bin>& bins,
+                                                   std::string_view sort, const Criteria& criteria, std::int64_t depth);
+
+}  // namespace sluice::persistence
