@@ -11,6 +11,7 @@
 #include "persistence/database/poll.hpp"
 #include "persistence/schema.hpp"
 #include "persistence/sqlite/connection.hpp"
+#include "persistence/sqlite/gathering.hpp"
 #include "persistence/sqlite/side_file.hpp"
 
 namespace sluice::persistence {
@@ -148,7 +149,9 @@ class SqliteBackend final : public Backend, private Transactions {
     turn.compare_exchange_strong(asker, 0);
     return *writer_;
   }
-  void commit() override { writer_->execute("COMMIT"); }
+  void commit() override {
+    gather_log_writes([this] { writer_->execute("COMMIT"); });
+  }
   void rollback() noexcept override { writer_->rollback(); }
 
   std::unique_ptr<Connection> open_writer(bool create) {

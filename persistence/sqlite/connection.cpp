@@ -8,6 +8,8 @@
 #include <thread>
 #include <unordered_map>
 
+#include "persistence/sqlite/gathering.hpp"
+
 namespace sluice::persistence {
 namespace {
 
@@ -59,7 +61,7 @@ struct Binder {
 class Sqlite final : public Connection {
  public:
   Sqlite(const std::string& path, Duration timeout, std::function<void()> on_busy)
-      : database_(path, SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX),
+      : database_(path, SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, 0, gathering_vfs()),
         timeout_(timeout),
         on_busy_(std::move(on_busy)) {
     sqlite3_busy_handler(

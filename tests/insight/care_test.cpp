@@ -3,6 +3,7 @@
 #include <future>
 #include <sluice/databases.hpp>
 
+#include "process.hpp"
 #include "stored.hpp"
 
 namespace sluice::test {
@@ -162,6 +163,23 @@ TEST_F(Backup, ReplacesNothingAndLeavesNothingIfItFails) {
   EXPECT_THAT(refusal<InvalidArgument>(back_up("postgresql://127.0.0.1/db", "copy")), HasSubstr("pg_dump"));
   EXPECT_EQ(fs::file_size(out / "taken"), 4);
   EXPECT_EQ(std::distance(fs::directory_iterator(out.path()), {}), 2);
+}
+
+using WriteAheadLog = Stored;
+
+TEST_F(WriteAheadLog, HoldsACommitOfAnySizeWhenItReturns) {
+  engine.deploy(model(line(receive("wait"), {"wait"})));
+  // One write, several, and more than SQLite's cache holds.
+  for (const std::size_t size : {10, 400'000, 12'000'000}) {
+    const Value value = std::string(size, 'x');
+    const Id id = start("p", {{"v", value}});
+    const TempFolder crashed;
+    // By another program, since to close a file drops this one's locks on it.
+    ASSERT_EQ(run_program({"cp", stored.location(), stored.location() + "-wal", crashed.path()}).exit_code, 0);
+    TestEngine recovered({.database = crashed / "test.db", .create = false});
+    EXPECT_TRUE(recovered.runtime().variable(id, "v") == value) << size;
+    EXPECT_THAT(recovered.insight().check(), IsEmpty());
+  }
 }
 
 class Check : public Stored {
