@@ -91,6 +91,15 @@ TEST_F(InsightCommands, AnIndexIsReadyWhenAddReturns) {
   expect_failure(run({"index", "drop", "order"}), 3, "no index");
 }
 
+TEST_F(InsightCommands, TheServersFileMayKeepHistoryForYears) {
+  const auto validate = [&](const std::string& age) {
+    return sluice(
+        {"validate", "--config", write("sluice.toml", "[retention]\nhistory = " + age), write("p.bpmn", two_waits())});
+  };
+  EXPECT_EQ(validate(R"("P2555D")").exit_code, 0);
+  expect_failure(validate("90"), 1, "P90D");
+}
+
 TEST_F(InsightCommands, CheckPrintsALineForEachFindingAndFails) {
   const Id job = add_dead_letter("p", "refused");
   EXPECT_EQ(run({"db", "check"}).exit_code, 0);

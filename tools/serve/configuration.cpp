@@ -92,11 +92,21 @@ void read_log(const toml::node& node, LogSettings& log) {
                    });
 }
 
+/// Unlike other durations, it may well be longer than a year.
+Duration history_age(const toml::node& node) {
+  const auto text = node.value_exact<std::string>();
+  const Duration age = text ? parse_duration(*text) : Duration();
+  if (age <= Duration() || age > std::chrono::years(100)) {
+    throw InvalidArgument(R"(must be a duration such as "P90D", of up to 100 years)");
+  }
+  return age;
+}
+
 void read_retention(const toml::node& node, Configuration& into) {
   read_table(node, {
                        {"idempotency_keys", duration(into.idempotency_retention)},
                        {"expired_messages", duration(into.expired_message_retention, Duration::zero())},
-                       {"history", [&](const toml::node& age) { duration(into.history_retention.emplace())(age); }},
+                       {"history", [&](const toml::node& age) { into.history_retention = history_age(age); }},
                    });
 }
 
