@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "persistence/database/database.hpp"
-#include "persistence/database/poll.hpp"
 
 namespace sluice {
 namespace {
@@ -80,9 +79,7 @@ std::vector<Table> tables_of(Connection& sqlite) {
 }
 
 void require_stopped(Database& database, const std::string& name) {
-  // A server takes a moment to notice that a connection has closed.
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(database.backend().is_remote() ? 1 : 0);
-  if (poll_until(deadline, [&] { return !database.backend().has_other_users(); })) return;
+  if (is_alone(database.backend())) return;
   throw Conflict(fmt::format("{} is in use by another program; stop it first", without_password(name)));
 }
 

@@ -26,6 +26,13 @@ void check_version(const std::string& database, std::int64_t version) {
                                  version, schema::version()));
 }
 
+void check_upgrade(Backend& backend, const std::string& database, std::int64_t version) {
+  if (version == 0 || version == schema::version() || is_alone(backend)) return;
+  throw StorageError(
+      fmt::format("{} needs an upgrade from format {} to {}, but another program has it open; stop that first",
+                  database, version, schema::version()));
+}
+
 std::span<const char* const> migrations_after(std::int64_t version) {
   return std::span(steps).subspan(static_cast<std::size_t>(version));
 }

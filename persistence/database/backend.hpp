@@ -77,6 +77,9 @@ class Backend {
   virtual void listen(const Listener& /*listener*/) {}
 };
 
+/// True unless it is open elsewhere too, after a moment for a server to notice connections that have closed.
+bool is_alone(Backend& backend);
+
 std::unique_ptr<Backend> sqlite_backend(const DatabaseOptions& options);
 
 }  // namespace sluice::persistence

@@ -3,6 +3,8 @@
 #include <sluice/databases.hpp>
 #include <sluice/error.hpp>
 
+#include "persistence/database/poll.hpp"
+
 namespace sluice {
 
 bool is_postgresql_url(std::string_view database) {
@@ -44,6 +46,11 @@ std::unique_ptr<Backend> open_backend(const DatabaseOptions& options) {
 }
 
 }  // namespace
+
+bool is_alone(Backend& backend) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(backend.is_remote() ? 1 : 0);
+  return poll_until(deadline, [&] { return !backend.has_other_users(); });
+}
 
 Database::Database(const DatabaseOptions& options)
     : backend_(open_backend(options)), locks_(*backend_, options.lock_timeout) {

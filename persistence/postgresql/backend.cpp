@@ -3,6 +3,7 @@
 
 #include <sluice/error.hpp>
 
+#include "definitions/time/sleep.hpp"
 #include "persistence/postgresql/format.hpp"
 #include "persistence/postgresql/listener.hpp"
 #include "persistence/postgresql/readers.hpp"
@@ -27,7 +28,7 @@ class PostgresqlBackend final : public Backend {
         scans_(std::max(options.readers / 2, 1)) {}
 
   void set_up() override {
-    write([&](Connection& connection) { migrate(connection, server_.name, may_create_); });
+    write([&](Connection& connection) { migrate(*this, connection, server_.name, may_create_); });
   }
 
   void write(const Work& work) override { writer_.write(work); }
@@ -131,11 +132,7 @@ class PostgresqlBackend final : public Backend {
   }
 
   void keep_alive(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    const Duration interval = std::min<Duration>(lease_ / 5, std::chrono::seconds(1));
-    for (std::condition_variable_any never;
-         !never.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); });) {
+    while (sleep_unless_stopped(stop, std::min<Duration>(lease_ / 5, std::chrono::seconds(1)))) {
       if (writer_.keep_alive() || server_.is_hung) look_into_it();
     }
   }

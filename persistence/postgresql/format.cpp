@@ -64,7 +64,7 @@ void create(Connection& connection, const std::string& database) {
 
 }  // namespace
 
-void migrate(Connection& connection, const std::string& database, bool may_create) {
+void migrate(Backend& backend, Connection& connection, const std::string& database, bool may_create) {
   if (connection.integer("SELECT 1 WHERE NOT has_schema_privilege(to_regnamespace('sluice'), 'USAGE')")) {
     throw StorageError(fmt::format("the role of {} lacks USAGE on the schema 'sluice'", database));
   }
@@ -76,6 +76,7 @@ void migrate(Connection& connection, const std::string& database, bool may_creat
   const std::int64_t version = connection.integer("SELECT version FROM format").value_or(0);
   schema::check_version(database, version);
   if (version == schema::version()) return;
+  schema::check_upgrade(backend, database, version);
   connection.write_alone();
   for (const char* migration : schema::migrations_after(version)) connection.script(translated(migration).c_str());
   tune_vacuum(connection);

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "persistence/database/connection.hpp"
+#include "persistence/database/backend.hpp"
 
 namespace sluice::persistence::postgresql {
 
 /// Creates or migrates the schema "sluice", within the caller's transaction.
-void migrate(Connection& connection, const std::string& database, bool may_create);
+void migrate(Backend& backend, Connection& connection, const std::string& database, bool may_create);
 
 }  // namespace sluice::persistence::postgresql

@@ -43,6 +43,8 @@ std::string as_json_pairs(const std::vector<std::string>& ids) {
   return lists::of(refs);
 }
 
+constexpr std::string_view whole_definition_id = "key || ':' || version || ':' || id";
+
 std::string as_json_keys(const std::vector<std::string>& ids, std::optional<engine::Key> (*parse)(std::string_view)) {
   std::vector<engine::Key> keys;
   for (const std::string& id : ids) {
@@ -189,10 +191,17 @@ std::string Selection::condition(const Filter& filter, std::string_view suffix, 
       return with(bind(engine::parse_key(value.to_string()).value_or(-1)));
     case Filter::keys:
       return with(lists::integers_in(bind(as_json_keys(as_list(value), engine::parse_key))));
-    case Filter::definitions:
-      return with(lists::integers_in(bind(as_json_keys(as_list(value), engine::parse_definition_id))));
-    case Filter::definition:
-      return with(bind(engine::parse_definition_id(value.to_string()).value_or(-1)));
+    // The number at the end of a definition's id finds it, and the rest must then be its own too.
+    case Filter::definitions: {
+      const std::string keys = bind(as_json_keys(as_list(value), engine::parse_definition_id));
+      return with(fmt::format("(SELECT id FROM definition WHERE id IN {} AND {} IN {})", lists::integers_in(keys),
+                              whole_definition_id, lists::texts_in(bind(as_json(as_list(value))))));
+    }
+    case Filter::definition: {
+      const std::string key = bind(engine::parse_definition_id(value.to_string()).value_or(-1));
+      return fmt::format("{} AND EXISTS (SELECT 1 FROM definition WHERE id = {} AND {} = {})", with(key), key,
+                         whole_definition_id, bind(value.to_string()));
+    }
     case Filter::ref: {
       const auto ref = engine::Ref::parse(value.to_string()).value_or(engine::Ref{-1, -1});
       const std::string root = bind(ref.root);

@@ -28,7 +28,8 @@ class Queries {
   Page<UserTask> tasks(const Criteria& criteria);
   Page<Job> jobs(const Criteria& criteria);
   Page<StrayTrigger> stray_triggers(const Criteria& criteria);
-  std::vector<JobGroup> job_groups(const Criteria& criteria);
+  /// Largest first, unless the criteria have a sort and are ascending.
+  Page<JobGroup> job_groups(const Criteria& criteria, bool by_error = true);
 
   // history.cpp
 

@@ -174,31 +174,34 @@ Page<Job> Queries::jobs(const Criteria& criteria) {
   return page;
 }
 
-std::vector<JobGroup> Queries::job_groups(const Criteria& criteria) {
-  const Criteria resolved = job_criteria(clock_(), criteria);
+Page<JobGroup> Queries::job_groups(const Criteria& criteria, bool by_error) {
+  check_criteria(criteria);
+  const Criteria resolved = job_criteria(clock_(), {.filters = criteria.filters, .variables = criteria.variables});
   Selection selection(collections::jobs, resolved);
   const bool are_dead = std::ranges::count(criteria.filters, std::pair<std::string, Value>("state", "dead")) > 0;
-  // The versions of a process are one group.
-  std::map<std::tuple<std::string, std::string, std::string>, std::int64_t> counts;
-  database_.read([&](Connection& connection) {
-    selection.ask(
-        connection,
-        "SELECT (SELECT key FROM definition WHERE id = t.definition), t.activity, t.error, count(*) FROM job t" +
-            (are_dead && !selects_few(criteria) ? connection.by_index("job_dead") + " WHERE t.state BETWEEN 3 AND 3 AND"
-                                                : " WHERE") +
-            " {0} GROUP BY t.definition, t.activity, t.error",
-        {}, [&](Row& row) {
-          std::int64_t& count = counts[{row.text(), row.text(), row.text()}];
-          count += row.integer();
-        });
+  Page<JobGroup> page{.sort = "count"};
+  database_.scan([&](Connection& connection) {
+    // The versions of a process are one group.
+    const std::string sql = fmt::format(
+        "SELECT d.key, g.activity, min(g.error), CAST(sum(g.n) AS bigint), count(DISTINCT g.error), count(*) OVER ()"
+        " FROM (SELECT t.definition, t.activity, t.error, count(*) AS n FROM job t{} {{0}}"
+        " GROUP BY t.definition, t.activity, t.error) g JOIN definition d ON d.id = g.definition"
+        " GROUP BY d.key, g.activity{} ORDER BY 4{}, 1, 2, 3 LIMIT {{1}} OFFSET {{2}}",
+        are_dead && !selects_few(criteria) ? connection.by_index("job_dead") + " WHERE t.state BETWEEN 3 AND 3 AND"
+                                           : " WHERE",
+        by_error ? ", g.error" : "", criteria.sort.empty() || criteria.order == Order::descending ? " DESC" : "");
+    const auto read = [&](std::int64_t start, std::int64_t size) {
+      selection.ask(connection, sql, {size, start}, [&](Row& row) {
+        page.records.push_back({row.text(), row.text(), row.text(), row.integer(), row.integer()});
+        page.total = row.integer();
+      });
+    };
+    read(criteria.start, criteria.size.value_or(INT64_MAX));
+    if (!page.records.empty() || !criteria.count) return;
+    read(0, 1);
+    page.records.clear();
   });
-  std::vector<JobGroup> groups;
-  groups.reserve(counts.size());
-  for (const auto& [group, count] : counts) {
-    groups.push_back({std::get<0>(group), std::get<1>(group), std::get<2>(group), count});
-  }
-  std::ranges::stable_sort(groups, std::greater(), &JobGroup::count);
-  return groups;
+  return page;
 }
 
 Page<StrayTrigger> Queries::stray_triggers(const Criteria& criteria) {

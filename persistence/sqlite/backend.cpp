@@ -74,7 +74,9 @@ class SqliteBackend final : public Backend, private Transactions {
     writer_->script(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192;"
         "PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 33554432;");
-    const auto missing = schema::migrations_after(writer_->integer("PRAGMA user_version").value_or(0));
+    const std::int64_t version = writer_->integer("PRAGMA user_version").value_or(0);
+    schema::check_upgrade(*this, path_, version);
+    const auto missing = schema::migrations_after(version);
     if (missing.empty()) return;
     write([&](Connection& connection) {
       for (const char* migration : missing) connection.script(migration);

@@ -1,5 +1,4 @@
 // What an operator looks at: counts, waits, groups of dead letters, and the indexes on variables.
-#include <algorithm>
 #include <sluice/insight.hpp>
 
 #include "rest/api/listing.hpp"
@@ -12,6 +11,7 @@ Shape& add_counts(Shape& shape, const Tallies& tallies) {
   return shape.add("waiting", tallies.waiting)
       .add("retrying", tallies.retrying)
       .add("deadLetters", tallies.dead_letters)
+      .add("stuck", tallies.stuck)
       .add("userTasks", tallies.user_tasks);
 }
 
@@ -28,6 +28,8 @@ Json show_wait(const OpenWait& wait) {
       .time("since", wait.since)
       .add("suspended", wait.suspended)
       .add("canResend", wait.can_resend)
+      .text("jobState", !wait.failed_job ? "" : (wait.failed_job->state == JobState::dead ? "dead" : "retrying"))
+      .text("exceptionMessage", wait.failed_job ? wait.failed_job->error : "")
       .done();
 }
 
@@ -76,29 +78,16 @@ Response get_statistics(const Call& call) {
       add_counts(shape.add("running", statistics.running), statistics).add("activities", std::move(activities)).done());
 }
 
-Page<JobGroup> page_of_groups(Management& management, const Criteria& criteria) {
-  if (!criteria.sort.empty() && criteria.sort != "count") {
-    throw InvalidArgument("groups come largest first, and can be sorted only by 'count'");
-  }
-  Query<Job> jobs = management.dead_letters();
-  for (const auto& [name, value] : criteria.filters) jobs.where(name, value);
-  for (const VariableFilter& filter : criteria.variables) jobs.where(filter);
-  std::vector<JobGroup> all = management.group(jobs);
-  if (!criteria.sort.empty() && criteria.order == Order::ascending) std::ranges::reverse(all);
-  const std::int64_t total = std::ssize(all);
-  const std::int64_t first = std::min(criteria.start, total);
-  const std::int64_t end = std::min(first + criteria.size.value_or(total), total);
-  return {{all.begin() + first, all.begin() + end}, total, "count"};
-}
-
 Response list_groups(const Call& call) {
-  const auto run = [&](const Criteria& criteria) { return page_of_groups(call.engine.management(), criteria); };
-  return Listing(call).answer(Query<JobGroup>(run), [](const JobGroup& group) {
+  Listing listing(call);
+  const bool by_error = listing.take_flag("byError") || call.parameter("byError").empty();
+  return listing.answer(call.engine.insight().dead_letter_groups(by_error), [](const JobGroup& group) {
     return Shape()
         .add("processDefinitionKey", group.process_key)
         .add("activityId", group.activity_id)
         .add("exceptionMessage", group.error)
         .add("count", group.count)
+        .add("errors", group.errors)
         .done();
   });
 }
@@ -159,7 +148,7 @@ Routes insight_routes() {
        {"getDefinitionStatistics", "Get the counts and typical time of each activity", "200:DefinitionStatistics"}},
       {"GET", "management/deadletter-groups", list_groups, Access::read,
        paged("listDeadLetterGroups", "Count dead letters by process, activity and error", "DeadLetterGroup",
-             std::nullopt, "processDefinitionKey processDefinitionId activityId errorContains")},
+             std::nullopt, "processDefinitionKey processDefinitionId activityId errorContains byError:boolean")},
       {"GET", "runtime/waits", list_waits, Access::read,
        paged("listWaits", "List what waits, oldest first", "OpenWait", Listed::executions, "olderThan:duration")},
       {"GET", "management/all-jobs", list_all_jobs, Access::read,
@@ -188,10 +177,10 @@ Routes insight_routes() {
 }
 
 const Schemas insight_schemas = {
-    {"Counts", "waiting!:integer retrying!:integer deadLetters!:integer userTasks!:integer"},
+    {"Counts", "waiting!:integer retrying!:integer deadLetters!:integer stuck!:integer userTasks!:integer"},
     {"OpenWait",
      "id! executionId! processInstanceId! processDefinitionId! processDefinitionKey! businessKey activityId! waitsFor! "
-     "since!:time suspended!:boolean canResend!:boolean"},
+     "since!:time suspended!:boolean canResend!:boolean jobState:dead|retrying exceptionMessage"},
     {"Bucket", "time!:time started!:integer finished!:integer"},
     {"Overview",
      "bucketMillis!:integer series!:Bucket[] running!:integer unmatchedMessages!:integer oldestWait:OpenWait",
@@ -200,7 +189,7 @@ const Schemas insight_schemas = {
      "Counts"},
     {"ActivityStatistics", "activityId! active!:integer typicalMillis:integer samples!:integer", "Counts"},
     {"DefinitionStatistics", "running!:integer activities!:ActivityStatistics[]", "Counts"},
-    {"DeadLetterGroup", "processDefinitionKey! activityId! exceptionMessage! count!:integer"},
+    {"DeadLetterGroup", "processDefinitionKey! activityId! exceptionMessage! count!:integer errors!:integer"},
     {"Attempt", "time!:time error!"},
     {"Attempts", "attempts!:Attempt[]"},
     {"VariableIndex", "name! ready!:boolean"},

@@ -25,6 +25,7 @@ void add(Tallies& tallies, const Kind& kind, std::int64_t count) {
   if (kind.is_waiting()) tallies.waiting += count;
   if (kind.is_retrying()) tallies.retrying += count;
   if (kind.is_dead()) tallies.dead_letters += count;
+  if (kind.is_waiting() && kind.awaits == "nothing") tallies.stuck += count;
   if (kind.awaits == "task") tallies.user_tasks += count;
 }
 
@@ -65,6 +66,12 @@ bool can_resend(runtime::Core& core, const Execution& execution) {
   const auto definition = engine::parse_definition_id(execution.definition_id);
   const definitions::Node* node = core.catalog.get(definition.value_or(0)).process->find(execution.activity_id);
   return node != nullptr && node->triggerable && node->is<definitions::ServiceTask>();
+}
+
+std::optional<Job> failed_job(runtime::Core& core, const Execution& execution) {
+  if (execution.waits_for == "task" || execution.waits_for == "join") return std::nullopt;
+  auto job = Management(core).jobs().where("executionId", execution.id).find();
+  return job && !job->error.empty() ? job : std::nullopt;
 }
 
 Time ended_by(runtime::Core& core, Duration age) {
@@ -140,8 +147,18 @@ Query<OpenWait> Insight::waits() {
   return Query<OpenWait>([&core = core_](const Criteria& criteria) {
     auto found = core.queries.executions(wait_criteria(criteria, core.now()));
     Page<OpenWait> page{.total = found.total, .sort = found.sort};
-    for (const Execution& each : found.records) page.records.push_back({each, can_resend(core, each)});
+    for (const Execution& each : found.records)
+      page.records.push_back({each, can_resend(core, each), failed_job(core, each)});
     return page;
+  });
+}
+
+Query<JobGroup> Insight::dead_letter_groups(bool by_error) {
+  return Query<JobGroup>([&core = core_, by_error](Criteria criteria) {
+    if (!criteria.sort.empty() && criteria.sort != "count")
+      throw InvalidArgument("groups can be sorted only by 'count'");
+    criteria.filters.emplace_back("state", to_string(JobState::dead));
+    return core.queries.job_groups(criteria, by_error);
   });
 }
 

@@ -41,7 +41,9 @@ Query<Job> Management::jobs() { return make_query(core_, &Queries::jobs); }
 
 Query<Job> Management::dead_letters() { return jobs().where("state", to_string(JobState::dead)); }
 
-std::vector<JobGroup> Management::group(const Query<Job>& jobs) { return core_.queries.job_groups(jobs.criteria()); }
+std::vector<JobGroup> Management::group(const Query<Job>& jobs) {
+  return core_.queries.job_groups({.filters = jobs.criteria().filters, .variables = jobs.criteria().variables}).records;
+}
 
 std::vector<FailedAttempt> Management::attempts(const Id& job_id) {
   return core_.queries.attempts(a_job.parse(job_id));

@@ -47,6 +47,15 @@ TEST_F(InsightApi, GroupsDeadLettersAndListsAttempts) {
   EXPECT_EQ(second["total"], Json(2));
   EXPECT_THAT(column(second, "exceptionMessage"), ElementsAre(HasSubstr("rare")));
   EXPECT_THAT(column(get("management/deadletter-groups?businessKey=rare"), "count"), ElementsAre("1"));
+  EXPECT_EQ(get("management/deadletter-groups?start=9")["total"], Json(2));
+  const Json whole = get("management/deadletter-groups?byError=false");
+  EXPECT_THAT(column(whole, "count"), ElementsAre("3"));
+  EXPECT_THAT(column(whole, "errors"), ElementsAre("2"));
+  EXPECT_THAT(column(get("runtime/waits?businessKey=rare"), "jobState"), ElementsAre("dead"));
+  const std::string definition = engine.repository().definitions().single().id;
+  EXPECT_EQ(get("runtime/waits?processDefinitionId=" + definition)["total"], Json(3));
+  EXPECT_EQ(get("runtime/waits?processDefinitionId=other" + definition)["total"], Json(0));
+  EXPECT_EQ(client.get("repository/process-definitions/other" + definition).status, 404);
   EXPECT_THAT(client.get("management/deadletter-groups?colour=red"), IsError(400, "colour"));
 
   const Json job = get("management/all-jobs?businessKey=rare")["data"].items().at(0);

@@ -77,6 +77,19 @@ TEST_P(ReleasedFormats, OpenWholeAndFinish) {
   EXPECT_THAT(engine.insight().check(), IsEmpty());
 }
 
+TEST(Upgrades, WaitUntilNoOtherProgramHasTheDatabaseOpen) {
+  const TempFolder folder;
+  const TestDatabase database(folder / "test.db");
+  const Engine running({.database = database.location()});
+  if (database.is_postgresql()) {
+    ask_postgresql(database.location(), "UPDATE sluice.format SET version = 1");
+  } else {
+    persistence::open_sqlite(database.location(), 5s, nullptr)->script("PRAGMA user_version = 1");
+  }
+  EXPECT_THAT(refusal<StorageError>([&] { Engine({.database = database.location()}); }),
+              HasSubstr("another program has it open"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats, ::testing::Values("1"));
 
 }  // namespace

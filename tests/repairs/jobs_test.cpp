@@ -152,6 +152,7 @@ TEST_F(Deletion, ATriggerableTaskWhoseRequestWasDeletedShowsAsStuckAndStillTakes
   EXPECT_TRUE(repairs.delete_job(job().id));
   EXPECT_EQ(engine.insight().waits().where("waitsFor", "nothing").single().activity_id, "call");
   EXPECT_EQ(engine.insight().check().at(0).kind, "stuck");
+  EXPECT_EQ(engine.insight().overview().stuck, 1);
   trigger("call");
   EXPECT_EQ(engine.insight().waits().single().waits_for, "trigger");
 }

@@ -67,11 +67,11 @@ Figures timers(const Run& run);
 Figures crowded(const Run& run);
 Figures launch(const Run& run);
 Figures idle(const Run& run);
-[[gnu::weak]] Figures dropped_files(const Run& run);
-[[gnu::weak]] Figures watched_tree(const Run& run);
-[[gnu::weak]] Figures mailbox(const Run& run);
-[[gnu::weak]] Figures requeue(const Run& run);
-[[gnu::weak]] Figures views(const Run& run);
+Figures dropped_files(const Run& run);
+Figures watched_tree(const Run& run);
+Figures mailbox(const Run& run);
+Figures requeue(const Run& run);
+Figures views(const Run& run);
 
 struct Workload {
   std::string_view name;

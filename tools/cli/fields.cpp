@@ -56,6 +56,7 @@ Fields fields(const Execution& execution) {
       {"activityId", text(execution.activity_id), "ACTIVITY"},
       {"waitsFor", text(execution.waits_for), "WAITS FOR"},
       {"since", date(execution.since), "SINCE"},
+      {"state", execution.suspended ? Json("suspended") : Json(), "STATE"},
   };
 }
 

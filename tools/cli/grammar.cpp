@@ -335,6 +335,8 @@ Grammar& Grammar::example(const char* words) {
 }
 
 CLI::App& group(CLI::App& app, const char* name, const char* help) {
+  const auto known = app.get_subcommands([&](const CLI::App* each) { return each->get_name() == name; });
+  if (!known.empty()) return *known.front();
   return *app.add_subcommand(name, help)->require_subcommand(0, 1);
 }
 

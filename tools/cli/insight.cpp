@@ -1,7 +1,6 @@
 // Where work stands, and the indexes on variables.
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
 #include <sluice/insight.hpp>
 
 #include "grammar.hpp"
@@ -14,6 +13,7 @@ Fields with_counts(Fields record, const Tallies& tallies) {
   record.insert(record.end(), {{"waiting", tallies.waiting, "WAITING"},
                                {"retrying", tallies.retrying, "RETRYING"},
                                {"deadLetters", tallies.dead_letters, "DEAD LETTERS"},
+                               {"stuck", tallies.stuck, "STUCK"},
                                {"userTasks", tallies.user_tasks}});
   return record;
 }
@@ -126,8 +126,8 @@ void add_insight_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .limit()
       .example("status --db orders.db");
-  Grammar(*app.get_subcommand("definition"), arguments, "stats", "Show the counts and typical time of each activity",
-          show_statistics)
+  Grammar(group(app, "definition", "Deployed processes"), arguments, "stats",
+          "Show the counts and typical time of each activity", show_statistics)
       .on_database()
       .target("PROCESS", "A process key, for its latest version, or a definition's id", true)
       .options({{"--version", "N", &Arguments::version, "This version of the process"}})

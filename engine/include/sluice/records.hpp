@@ -193,6 +193,8 @@ struct JobGroup {
   std::string activity_id;
   std::string error;
   std::int64_t count = 0;
+  /// In a group of all errors, how many different ones there are. `error` is then one of them.
+  std::int64_t errors = 1;
 };
 
 /// A trigger that was acknowledged early, and whose wait was then cancelled or never reached.

@@ -46,6 +46,7 @@ class Engine {
   History& history() { return history_; }
   Accounts& accounts() { return accounts_; }
   Executor& executor() { return executor_; }
+  // <sluice/sluice.hpp> has these three, as has the header of each.
   StartTriggers& start_triggers();
   Repairs repairs();
   Insight insight();

@@ -19,6 +19,8 @@ class Core;
 struct OpenWait : Execution {
   /// It is at a triggerable service task and waits for the answer, so its request can be sent again.
   bool can_resend = false;
+  /// Its job, if that has failed.
+  std::optional<Job> failed_job;
 };
 
 /// How much there is, of one activity, one definition or all.
@@ -33,6 +35,8 @@ struct Tallies {
   std::int64_t retrying = 0;
   std::int64_t dead_letters = 0;
   std::int64_t user_tasks = 0;
+  /// Those that wait for nothing, since their job was deleted.
+  std::int64_t stuck = 0;
 };
 
 struct Overview : Tallies {
@@ -85,6 +89,8 @@ class Insight {
   DefinitionStatistics statistics(const Id& definition_id);
   /// Oldest first. Beside the filters of executions it has `olderThan`, an ISO 8601 duration.
   Query<OpenWait> waits();
+  /// With the filters of jobs, largest first. Without `by_error`, there is one for each process and activity.
+  Query<JobGroup> dead_letter_groups(bool by_error = true);
 
   /// Makes searches for the instances in which this variable equals a value use an index. It is kept in the database.
   /// Instances that exist are read in batches, by any executor or by `finish_indexes`.
