@@ -1,4 +1,6 @@
 // Reads each collection's rows, in the order of its columns.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <tuple>
