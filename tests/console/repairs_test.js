@@ -90,10 +90,15 @@ journeys({
     await see('1–25 of 30');
     for (const key of ['P-4', 'P-5']) await page.getByLabel(`Select ${key}`, { exact: true }).check();
     await button('Delete 2 selected').click();
+    await see('will leave 2 tokens stuck', dialog);
     await confirm('Delete 2');
     await untilTotal(deadLetters, 28);
 
-    await button('Retry all', row('light', panel('By cause'))).click();
+    await go('Overview');
+    await row('28', panel('What is failing')).getByRole('link', { name: '2 different errors' }).waitFor();
+    await go('Dead letters');
+    await row('28', panel('By activity')).getByRole('link', { name: '2 different errors' }).click();
+    await button('Retry all', row('light', panel('By error'))).click();
     await see('4 dead letters match', dialog);
     await untilTotal(deadLetters, 28);
     await dialog.getByText('Limit the rate').click();
@@ -108,15 +113,22 @@ journeys({
     await button('Filter').click();
     await page.reload();
     await button('Delete all that match').click();
-    await dialog.getByLabel('Cancel such instances').check();
+    await dialog.getByLabel('Cancel the instances').check();
+    await see('will cancel 24 instances', dialog);
+    await start('parcel', 'late', { weight: 'heavy' });
+    await untilTotal(deadLetters, 25);
     await confirm('Delete 24');
     await see('Cancelled 24 instances.');
-    await see('No dead letter matches.');
+    await untilTotal(deadLetters, 1);
 
-    await go('Waits');
+    await go('Overview');
+    await page.getByRole('main').getByRole('link', { name: 'Stuck 2' }).waitFor();
+    await go('Stuck 2');
+    await row('it is stuck').first().waitFor();
+    assert.equal(await row('weigh').count(), 2);
     await button('Restore', row('it is stuck').first()).click();
     await confirm('Restore');
-    await untilTotal(deadLetters, 1);
+    await untilTotal(deadLetters, 2);
   },
 
   async 'numbers survive editing with every digit'({ server, start, button, dialog, row, see, confirm, logIn }) {
@@ -207,6 +219,7 @@ journeys({
   async 'a migration is tried first, and needs a mapping for what is gone'({
     page,
     deploy,
+    go,
     start,
     untilTotal,
     button,
@@ -231,9 +244,58 @@ journeys({
     await migrate('Migrate');
     await untilTotal(at('reply'), 1);
     await page.getByRole('link', { name: 'Parcel v2' }).click();
-    await page.getByRole('link', { name: 'Version 1' }).click();
+    await button('Migrate all').click();
+    await see('Migrate to another version', dialog);
+    await dialog.getByRole('option', { name: 'Version 1 (older)' }).waitFor({ state: 'attached' });
+    assert.equal(await dialog.getByRole('combobox').inputValue(), '');
+    await confirm('Close');
+    await go('Processes');
+    await page.getByRole('link', { name: '1 running on version 1' }).click();
     await page.getByText('Version 1', { exact: true }).and(page.locator('.pill')).waitFor();
     await migrate('Migrate all');
     await untilTotal(at('reply'), 2);
+  },
+
+  async 'a dry run counts only for its own settings, and a long migration can be stopped'({
+    page,
+    deploy,
+    start,
+    untilTotal,
+    button,
+    dialog,
+    see,
+    logIn,
+  }) {
+    const { processDefinitionId } = await start('parcel', 'P-1', { weight: 1 });
+    await untilTotal(at('answer'), 1);
+    for (let count = 0; count < 2; count++) await deploy(fs.readFileSync(models, 'utf8'));
+    await logIn(`processes/${processDefinitionId}`);
+    const held = [];
+    await page.route('**/migrate', (route) => held.push(route));
+    const nextCall = () => eventually(() => held.shift() ?? assert.fail('no call has come'));
+    await button('Migrate all').click();
+    await button('Dry run').click();
+    const stale = await nextCall();
+    await dialog.getByRole('combobox').first().selectOption({ label: 'Version 2' });
+    await stale.continue();
+    await button('Dry run').click();
+    await (await nextCall()).continue();
+    await button('Migrate', dialog).click();
+
+    // One instance fills no batch, so the server's reply is made to say that there are more.
+    async function answer(route, matched) {
+      const response = await route.fetch();
+      await route.fulfill({ response, json: { ...(await response.json()), matched, next: '1' } });
+    }
+    await answer(await nextCall(), 5);
+    await see('1 of 5', dialog);
+    const second = await nextCall();
+    assert.equal(second.request().postDataJSON().after, '1');
+    await button('Stop').click();
+    await page.locator('dialog').waitFor({ state: 'detached' });
+    await answer(second, 4);
+    await see('Stopped. Migrated 1 instance.');
+    assert.equal(held.length, 0);
+    await untilTotal('runtime/process-instances?processDefinitionVersion=2', 1);
   },
 });

@@ -106,7 +106,7 @@ journeys({
     for (const businessKey of ['I-01', 'junk'])
       await api('POST', 'runtime/messages', { messageName: 'paid', businessKey, timeToLive: 'PT1H' });
     await logIn('tasks');
-    await button('Assign').click();
+    await button('Assign', row('P-1')).click();
     await confirm('Assign');
     await button('Complete', row('admin')).click();
     await confirm('Complete');

@@ -1,11 +1,12 @@
 // Retries or deletes many dead letters: a count first, and progress after.
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { post } from '../api/client';
 import { counted, number } from '../lib/format';
 import { useResource } from '../lib/resource';
 import { Loaded } from '../ui/basics';
 import { Dialog, Open } from '../ui/dialog';
 import { Checkbox, TextField, textOf } from '../ui/fields';
+import { Progress, useClosed } from '../ui/progress';
 import { VariableFields, variablesOf } from '../ui/variables';
 
 export type Selection = { jobIds: string[] } | { filter: Record<string, string> } | { all: true };
@@ -20,6 +21,8 @@ type Counts = typeof noCounts;
 
 interface Batch extends Counts {
   matched: number;
+  /** Given back, it leaves out the letters that have died since. */
+  asOf: string;
   next: string | null;
   /** Why the first one was skipped. */
   exceptionMessage: string | null;
@@ -32,7 +35,7 @@ const wording = {
   delete: {
     verb: 'Delete',
     past: 'Deleted',
-    effect: 'An instance that needs the job stays stuck, and is listed under Waits, until the job is restored.',
+    effect: '',
   },
 };
 
@@ -54,27 +57,47 @@ function summary(past: string, { done, skipped, stuck, cancelled }: Counts, reas
   return sentences.filter(Boolean).join(' ');
 }
 
+/** A dry run tries the deletion of no more than these. */
+const mostForecast = 1000;
+
+function Forecast({ of: { matched, stuck, cancelled } }: { of: Batch }) {
+  const subject = matched > mostForecast ? `Deleting the first ${number(mostForecast)} alone` : 'This';
+  const effects = [
+    cancelled > 0 && `will cancel ${counted(cancelled, 'instance')}, along with any callers`,
+    stuck > 0 && `will leave ${counted(stuck, 'token')} stuck, until the job is restored under Waits`,
+  ].filter(Boolean);
+  if (effects.length === 0) return <p>{subject} will leave nothing stuck.</p>;
+  return <p class="notice warn">{`${subject} ${effects.join(', and ')}.`}</p>;
+}
+
 function BulkDialog({ action, selection }: BulkProps) {
   const { verb, past, effect } = wording[action];
-  const count = useResource('count', () => bulk({ action, ...selection, dryRun: true }), false);
+  const [cancelInstances, setCancelInstances] = useState<true>();
+  const dryRun = () => bulk({ action, ...selection, cancelInstances, dryRun: true });
+  const count = useResource(String(cancelInstances), dryRun, false);
   const total = count.data?.matched ?? 0;
   /** Kept through a failure, so that another try goes on from there. */
-  const reached = useRef<Omit<Batch, 'matched'>>({ ...noCounts, next: null, exceptionMessage: null });
+  const reached = useRef<Omit<Batch, 'matched' | 'asOf'>>({ ...noCounts, next: null, exceptionMessage: null });
   const [handled, setHandled] = useState<number>();
-  const closed = useRef(new AbortController());
-  useEffect(() => () => closed.current.abort(), []);
+  const closed = useClosed();
 
   async function run(form: FormData) {
-    const options = action === 'retry' ? retryOptions(form) : { cancelInstances: form.has('cancel') };
+    const options = action === 'retry' ? retryOptions(form) : { cancelInstances };
     const sum = reached.current;
     setHandled(sum.done + sum.skipped);
     do {
-      const batch = await bulk({ action, ...selection, ...options, after: sum.next ?? undefined });
+      const batch = await bulk({
+        action,
+        ...selection,
+        ...options,
+        asOf: count.data?.asOf,
+        after: sum.next ?? undefined,
+      });
       for (const name of Object.keys(noCounts) as (keyof Counts)[]) sum[name] += batch[name];
       sum.next = batch.next;
       sum.exceptionMessage ??= batch.exceptionMessage;
       setHandled(sum.done + sum.skipped);
-    } while (sum.next !== null && !closed.current.signal.aborted);
+    } while (sum.next !== null && !closed.aborted);
     return summary(past, sum, sum.exceptionMessage);
   }
 
@@ -100,26 +123,35 @@ function BulkDialog({ action, selection }: BulkProps) {
           <VariableFields />
         </details>
       )}
-      {action === 'delete' && total > 0 && <Checkbox name="cancel" label="Cancel such instances instead" />}
-      {handled !== undefined && (
-        <label class="field">
-          <span>
-            {number(handled)} of {number(Math.max(total, handled))}
-          </span>
-          <progress value={handled} max={total} />
-        </label>
+      {action === 'delete' && count.data && total > 0 && <Forecast of={count.data} />}
+      {action === 'delete' && handled === undefined && (
+        <Checkbox
+          name="cancel"
+          label="Cancel the instances that would be stuck"
+          onToggle={(isOn) => setCancelInstances(isOn || undefined)}
+        />
       )}
+      {handled !== undefined && <Progress done={handled} total={total} />}
     </Dialog>
   );
 }
 
-/** `scope` ends each button's label, as in "Retry all". */
-export function BulkButtons({ selection, scope = '' }: { selection: Selection; scope?: string }) {
+interface ButtonProps {
+  selection: Selection;
+  /** Ends the label, as in "Retry all". */
+  scope?: string;
+}
+
+export const RetryButton = ({ selection, scope = '' }: ButtonProps) => (
+  <Open label={`Retry ${scope}`.trim()} needs="admin">
+    <BulkDialog action="retry" selection={selection} />
+  </Open>
+);
+
+export function BulkButtons({ selection, scope = '' }: ButtonProps) {
   return (
     <>
-      <Open label={`Retry ${scope}`.trim()} needs="admin">
-        <BulkDialog action="retry" selection={selection} />
-      </Open>
+      <RetryButton selection={selection} scope={scope} />
       <Open label={`Delete ${scope}`.trim()} needs="admin" look="danger">
         <BulkDialog action="delete" selection={selection} />
       </Open>

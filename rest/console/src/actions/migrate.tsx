@@ -1,5 +1,5 @@
 // Moves one instance, or all of a version, to another version. A dry run always comes first.
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { post } from '../api/client';
 import type { Definition, Page } from '../api/types';
 import { labelOf, type Model, useModel } from '../diagram/model';
@@ -9,6 +9,7 @@ import { Loaded } from '../ui/basics';
 import { Dialog, Open } from '../ui/dialog';
 import { type Choices, SelectField, textOf } from '../ui/fields';
 import { InstanceLink } from '../ui/links';
+import { Progress, useClosed } from '../ui/progress';
 
 interface MigrateProps {
   /** The API's path of the instance or the definition. */
@@ -23,6 +24,40 @@ interface Outcome {
   refusedCount: number;
   notes: string[];
   refused: { processInstanceId: string; reason: string }[];
+}
+
+interface Batch extends Outcome {
+  /** How many there were after the cursor. */
+  matched: number;
+  next: string | null;
+}
+
+/** A single instance is refused with an error, and its success has only notes. */
+const oneInstance: Batch = { matched: 1, next: null, migrated: 1, refusedCount: 0, refused: [], notes: [] };
+const mostRefusalsShown = 100;
+
+/** Sends batch after batch, for as long as `goesOn` says so after each. */
+async function migrate(owner: string, body: object, goesOn: (done: number, total: number) => boolean) {
+  const sum: Outcome = { migrated: 0, refusedCount: 0, refused: [], notes: [] };
+  const handled = () => sum.migrated + sum.refusedCount;
+  for (let after: string | undefined; ; ) {
+    const batch = {
+      ...oneInstance,
+      ...(await post<Partial<Batch>>(`${owner}/migrate`, { ...body, cursor: true, after })),
+    };
+    const total = handled() + batch.matched;
+    sum.migrated += batch.migrated;
+    sum.refusedCount += batch.refusedCount;
+    sum.refused = [...sum.refused, ...batch.refused].slice(0, mostRefusalsShown);
+    sum.notes = [...new Set([...sum.notes, ...batch.notes])];
+    if (batch.next === null || !goesOn(handled(), total)) return { outcome: sum, isWhole: batch.next === null };
+    after = batch.next;
+  }
+}
+
+function summary({ migrated, refusedCount }: Outcome, isWhole: boolean): string {
+  const refusals = refusedCount > 0 ? ` Refused: ${counted(refusedCount, 'instance')}.` : '';
+  return `${isWhole ? '' : 'Stopped. '}Migrated ${counted(migrated, 'instance')}.${refusals}`;
 }
 
 export const nodeChoices = (model: Model): Choices =>
@@ -78,55 +113,77 @@ function Report({
   );
 }
 
-function MigrateDialog({ owner, model, occupied }: MigrateProps) {
-  const filter = { key: keyAndVersion(model.definitionId).key, sort: 'version', order: 'desc', size: 100 };
+/** Suggests the latest version, unless that would be a step back. */
+function useTargets({ definitionId }: Model) {
+  const { key, version: own } = keyAndVersion(definitionId);
+  const filter = { key, sort: 'version', order: 'desc', size: 100 };
   const versions = useGet<Page<Definition>>('repository/process-definitions', filter, false);
-  const others = versions.data?.data.filter(({ id }) => id !== model.definitionId) ?? [];
+  const others = versions.data?.data.filter(({ id }) => id !== definitionId) ?? [];
+  const suggested = others.find(({ version }) => version > Number(own))?.id;
+  const choices: Choices = [
+    ...(suggested ? [] : [['', 'Choose… This version is the latest'] as const]),
+    ...others.map(({ id, version }) => [id, `Version ${version}${version < Number(own) ? ' (older)' : ''}`] as const),
+  ];
+  return { versions, suggested, choices };
+}
+
+function mappingsOf(form: FormData, occupied: string[]) {
+  return occupied
+    .map((id) => ({ fromActivityId: id, toActivityId: textOf(form, `from ${id}`) }))
+    .filter(({ toActivityId }) => toActivityId);
+}
+
+function MigrateDialog({ owner, model, occupied }: MigrateProps) {
+  const { versions, suggested, choices } = useTargets(model);
   const [picked, setPicked] = useState<string>();
   const [last, setLast] = useState<{ outcome: Outcome; isDryRun: boolean }>();
-  const targetId = picked ?? others[0]?.id;
+  const [progress, setProgress] = useState<{ done: number; total: number }>();
+  const edits = useRef(0);
+  const closed = useClosed();
+  const targetId = picked ?? suggested;
   const isChecked = last?.isDryRun === true && last.outcome.migrated > 0;
 
+  function forgetDryRun() {
+    edits.current++;
+    setLast(undefined);
+  }
+
   async function run(form: FormData) {
-    const activityMappings = occupied
-      .map((id) => ({ fromActivityId: id, toActivityId: textOf(form, `from ${id}`) }))
-      .filter(({ toActivityId }) => toActivityId);
-    const body = { toProcessDefinitionId: targetId, activityMappings, dryRun: !isChecked };
-    // A single instance is refused with an error, and its success has no counts.
-    const outcome = {
-      migrated: 1,
-      refusedCount: 0,
-      refused: [],
-      notes: [],
-      ...(await post<Partial<Outcome>>(`${owner}/migrate`, body)),
-    };
-    if (isChecked && outcome.refusedCount === 0) return `Migrated ${counted(outcome.migrated, 'instance')}.`;
-    setLast({ outcome, isDryRun: !isChecked });
+    const body = { toProcessDefinitionId: targetId, activityMappings: mappingsOf(form, occupied), dryRun: !isChecked };
+    const editsBefore = edits.current;
+    const isStale = () => body.dryRun && edits.current !== editsBefore;
+    if (isChecked) setProgress({ done: 0, total: last.outcome.migrated + last.outcome.refusedCount });
+    const { outcome, isWhole } = await migrate(owner, body, (done, total) => {
+      setProgress({ done, total });
+      return !closed.aborted && !isStale();
+    }).finally(() => setProgress(undefined));
+    if (isChecked && (outcome.refusedCount === 0 || closed.aborted)) return summary(outcome, isWhole);
+    if (!isStale()) setLast({ outcome, isDryRun: body.dryRun });
     return undefined;
   }
 
   const step = isChecked ? 'Migrate' : 'Dry run';
   return (
-    <Dialog title="Migrate to another version" confirm={targetId && step} run={run} onChange={() => setLast(undefined)}>
+    <Dialog
+      title="Migrate to another version"
+      confirm={targetId && step}
+      dismiss={progress && 'Stop'}
+      run={run}
+      onChange={forgetDryRun}
+    >
       <Loaded from={versions}>
-        {() =>
-          targetId ? (
-            <>
-              <SelectField
-                label="To"
-                name="target"
-                value={targetId}
-                choices={others.map(({ id, version }) => [id, `Version ${version}`])}
-                onPick={setPicked}
-              />
-              <Mappings key={targetId} model={model} occupied={occupied} targetId={targetId} />
-            </>
+        {({ total }) =>
+          total > 1 ? (
+            <fieldset disabled={isChecked && Boolean(progress)}>
+              <SelectField label="To" name="target" value={targetId} choices={choices} onPick={setPicked} />
+              {targetId && <Mappings key={targetId} model={model} occupied={occupied} targetId={targetId} />}
+            </fieldset>
           ) : (
             <p>This process has no other version. Upload one first.</p>
           )
         }
       </Loaded>
-      {last && <Report {...last} />}
+      {progress ? <Progress {...progress} /> : last && <Report {...last} />}
     </Dialog>
   );
 }

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import { path, post, remove } from '../api/client';
 import type { StartRequest, StartTrigger, Variable } from '../api/types';
 import { useGet } from '../lib/resource';
+import { href, navigate, place } from '../lib/router';
 import { Empty, Facts, Loaded, LongText } from '../ui/basics';
 import { Action, Dialog, Open } from '../ui/dialog';
 import { Checkbox, optionalText, TextField, textOf } from '../ui/fields';
@@ -65,7 +66,26 @@ function FireDialog({ name }: { name: string }) {
   );
 }
 
-export function TriggerButtons({ trigger: { name, state } }: { trigger: StartTrigger }) {
+function RemoveButton({ name }: { name: string }) {
+  async function run() {
+    await remove(path`runtime/start-triggers/${name}`);
+    if (place.get().path.length > 1) navigate(href(['start-triggers']), { replace: true });
+  }
+  return (
+    <Action label="Remove" needs="admin" look="danger" title={`Remove “${name}”`} done={`Removed “${name}”.`} run={run}>
+      <p>No running program has this trigger. Remove it from the list if it is gone for good.</p>
+    </Action>
+  );
+}
+
+export const TriggerButtons = ({ trigger }: { trigger: StartTrigger }) => (
+  <>
+    {trigger.kind && <Controls trigger={trigger} />}
+    {trigger.state === 'offline' && <RemoveButton name={trigger.name} />}
+  </>
+);
+
+function Controls({ trigger: { name, state } }: { trigger: StartTrigger }) {
   const act = (action: string, immediate?: boolean) =>
     post(path`runtime/start-triggers/${name}`, { action, immediate });
   const isHalted = ['paused', 'stopping', 'stopped'].includes(state);
@@ -128,7 +148,13 @@ export function SetAsideButtons({ request: { id, label, exceptionMessage } }: { 
   }
   return (
     <>
-      <Action label="Retry" needs="admin" title={`Retry “${label ?? id}”`} done="The event has been taken." run={retry}>
+      <Action
+        label="Retry"
+        needs="admin"
+        title={`Retry “${label ?? id}”`}
+        done="The event has been retried."
+        run={retry}
+      >
         <LongText text={exceptionMessage} />
         <RequestVariables target={target} />
       </Action>

@@ -1,11 +1,14 @@
 // The ways to move a wait on.
 import { get, path, post, put, withQuery } from '../api/client';
-import type { Page, Wait } from '../api/types';
+import type { Job, Page, Wait } from '../api/types';
 import { useResource } from '../lib/resource';
 import { Loaded } from '../ui/basics';
 import { Action, Dialog, Open } from '../ui/dialog';
 import { SelectField, textOf } from '../ui/fields';
 import { VariableFields, variablesOf } from '../ui/variables';
+import { RetryButton } from './bulk';
+import { ResumeButton } from './instance';
+import { canRunNow, RunNowButton } from './jobs';
 
 /** One thing that would end a wait. */
 interface Way {
@@ -86,7 +89,7 @@ export function WaitButtons({ wait, label }: { wait: Wait; label: string }) {
   }
   return (
     <>
-      {wait.canResend && (
+      {wait.canResend && !wait.jobState && (
         <Action
           label="Resend"
           needs="admin"
@@ -102,6 +105,24 @@ export function WaitButtons({ wait, label }: { wait: Wait; label: string }) {
           <TriggerDialog wait={wait} label={label} />
         </Open>
       )}
+    </>
+  );
+}
+
+async function scheduledJobOf(wait: Wait): Promise<string> {
+  const job = (await rowsOf<Job>('management/all-jobs', wait)).find(canRunNow);
+  if (!job) throw new Error('The job is due already, has ended, or is for an external worker to take.');
+  return job.id;
+}
+
+/** For a list that has no other buttons for the wait's instance and job. */
+export function RemedyButtons({ wait }: { wait: Wait }) {
+  if (wait.suspended) return <ResumeButton id={wait.processInstanceId} />;
+  return (
+    <>
+      {wait.jobState === 'dead' && <RetryButton selection={{ filter: { executionId: wait.id } }} />}
+      {wait.jobState === 'retrying' && <RunNowButton label={wait.activityId} findId={() => scheduledJobOf(wait)} />}
+      <WaitButtons wait={wait} label={wait.activityId} />
     </>
   );
 }

@@ -69,6 +69,15 @@ export interface Instance {
   deleteReason: Maybe;
 }
 
+export interface Execution {
+  id: string;
+  parentId: Maybe;
+  processInstanceId: string;
+  activityId: Maybe;
+  waitsFor: Maybe;
+  suspended: boolean;
+}
+
 export interface Wait {
   id: string;
   processInstanceId: string;
@@ -79,6 +88,8 @@ export interface Wait {
   since: string;
   suspended: boolean;
   canResend: boolean;
+  jobState: 'dead' | 'retrying' | null;
+  exceptionMessage: Maybe;
 }
 
 export interface Job {
@@ -101,8 +112,11 @@ export interface Job {
 export interface DeadLetterGroup {
   processDefinitionKey: string;
   activityId: string;
+  /** One of its errors. */
   exceptionMessage: Maybe;
   count: number;
+  /** How many different errors it has. */
+  errors: number;
 }
 
 export interface Task {
@@ -172,6 +186,7 @@ export interface Overview {
   waiting: number;
   retrying: number;
   deadLetters: number;
+  stuck: number;
   unmatchedMessages: number;
   userTasks: number;
   oldestWait: {

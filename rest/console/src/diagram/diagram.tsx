@@ -14,7 +14,7 @@ function useViewer(container: { current: HTMLElement | null }, model: Model): Re
     let viewer: Viewer | undefined;
     let width = container.current?.clientWidth;
     const resizes = new ResizeObserver(() => {
-      if (width !== container.current?.clientWidth) requestAnimationFrame(() => viewer?.fit());
+      if (width !== container.current?.clientWidth) requestAnimationFrame(() => viewer?.frame());
       width = container.current?.clientWidth;
     });
     async function open() {

@@ -44,6 +44,11 @@ function widenLabels(root: Element) {
   }
 }
 
+/** Errors and lists speak of such a node by its id. */
+function nameByIds(nodes: Element[]) {
+  for (const node of nodes) if (!node.getAttribute('name')?.trim()) node.setAttribute('name', node.id);
+}
+
 /** The layouter follows only <incoming> and <outgoing>, which a model need not have. */
 function listFlowsOnNodes(process: Element) {
   const nodes = new Map(all(process, bpmn).map((element) => [element.id, element]));
@@ -74,6 +79,9 @@ export async function drawingOf(model: Model): Promise<Drawing> {
   const root = (model.process.ownerDocument.cloneNode(true) as Document).documentElement;
   const process = all(root, bpmn, 'process').find(({ id }) => id === model.process.id) ?? root;
   const diagram = ownDiagram(root, process);
+  const nodes = all(process, bpmn).filter(isFlowNode);
+  // A modeller has left no room for a label that stands outside its shape.
+  nameByIds(diagram ? nodes.filter(({ localName }) => !/(Event|Gateway)$/.test(localName)) : nodes);
   if (diagram) {
     dropColours(root);
     widenLabels(root);

@@ -76,3 +76,6 @@ export const useModel = (definitionId: string): Resource<Model> =>
   useResource(definitionId, (signal) => loadModel(definitionId, signal), false);
 
 export const labelOf = (model: Model | undefined, id: string) => model?.nodes.get(id)?.label ?? id;
+
+export const isCall = (model: Model | undefined, id: string | null) =>
+  model?.nodes.get(id ?? '')?.type === 'callActivity';

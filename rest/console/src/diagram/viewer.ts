@@ -10,7 +10,10 @@ import type { Model } from './model';
 
 const margin = 44;
 const largestFit = 1.2;
-const heights = { least: 220, most: 560 };
+/** Below this scale, labels cannot be read. */
+const leastLegible = 0.8;
+const heights = { least: 220, most: 680 };
+const byUrgency = ['bad', 'warn', 'info'];
 const overlayType = 'mark';
 
 function element(tag: string, className: string, text = ''): HTMLElement {
@@ -25,12 +28,21 @@ function badgeElement({ tone, count, noun, href }: Badge, label: string): HTMLEl
   return badge;
 }
 
+/** Where a window of `size` begins: centred on the whole if that fits, and else as near to `focus` as the edges allow. */
+function windowStart(start: number, extent: number, size: number, focus = start): number {
+  if (extent <= size) return start + (extent - size) / 2;
+  return Math.max(start - margin, Math.min(focus - size / 2, start + extent + margin - size));
+}
+
 export class Viewer {
   private readonly viewer: NavigatedViewer;
   private readonly canvas: Canvas;
   private readonly elements: ElementRegistry;
   private readonly overlays: Overlays;
   private markers: [string, string][] = [];
+  /** The element that a diagram too large for its container opens on. */
+  private focusId?: string;
+  private isPlacedByHand = false;
 
   constructor(
     private readonly container: HTMLElement,
@@ -57,33 +69,46 @@ export class Viewer {
     const { xml, diagramId } = await drawingOf(this.model);
     await this.viewer.importXML(xml, diagramId);
     this.container.querySelector('.djs-container > svg')?.setAttribute('aria-label', 'Process diagram');
-    this.viewer.on('root.set', () => requestAnimationFrame(() => this.fit()));
-    this.fit();
+    this.viewer.on('root.set', () => requestAnimationFrame(() => this.frame()));
+    for (const event of ['pointerdown', 'keydown'])
+      this.container.addEventListener(event, () => {
+        this.isPlacedByHand = true;
+      });
+    this.frame();
   }
 
   destroy() {
     this.viewer.destroy();
   }
 
-  /** Gives the container the height that the diagram needs, and centres the diagram in it. */
+  /** Shows all of the diagram, however small that makes it. */
   fit() {
+    this.isPlacedByHand = true;
+    this.frame(0);
+  }
+
+  /** Gives the container the height that the diagram needs, and shows as much of it as `leastScale` allows. */
+  frame(leastScale = leastLegible) {
     const width = this.container.clientWidth;
     if (width === 0) return;
     this.canvas.resized();
     const { inner } = this.canvas.viewbox();
-    const scale = Math.min(largestFit, (width - margin) / inner.width, (heights.most - 2 * margin) / inner.height);
-    const height = Math.max(heights.least, Math.round(inner.height * scale) + 2 * margin);
+    const fitting = Math.min(largestFit, (width - margin) / inner.width, (heights.most - 2 * margin) / inner.height);
+    const scale = Math.max(leastScale, fitting);
+    const height = Math.min(heights.most, Math.max(heights.least, Math.round(inner.height * scale) + 2 * margin));
+    const focus = this.focusId ? this.elements.get(this.focusId) : undefined;
     this.container.style.height = `${height}px`;
     this.canvas.resized();
     this.canvas.viewbox({
-      x: inner.x + (inner.width - width / scale) / 2,
-      y: inner.y + (inner.height - height / scale) / 2,
+      x: windowStart(inner.x, inner.width, width / scale, focus?.x),
+      y: windowStart(inner.y, inner.height, height / scale, focus?.y),
       width: width / scale,
       height: height / scale,
     });
   }
 
   zoom(factor: number) {
+    this.isPlacedByHand = true;
     this.canvas.zoom(this.canvas.zoom() * factor);
   }
 
@@ -91,13 +116,25 @@ export class Viewer {
     this.overlays.remove({ type: overlayType });
     for (const [id, marker] of this.markers.splice(0)) this.canvas.removeMarker(id, marker);
     for (const id of visited) this.mark(id, 'visited');
-    for (const [id, group] of this.byElement(badges)) {
+    const groups = this.byElement(badges);
+    this.turnTo(groups);
+    for (const [id, group] of groups) {
       const row = element('div', 'badges');
       row.append(...group.map((badge) => badgeElement(badge, this.model.nodes.get(id)?.label ?? id)));
       this.overlay(id, row, { top: 0, right: 0 });
       for (const { tone } of group) this.mark(id, `is-${tone}`);
     }
     for (const [id, text] of notes) this.overlay(id, element('div', 'note', text), { bottom: 0, left: 0 });
+  }
+
+  /** Brings the most urgent count into sight, until the user takes over. */
+  private turnTo(groups: Map<string, Badge[]>) {
+    const drawn = [...groups].filter(([id]) => this.canvas.findRoot(id) === this.canvas.getRootElement());
+    const [id] =
+      byUrgency.flatMap((tone) => drawn.filter(([, group]) => group.some((badge) => badge.tone === tone)))[0] ?? [];
+    if (this.isPlacedByHand || !id || id === this.focusId) return;
+    this.focusId = id;
+    this.frame();
   }
 
   /** A collapsed sub-process also gets the sums of what it hides. */

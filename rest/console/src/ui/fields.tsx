@@ -57,10 +57,21 @@ export function SelectField({ label, name, value, choices, onPick }: SelectProps
   );
 }
 
-export function Checkbox({ label, name, value, checked }: FieldProps & { checked?: boolean }) {
+interface CheckboxProps extends FieldProps {
+  checked?: boolean;
+  onToggle?: (isChecked: boolean) => void;
+}
+
+export function Checkbox({ label, name, value, checked, onToggle }: CheckboxProps) {
   return (
     <label class="check">
-      <input type="checkbox" name={name} value={value ?? 'on'} defaultChecked={checked} />
+      <input
+        type="checkbox"
+        name={name}
+        value={value ?? 'on'}
+        defaultChecked={checked}
+        onChange={(event) => onToggle?.(event.currentTarget.checked)}
+      />
       {label}
     </label>
   );

@@ -6,6 +6,7 @@ const paths = {
   waits: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2',
   retries: 'M20 12a8 8 0 1 1-2.7-6L20 8.5M20 3.5v5h-5',
   'dead-letters': 'M12 4 2.5 20h19zM12 10v4m0 3h.01',
+  stuck: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM5.6 5.6l12.8 12.8',
   'start-triggers': 'M13 3 5 14h6l-1 7 9-11h-6z',
   tasks: 'M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4 21a8 6 0 0 1 16 0',
   messages: 'M3 5h18v14H3zM3 6l9 7 9-7',

@@ -24,3 +24,5 @@ export function CountLink({ count, to, tone }: { count: number; to: string; tone
     </a>
   );
 }
+
+export const stuckList = href(['waits'], { waitsFor: 'nothing' });

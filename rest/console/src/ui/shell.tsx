@@ -9,17 +9,19 @@ import { type Parent, Pill, type Tone } from './basics';
 import { Dialogs } from './dialog';
 import { onSubmit, textOf } from './fields';
 import { Icon, type IconName } from './icon';
+import { stuckList } from './links';
 import { Toast, toastFailure } from './toast';
 
-type Count = 'retrying' | 'deadLetters' | 'userTasks' | 'unmatchedMessages';
+type Count = 'retrying' | 'deadLetters' | 'stuck' | 'userTasks' | 'unmatchedMessages';
 
-const sections: { name: IconName; label: string; count?: Count; tone?: Tone }[] = [
-  { name: 'overview', label: 'Overview' },
+const sections: { name: IconName; label: string; to?: string; count?: Count; tone?: Tone }[] = [
+  { name: 'overview', label: 'Overview', to: root },
   { name: 'processes', label: 'Processes' },
   { name: 'instances', label: 'Instances' },
   { name: 'waits', label: 'Waits' },
   { name: 'retries', label: 'Retrying', count: 'retrying', tone: 'warn' },
   { name: 'dead-letters', label: 'Dead letters', count: 'deadLetters', tone: 'bad' },
+  { name: 'stuck', label: 'Stuck', to: stuckList, count: 'stuck', tone: 'bad' },
   { name: 'start-triggers', label: 'Start triggers' },
   { name: 'tasks', label: 'User tasks', count: 'userTasks' },
   { name: 'messages', label: 'Messages', count: 'unmatchedMessages' },
@@ -27,16 +29,15 @@ const sections: { name: IconName; label: string; count?: Count; tone?: Tone }[] 
 ];
 
 function Navigation() {
-  const current = place.use().path[0] ?? 'overview';
+  const { path, query } = place.use();
   const { data } = useGet<Overview>('management/overview', { period: 'PT1H' });
+  const hasStuck = Boolean(data?.stuck);
+  const current = hasStuck && path[0] === 'waits' && query.waitsFor === 'nothing' ? 'stuck' : (path[0] ?? 'overview');
+  const shown = sections.filter(({ name }) => name !== 'stuck' || hasStuck);
   return (
     <nav aria-label="Views">
-      {sections.map(({ name, label, count, tone = 'neutral' }) => (
-        <a
-          key={name}
-          href={href(name === 'overview' ? [] : [name])}
-          aria-current={name === current ? 'page' : undefined}
-        >
+      {shown.map(({ name, label, to = href([name]), count, tone = 'neutral' }) => (
+        <a key={name} href={to} aria-current={name === current ? 'page' : undefined}>
           <Icon name={name} />
           {label}
           {count && data && data[count] > 0 && <Pill tone={tone}>{compact(data[count])}</Pill>}

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import { BulkButtons } from '../actions/bulk';
 import { JobButtons } from '../actions/jobs';
 import type { DeadLetterGroup, Job } from '../api/types';
+import { number } from '../lib/format';
 import { href } from '../lib/router';
 import { can } from '../lib/session';
 import { Empty, LongText, Panel, View, When } from '../ui/basics';
@@ -18,31 +19,42 @@ const longestLinkedError = 500;
 export const groupKey = (group: DeadLetterGroup) =>
   JSON.stringify([group.processDefinitionKey, group.activityId, group.exceptionMessage]);
 
-function filterOf({ processDefinitionKey, activityId, exceptionMessage }: DeadLetterGroup) {
-  return { processDefinitionKey, activityId, exceptionMessage: exceptionMessage ?? '' };
+function filterOf({ processDefinitionKey, activityId, exceptionMessage }: DeadLetterGroup, byError: boolean): Filter {
+  return { processDefinitionKey, activityId, ...(byError && { exceptionMessage: exceptionMessage ?? '' }) };
 }
 
-function linkTo(group: DeadLetterGroup, within: Filter): string {
-  const { exceptionMessage: error, ...place } = filterOf(group);
+function linkTo({ exceptionMessage: error = '', ...rest }: Filter): string {
   const byError =
     error.length > longestLinkedError
       ? { errorContains: error.slice(0, longestLinkedError) }
       : { exceptionMessage: error };
-  return href(['dead-letters'], { ...within, ...place, ...byError });
+  return href(['dead-letters'], { ...rest, ...byError });
 }
 
 /** `within` is the filter that the groups were counted under. */
-export const groupColumns = (within: Filter = {}): Column<DeadLetterGroup>[] => [
-  { title: 'Count', cell: (group) => <CountLink count={group.count} tone="bad" to={linkTo(group, within)} /> },
-  { title: 'Process', cell: (group) => group.processDefinitionKey },
-  { title: 'Activity', cell: (group) => <code>{group.activityId}</code> },
-  { title: 'Error', kind: 'wide', cell: (group) => <LongText text={group.exceptionMessage} /> },
-  {
-    title: 'Actions',
-    kind: 'actions',
-    cell: (group) => <BulkButtons selection={{ filter: { ...within, ...filterOf(group) } }} scope="all" />,
-  },
-];
+export function groupColumns(byError: boolean, within: Filter = {}): Column<DeadLetterGroup>[] {
+  const only = (group: DeadLetterGroup) => ({ ...within, ...filterOf(group, byError) });
+  return [
+    { title: 'Count', cell: (group) => <CountLink count={group.count} tone="bad" to={linkTo(only(group))} /> },
+    { title: 'Process', cell: (group) => group.processDefinitionKey },
+    { title: 'Activity', cell: (group) => <code>{group.activityId}</code> },
+    {
+      title: 'Error',
+      kind: 'wide',
+      cell: (group) => (
+        <>
+          {group.errors > 1 && <a href={linkTo(only(group))}>{number(group.errors)} different errors, such as</a>}
+          <LongText text={group.exceptionMessage} />
+        </>
+      ),
+    },
+    {
+      title: 'Actions',
+      kind: 'actions',
+      cell: (group) => <BulkButtons selection={{ filter: only(group) }} scope="all" />,
+    },
+  ];
+}
 
 function Letters({ filter }: { filter: Filter }) {
   const jobs = usePage<Job>('management/deadletter-jobs', filter);
@@ -88,7 +100,9 @@ function Letters({ filter }: { filter: Filter }) {
 export function DeadLetters() {
   const filter = useFilters(jobFields, linkedJobFields);
   const isFiltered = Object.keys(filter).length > 0;
-  const groups = usePage<DeadLetterGroup>('management/deadletter-groups', filter, 'groups', 10);
+  // Errors that hold an id make a group each, so they are told apart only within an activity.
+  const byError = 'activityId' in filter;
+  const groups = usePage<DeadLetterGroup>('management/deadletter-groups', { ...filter, byError }, 'groups', 10);
   const total = groups.data?.total;
   return (
     <View
@@ -110,8 +124,8 @@ export function DeadLetters() {
         </Panel>
       ) : (
         <>
-          <Panel title="By cause">
-            <PagedTable from={groups} columns={groupColumns(filter)} keyOf={groupKey} empty="" />
+          <Panel title={byError ? 'By error' : 'By activity'}>
+            <PagedTable from={groups} columns={groupColumns(byError, filter)} keyOf={groupKey} empty="" />
           </Panel>
           <Letters filter={filter} />
         </>

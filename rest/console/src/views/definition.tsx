@@ -5,7 +5,7 @@ import { path } from '../api/client';
 import type { ActivityCounts, Definition, DefinitionCounts, Statistics } from '../api/types';
 import { Diagram } from '../diagram/diagram';
 import type { Badge } from '../diagram/marks';
-import { labelOf, type Model, useModel } from '../diagram/model';
+import { isCall, labelOf, type Model, useModel } from '../diagram/model';
 import { download } from '../lib/download';
 import { counted, duration, words } from '../lib/format';
 import { useGet } from '../lib/resource';
@@ -22,19 +22,17 @@ const kinds = [
   { member: 'deadLetters', noun: 'dead letters', tone: 'bad', view: 'dead-letters' },
 ] as const;
 
-function badgeOf(processDefinitionId: string, counts: ActivityCounts, kind: (typeof kinds)[number]) {
-  const { activityId } = counts;
-  const to = href([kind.view], { processDefinitionId, activityId });
-  return {
-    elementId: activityId,
-    tone: kind.tone,
-    noun: kind.noun,
-    count: counts[kind.member],
-    href: to,
-  } satisfies Badge;
+function badgeOf(processDefinitionId: string, counts: ActivityCounts, kind: (typeof kinds)[number], model?: Model) {
+  const { activityId: elementId } = counts;
+  const { member, noun, tone, view } = kind;
+  // A token that waits for a called instance is not among the waits.
+  if (member === 'waiting' && isCall(model, elementId)) {
+    const to = href(['instances'], { state: 'running', processDefinitionId, activeActivityIds: elementId });
+    return { elementId, tone, noun: 'active', count: counts.active, href: to } satisfies Badge;
+  }
+  const to = href([view], { processDefinitionId, activityId: elementId });
+  return { elementId, tone, noun, count: counts[member], href: to } satisfies Badge;
 }
-
-const isBusy = (counts: ActivityCounts) => kinds.some(({ member }) => counts[member] > 0);
 
 function Elements({ id, model, rows }: { id: string; model?: Model; rows: ActivityCounts[] }) {
   const columns: Column<ActivityCounts>[] = [
@@ -50,9 +48,10 @@ function Elements({ id, model, rows }: { id: string; model?: Model; rows: Activi
     ...kinds.map((kind) => ({
       title: words(kind.member),
       kind: 'number' as const,
-      cell: (row: ActivityCounts) => (
-        <CountLink count={row[kind.member]} tone={kind.tone} to={badgeOf(id, row, kind).href} />
-      ),
+      cell(row: ActivityCounts) {
+        const badge = badgeOf(id, row, kind, model);
+        return <CountLink count={badge.count} tone={badge.tone} to={badge.href} />;
+      },
     })),
     {
       title: 'Typical time',
@@ -95,9 +94,12 @@ function Details({ definition }: { definition: Definition }) {
   const owner = path`repository/process-definitions/${id}`;
   const model = useModel(id);
   const statistics = useGet<Statistics>(`${owner}/statistics`);
-  const rows = statistics.data?.activities.filter((row) => isBusy(row) || row.typicalMillis) ?? [];
+  const badgesOf = (row: ActivityCounts) => kinds.map((kind) => badgeOf(id, row, kind, model.data));
+  const rows =
+    statistics.data?.activities.filter((row) => row.typicalMillis || badgesOf(row).some(({ count }) => count > 0)) ??
+    [];
   const marks = {
-    badges: rows.flatMap((row) => kinds.map((kind) => badgeOf(id, row, kind))),
+    badges: rows.flatMap(badgesOf),
     notes: rows.flatMap(({ activityId, typicalMillis }): [string, string][] =>
       typicalMillis ? [[activityId, duration(typicalMillis)]] : [],
     ),

@@ -1,6 +1,6 @@
 import { useEffect } from 'preact/hooks';
 import { get, type Parameters, withQuery } from '../api/client';
-import type { Instance, Page } from '../api/types';
+import type { Execution, Instance, Page } from '../api/types';
 import { duration } from '../lib/format';
 import { useResource } from '../lib/resource';
 import { href, navigate, place } from '../lib/router';
@@ -46,7 +46,7 @@ const fields = {
   businessKey: 'Business key',
   variable: 'Variable, as in amount>100',
 };
-const linked = { processDefinitionId: 'Version' };
+const linked = { processDefinitionId: 'Version', activeActivityIds: 'At' };
 
 export function Instances() {
   const state = stateFilters[place.use().query.state ?? ''];
@@ -67,13 +67,30 @@ export function Instances() {
   );
 }
 
+/** An execution's id begins with that of its root instance, which spares a search of all history for one that has ended. */
+async function instanceOfExecution(executionId: string, signal: AbortSignal): Promise<string | undefined> {
+  const rootId = executionId.match(/^(\d+)-\d+$/)?.[1];
+  if (!rootId) return undefined;
+  const pages = await Promise.all(
+    [
+      withQuery('runtime/executions', { id: executionId }),
+      withQuery('history/historic-activity-instances', { executionId, processInstanceId: rootId }),
+      withQuery('history/historic-activity-instances', { executionId, rootScopeId: rootId }),
+    ].map((url) => get<Page<Pick<Execution, 'processInstanceId'>>>(url, signal)),
+  );
+  return pages.flatMap(({ data }) => data)[0]?.processInstanceId;
+}
+
 /** Where to go for an id or a business key, or null if nothing has it. */
 async function lookUp(text: string, signal: AbortSignal): Promise<string | null> {
   if (!text) return null;
   const find = (filter: Parameters) => get<Page<Instance>>(withQuery(allInstances, { ...filter, size: 2 }), signal);
   const [byId, byKey] = await Promise.all([find({ id: text }), find({ businessKey: text })]);
   const [first] = [...byId.data, ...byKey.data];
-  if (!first) return null;
+  if (!first) {
+    const owner = await instanceOfExecution(text, signal);
+    return owner ? href(['instances', owner]) : null;
+  }
   return byId.total === 0 && byKey.total > 1
     ? href(['instances'], { businessKey: text })
     : href(['instances', first.id]);
@@ -89,7 +106,7 @@ export function Search() {
     <View title="Search">
       <Panel>
         <Loaded from={found}>
-          {(to) => (to ? <Loading /> : <Empty>No instance has the id or business key “{text}”.</Empty>)}
+          {(to) => (to ? <Loading /> : <Empty>No instance has the id, execution or business key “{text}”.</Empty>)}
         </Loaded>
       </Panel>
     </View>

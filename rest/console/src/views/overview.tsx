@@ -5,7 +5,7 @@ import { href, place } from '../lib/router';
 import { Empty, Loaded, Panel, type Tone, View, When } from '../ui/basics';
 import { Chart } from '../ui/chart';
 import { Tabs } from '../ui/filters';
-import { CountLink, InstanceLink } from '../ui/links';
+import { CountLink, InstanceLink, stuckList } from '../ui/links';
 import { Table } from '../ui/table';
 import { groupColumns, groupKey } from './dead-letters';
 import { isUnhealthy, TriggerName, TriggerState } from './start-triggers';
@@ -21,10 +21,7 @@ const shownRows = 5;
 
 function Tile({ label, count, to, tone }: { label: string; count: number; to: string; tone?: Tone }) {
   return (
-    <a
-      class={`tile ${count > 0 && tone ? tone : ''}`}
-      href={href([to], { state: to === 'instances' ? 'running' : '' })}
-    >
+    <a class={`tile ${count > 0 && tone ? tone : ''}`} href={to}>
       <span>{label}</span>
       <b>{number(count)}</b>
     </a>
@@ -50,12 +47,12 @@ function OldestWait({ wait }: { wait: Overview['oldestWait'] }) {
 }
 
 function LargestGroups() {
-  const groups = useGet<Page<DeadLetterGroup>>('management/deadletter-groups', { size: shownRows });
+  const groups = useGet<Page<DeadLetterGroup>>('management/deadletter-groups', { byError: false, size: shownRows });
   if (groups.data?.total === 0) return null;
   return (
     <Panel title="What is failing" actions={<a href={href(['dead-letters'])}>All dead letters</a>}>
       <Loaded from={groups}>
-        {({ data }) => <Table rows={data} columns={groupColumns()} keyOf={groupKey} empty="" />}
+        {({ data }) => <Table rows={data} columns={groupColumns(false)} keyOf={groupKey} empty="" />}
       </Loaded>
     </Panel>
   );
@@ -103,12 +100,13 @@ export function OverviewView() {
         {(now) => (
           <>
             <div class="tiles">
-              <Tile label="Running" count={now.running} to="instances" />
-              <Tile label="Waiting" count={now.waiting} to="waits" />
-              <Tile label="Retrying" count={now.retrying} to="retries" tone="warn" />
-              <Tile label="Dead letters" count={now.deadLetters} to="dead-letters" tone="bad" />
-              <Tile label="User tasks" count={now.userTasks} to="tasks" />
-              <Tile label="Unmatched messages" count={now.unmatchedMessages} to="messages" />
+              <Tile label="Running" count={now.running} to={href(['instances'], { state: 'running' })} />
+              <Tile label="Waiting" count={now.waiting} to={href(['waits'])} />
+              <Tile label="Retrying" count={now.retrying} to={href(['retries'])} tone="warn" />
+              <Tile label="Dead letters" count={now.deadLetters} to={href(['dead-letters'])} tone="bad" />
+              <Tile label="Stuck" count={now.stuck} to={stuckList} tone="bad" />
+              <Tile label="User tasks" count={now.userTasks} to={href(['tasks'])} />
+              <Tile label="Unmatched messages" count={now.unmatchedMessages} to={href(['messages'])} />
             </div>
             <LargestGroups />
             <Throughput lastHour={now} />

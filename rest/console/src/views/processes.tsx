@@ -1,10 +1,15 @@
 import { UploadButton } from '../actions/definition';
-import type { DefinitionCounts } from '../api/types';
+import { get, withQuery } from '../api/client';
+import type { DefinitionCounts, Page } from '../api/types';
+import { counted, number } from '../lib/format';
+import { useResource } from '../lib/resource';
 import { href, place } from '../lib/router';
-import { Panel, View } from '../ui/basics';
+import { None, Panel, Problem, View } from '../ui/basics';
 import { Tabs } from '../ui/filters';
 import { CountLink } from '../ui/links';
 import { type Column, PagedTable, usePage } from '../ui/table';
+
+const statistics = 'management/definition-statistics';
 
 export const countColumns: Column<DefinitionCounts>[] = [
   {
@@ -28,11 +33,49 @@ const versions = [
   ['all', 'All versions'],
 ] as const;
 
+function OlderVersions({ of }: { of: DefinitionCounts[] }) {
+  if (of.length === 0) return <None />;
+  return of.map(({ processDefinitionId: id, version, running, deadLetters }) => (
+    <div key={id}>
+      <a href={href(['processes', id])}>
+        {number(running)} running on version {version}
+      </a>{' '}
+      {deadLetters > 0 && (
+        <a class="pill bad" href={href(['dead-letters'], { processDefinitionId: id })}>
+          {counted(deadLetters, 'dead letter')}
+        </a>
+      )}
+    </div>
+  ));
+}
+
+/** The most that the API puts on a page. */
+const mostVersions = 10_000;
+
+/** The versions of these processes that still have instances. */
+function useBusyVersions(rows: DefinitionCounts[]) {
+  const keyIn = rows
+    .filter(({ version }) => version > 1)
+    .map(({ key }) => key)
+    .join();
+  const url = withQuery(statistics, { keyIn, sort: 'version', order: 'desc', size: mostVersions });
+  return useResource(keyIn, async (signal) =>
+    keyIn ? (await get<Page<DefinitionCounts>>(url, signal)).data.filter(({ running }) => running > 0) : [],
+  );
+}
+
 export function Processes() {
   const latest = place.use().query.versions === 'all' ? undefined : true;
-  const definitions = usePage<DefinitionCounts>('management/definition-statistics', { latest });
+  const definitions = usePage<DefinitionCounts>(statistics, { latest });
+  const busy = useBusyVersions((latest && definitions.data?.data) || []);
+  const older: Column<DefinitionCounts> = {
+    title: 'Older versions',
+    cell: ({ key, version }) =>
+      busy.data && <OlderVersions of={busy.data.filter((each) => each.key === key && each.version < version)} />,
+  };
   return (
-    <View title="Processes" lead="Each row counts only its own version." actions={<UploadButton />}>
+    <View title="Processes" actions={<UploadButton />}>
+      {busy.error && <Problem error={busy.error} />}
       <Tabs name="versions" label="Versions" choices={versions} />
       <Panel>
         <PagedTable
@@ -47,6 +90,7 @@ export function Processes() {
             { title: 'Key', cell: (row) => <code>{row.key}</code> },
             { title: 'Version', kind: 'number', cell: (row) => row.version },
             ...countColumns,
+            ...(latest ? [older] : []),
           ]}
         />
       </Panel>

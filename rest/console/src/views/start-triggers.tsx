@@ -22,6 +22,7 @@ const statusTones: Record<string, Tone> = {
   setAside: 'bad',
   running: 'info',
   buffered: 'info',
+  expired: 'warn',
   completed: 'good',
   delivered: 'good',
 };
@@ -78,7 +79,7 @@ const triggerColumns: Column<StartTrigger>[] = [
   { title: 'Last event', cell: (trigger) => <When time={trigger.lastEventTime} /> },
   { title: 'Next', cell: (trigger) => <When time={trigger.nextTime} /> },
   { title: 'Running', kind: 'number', cell: (trigger) => number(trigger.runningInstances) },
-  { title: 'Actions', kind: 'actions', cell: (trigger) => trigger.kind && <TriggerButtons trigger={trigger} /> },
+  { title: 'Actions', kind: 'actions', cell: (trigger) => <TriggerButtons trigger={trigger} /> },
 ];
 
 export function StartTriggers() {
@@ -113,11 +114,7 @@ function Details({ trigger }: { trigger: StartTrigger }) {
   const events = usePage<StartRequest>('runtime/start-requests', { trigger: name, setAside, ...newestFirst });
   const fault = faultOf(trigger);
   return (
-    <View
-      title={name}
-      status={<TriggerState of={trigger} />}
-      actions={trigger.kind && <TriggerButtons trigger={trigger} />}
-    >
+    <View title={name} status={<TriggerState of={trigger} />} actions={<TriggerButtons trigger={trigger} />}>
       <Facts
         of={{
           Kind: trigger.kind,

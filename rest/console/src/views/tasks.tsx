@@ -1,5 +1,6 @@
-import { type Parameters, path, post, put } from '../api/client';
-import type { Task } from '../api/types';
+import { get, type Parameters, path, post, put, withQuery } from '../api/client';
+import type { Instance, Page, Task } from '../api/types';
+import { useResource } from '../lib/resource';
 import { place } from '../lib/router';
 import { userName } from '../lib/session';
 import { None, Panel, Pill, View, When } from '../ui/basics';
@@ -60,9 +61,18 @@ const fields = {
   candidateGroup: 'Candidate group',
 };
 
+/** By the id of the instance. The API's tasks do not carry them. */
+function useBusinessKeys(tasks: Task[] = []) {
+  const ids = [...new Set(tasks.map((task) => task.processInstanceId))].join();
+  const url = withQuery('runtime/process-instances', { processInstanceIds: ids, size: tasks.length });
+  const load = async (signal: AbortSignal) => (ids ? (await get<Page<Instance>>(url, signal)).data : []);
+  return new Map(useResource(ids, load, false).data?.map(({ id, businessKey }) => [id, businessKey]));
+}
+
 export function Tasks() {
   const owners: Record<string, Parameters> = { mine: { assignee: userName() }, free: { unassigned: true } };
   const tasks = usePage<Task>('runtime/tasks', { ...useFilters(fields), ...owners[place.use().query.whose ?? ''] });
+  const keys = useBusinessKeys(tasks.data?.data);
   return (
     <View title="User tasks" actions={<Tabs name="whose" label="Assignee" choices={whose} />}>
       <Filters fields={fields} />
@@ -72,7 +82,12 @@ export function Tasks() {
           empty="No open task matches."
           columns={[
             { title: 'Task', cell: nameOf },
-            { title: 'Instance', cell: (task) => <InstanceLink id={task.processInstanceId} /> },
+            {
+              title: 'Instance',
+              cell: (task) => (
+                <InstanceLink id={task.processInstanceId} businessKey={keys.get(task.processInstanceId)} />
+              ),
+            },
             { title: 'Process', cell: (task) => <DefinitionLink id={task.processDefinitionId} /> },
             { title: 'Assignee', cell: (task) => task.assignee ?? <None /> },
             { title: 'Created', cell: (task) => <When time={task.createTime} /> },

@@ -1,9 +1,9 @@
 // Waits, oldest first, which is how a callback that never came is noticed.
-import { WaitButtons } from '../actions/waits';
+import { RemedyButtons } from '../actions/waits';
 import type { Wait } from '../api/types';
 import { duration } from '../lib/format';
 import { place } from '../lib/router';
-import { Panel, Pill, View } from '../ui/basics';
+import { LongText, Panel, Pill, View } from '../ui/basics';
 import { Filters, Tabs, useFilters } from '../ui/filters';
 import { DefinitionLink, InstanceLink } from '../ui/links';
 import { type Column, PagedTable, usePage } from '../ui/table';
@@ -16,13 +16,31 @@ const awaited: Record<string, string> = {
   event: 'An event',
 };
 
-function Awaited({ wait: { waitsFor, suspended } }: { wait: Wait }) {
-  if (suspended) return <Pill tone="warn">Suspended</Pill>;
-  return waitsFor === 'nothing' ? <Pill tone="bad">Nothing: it is stuck</Pill> : (awaited[waitsFor] ?? waitsFor);
+export const isTroubled = ({ waitsFor, jobState, suspended }: Wait) =>
+  waitsFor === 'nothing' || jobState !== null || suspended;
+
+export function Awaited({ wait }: { wait: Wait }) {
+  const { waitsFor, jobState, suspended } = wait;
+  if (!isTroubled(wait)) return awaited[waitsFor] ?? waitsFor;
+  return (
+    <>
+      {waitsFor === 'nothing' && <Pill tone="bad">Nothing: it is stuck</Pill>}
+      {jobState === 'dead' && <Pill tone="bad">Dead letter</Pill>}
+      {jobState === 'retrying' && <Pill tone="warn">Retrying</Pill>} {suspended && <Pill tone="warn">Suspended</Pill>}
+    </>
+  );
 }
 
 export const waitColumns: Column<Wait>[] = [
-  { title: 'Waits for', cell: (wait) => <Awaited wait={wait} /> },
+  {
+    title: 'Waits for',
+    cell: (wait) => (
+      <>
+        <Awaited wait={wait} />
+        {wait.exceptionMessage && <LongText text={wait.exceptionMessage} />}
+      </>
+    ),
+  },
   {
     title: 'Age',
     cell: ({ since }) => (
@@ -41,20 +59,29 @@ const ages = [
   ['P7D', 'A week'],
 ] as const;
 
+const kinds = [
+  ['', 'All'],
+  ['trigger', 'Callbacks'],
+  ['task', 'User tasks'],
+  ['job', 'Jobs and timers'],
+  ['event', 'Events'],
+  ['join', 'Joins'],
+  ['nothing', 'Stuck'],
+] as const;
+
 const fields = { processDefinitionKey: 'Process key', activityId: 'Activity id', businessKey: 'Business key' };
 const linked = { processDefinitionId: 'Version' };
 
 export function Waits() {
-  const waits = usePage<Wait>('runtime/waits', {
-    ...useFilters(fields, linked),
-    olderThan: place.use().query.olderThan,
-  });
+  const { olderThan, waitsFor } = place.use().query;
+  const waits = usePage<Wait>('runtime/waits', { ...useFilters(fields, linked), olderThan, waitsFor });
   return (
     <View
       title="Waits"
       lead="Oldest first. A callback that never came shows up at the top."
       actions={<Tabs name="olderThan" label="Age" choices={ages} />}
     >
+      <Tabs name="waitsFor" label="Waits for" choices={kinds} />
       <Filters fields={fields} linked={linked} />
       <Panel>
         <PagedTable
@@ -68,7 +95,7 @@ export function Waits() {
             { title: 'Process', cell: (wait) => <DefinitionLink id={wait.processDefinitionId} /> },
             { title: 'Activity', cell: (wait) => <code>{wait.activityId}</code> },
             ...waitColumns,
-            { title: 'Actions', kind: 'actions', cell: (wait) => <WaitButtons wait={wait} label={wait.activityId} /> },
+            { title: 'Actions', kind: 'actions', cell: (wait) => <RemedyButtons wait={wait} /> },
           ]}
         />
       </Panel>

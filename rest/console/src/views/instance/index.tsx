@@ -1,30 +1,44 @@
 // One instance: where it stands, why, and what it has done.
 import { InstanceButtons } from '../../actions/instance';
 import { path } from '../../api/client';
-import type { Instance, Job, Page } from '../../api/types';
+import type { Execution, Instance, Job, Page } from '../../api/types';
 import { Diagram } from '../../diagram/diagram';
 import type { Badge } from '../../diagram/marks';
-import { useModel } from '../../diagram/model';
+import { isCall, type Model, useModel } from '../../diagram/model';
 import { dateAndTime, duration } from '../../lib/format';
 import { useGet } from '../../lib/resource';
-import { Facts, Loaded, Panel, Pill, View } from '../../ui/basics';
+import { Facts, Loaded, Pill, View } from '../../ui/basics';
 import { DefinitionLink, InstanceLink } from '../../ui/links';
-import { PagedTable, usePage } from '../../ui/table';
-import { allInstances, InstanceState, instanceColumns } from '../instances';
-import { Failures, Jobs, Waits } from './present';
+import { InstanceState } from '../instances';
+import { Called, Failures, Jobs, Waits } from './present';
 import { Timeline } from './timeline';
 import { Variables } from './variables';
 
 /** The diagram counts this many tokens, jobs and visits. The tables have pages. */
 const mostMarks = 2000;
 
-interface Execution {
-  activityId: string | null;
-  waitsFor: string | null;
-  suspended: boolean;
+interface Visit {
+  activityId: string;
+  calledProcessInstanceId: string | null;
 }
 
-const isWaiting = ({ waitsFor }: Execution) => waitsFor !== 'children' && waitsFor !== 'standby';
+/** Also those that wait for a called instance, but not the execution of a whole loop of calls. */
+function waitingAmong(executions: Execution[], model?: Model): Execution[] {
+  const parents = new Set(executions.map(({ parentId, activityId }) => `${parentId} ${activityId}`));
+  return executions.filter(({ id, activityId, waitsFor }) =>
+    waitsFor === 'children' ? isCall(model, activityId) && !parents.has(`${id} ${activityId}`) : waitsFor !== 'standby',
+  );
+}
+
+/** The instance's own jobs, and those of the instances that it called, as if they were at the call activity. */
+function jobsOnDiagram(id: string, jobs: Job[], visits: Visit[]): Job[] {
+  const calls = new Map(visits.map((visit) => [visit.calledProcessInstanceId, visit.activityId]));
+  return jobs.flatMap((job) => {
+    const elementId = job.processInstanceId === id ? job.elementId : calls.get(job.processInstanceId);
+    return elementId ? { ...job, elementId } : [];
+  });
+}
+
 const activitiesOf = (records: { activityId: string | null }[]) => [
   ...new Set(records.flatMap((each) => each.activityId ?? [])),
 ];
@@ -65,29 +79,21 @@ function Summary({ of: instance }: { of: Instance }) {
   );
 }
 
-function Called({ id }: { id: string }) {
-  const called = usePage<Instance>(allInstances, { superProcessInstanceId: id }, 'called', 10);
-  if (!called.data?.total) return null;
-  return (
-    <Panel title="Called instances">
-      <PagedTable from={called} columns={instanceColumns} empty="" />
-    </Panel>
-  );
-}
-
 function Details({ instance }: { instance: Instance }) {
   const { id } = instance;
   const isRunning = !instance.endTime;
   const own = { processInstanceId: id, size: mostMarks };
   const model = useModel(instance.processDefinitionId);
   const executions = useGet<Page<Execution>>('runtime/executions', own).data?.data ?? [];
-  const jobs = useGet<Page<Job>>('management/all-jobs', own).data?.data ?? [];
-  const visits = useGet<Page<{ activityId: string }>>('history/historic-activity-instances', {
-    ...own,
-    sort: 'startTime',
-    order: 'desc',
-  });
-  const waiting = executions.filter(isWaiting);
+  const jobs =
+    useGet<Page<Job>>('management/all-jobs', { processInstanceIdWithChildren: id, size: mostMarks }).data?.data ?? [];
+  const visits =
+    useGet<Page<Visit>>('history/historic-activity-instances', {
+      ...own,
+      sort: 'startTime',
+      order: 'desc',
+    }).data?.data ?? [];
+  const waiting = waitingAmong(executions, model.data);
   const isSuspended = executions.some(({ suspended }) => suspended);
   return (
     <View
@@ -97,7 +103,7 @@ function Details({ instance }: { instance: Instance }) {
         isRunning &&
         executions.length > 0 && (
           <InstanceButtons
-            id={id}
+            instance={instance}
             isSuspended={isSuspended}
             model={model.data}
             waitingAt={activitiesOf(waiting)}
@@ -110,7 +116,7 @@ function Details({ instance }: { instance: Instance }) {
       {isRunning && <Failures id={id} />}
       <Diagram
         model={model}
-        marks={{ badges: badgesOf(waiting, jobs), visited: activitiesOf(visits.data?.data ?? []) }}
+        marks={{ badges: badgesOf(waiting, jobsOnDiagram(id, jobs, visits)), visited: activitiesOf(visits) }}
       >
         <span class="visited">Path taken</span>
       </Diagram>

@@ -2,13 +2,15 @@
 import { JobButtons } from '../../actions/jobs';
 import { WaitButtons } from '../../actions/waits';
 import { path } from '../../api/client';
-import type { Job, Wait } from '../../api/types';
+import type { Instance, Job, Page, Wait } from '../../api/types';
 import { labelOf, type Model } from '../../diagram/model';
 import { counted, dateAndTime, words } from '../../lib/format';
 import { useGet } from '../../lib/resource';
 import { Loaded, LongText, None, Panel, Pill, Problem, When } from '../../ui/basics';
+import { DefinitionLink, InstanceLink } from '../../ui/links';
 import { PagedTable, Pager, usePage } from '../../ui/table';
-import { waitColumns } from '../waits';
+import { allInstances, instanceColumns } from '../instances';
+import { Awaited, isTroubled, waitColumns } from '../waits';
 
 const jobList = 'management/all-jobs';
 
@@ -17,7 +19,7 @@ interface Attempt {
   error: string;
 }
 
-function Failure({ job }: { job: Job }) {
+function Failure({ job, isCalled }: { job: Job; isCalled: boolean }) {
   const attempts = useGet<{ attempts: Attempt[] }>(path`management/jobs/${job.id}/attempts`);
   const isDead = job.state === 'dead';
   return (
@@ -26,6 +28,12 @@ function Failure({ job }: { job: Job }) {
         <h2>
           “{job.elementName ?? job.elementId}” {isDead ? 'is a dead letter' : 'is being retried'}
         </h2>
+        {isCalled && (
+          <span>
+            in the called instance <InstanceLink id={job.processInstanceId} /> of{' '}
+            <DefinitionLink id={job.processDefinitionId} />
+          </span>
+        )}
         {job.state === 'scheduled' && (
           <span class="muted">
             {counted(job.retries, 'attempt')} left, the next <When time={job.dueDate} />
@@ -56,12 +64,12 @@ function Failure({ job }: { job: Job }) {
 }
 
 export function Failures({ id }: { id: string }) {
-  const failed = usePage<Job>(jobList, { processInstanceId: id, withException: true }, 'failures', 3);
+  const failed = usePage<Job>(jobList, { processInstanceIdWithChildren: id, withException: true }, 'failures', 3);
   return (
     <>
       {failed.error && <Problem error={failed.error} />}
       {failed.data?.data.map((job) => (
-        <Failure key={job.id} job={job} />
+        <Failure key={job.id} job={job} isCalled={job.processInstanceId !== id} />
       ))}
       {failed.data && <Pager of={failed} total={failed.data.total} />}
     </>
@@ -109,6 +117,36 @@ export function Jobs({ id }: { id: string }) {
           { title: 'Handler or topic', cell: (job) => job.topic ?? job.handler ?? <None /> },
           { title: 'Due', cell: (job) => <When time={job.dueDate} /> },
           { title: 'Actions', kind: 'actions', cell: (job) => <JobButtons job={job} /> },
+        ]}
+      />
+    </Panel>
+  );
+}
+
+/** The wait of a called instance that most needs an operator. */
+function Holdup({ id }: { id: string }) {
+  const waits = useGet<Page<Wait>>('runtime/waits', { processInstanceId: id, size: 100 }).data?.data ?? [];
+  const wait = waits.find(isTroubled) ?? waits[0];
+  if (!wait) return <None />;
+  return (
+    <>
+      <Awaited wait={wait} />
+      <small>at {wait.activityId}</small>
+    </>
+  );
+}
+
+export function Called({ id }: { id: string }) {
+  const called = usePage<Instance>(allInstances, { superProcessInstanceId: id }, 'called', 10);
+  if (!called.data?.total) return null;
+  return (
+    <Panel title="Called instances">
+      <PagedTable
+        from={called}
+        empty=""
+        columns={[
+          ...instanceColumns,
+          { title: 'Waits for', cell: (row) => (row.endTime ? <None /> : <Holdup id={row.id} />) },
         ]}
       />
     </Panel>

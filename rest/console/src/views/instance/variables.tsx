@@ -1,6 +1,7 @@
 import { path, post, put, remove } from '../../api/client';
-import type { HistoricVariable } from '../../api/types';
+import type { Execution, HistoricVariable, Page } from '../../api/types';
 import { download } from '../../lib/download';
+import { useGet } from '../../lib/resource';
 import { Panel } from '../../ui/basics';
 import { Action } from '../../ui/dialog';
 import { PagedTable, usePage } from '../../ui/table';
@@ -46,6 +47,10 @@ function Value({ row: { id, variable } }: { row: HistoricVariable }) {
 export function Variables({ id, isEditable }: { id: string; isEditable: boolean }) {
   const filter = { processInstanceId: id, sort: 'variableName' };
   const variables = usePage<HistoricVariable>('history/historic-variable-instances', filter, 'variables');
+  const owners = [...new Set([id, ...(variables.data?.data.flatMap((row) => row.executionId ?? []) ?? [])])];
+  const living = useGet<Page<Execution>>('runtime/executions', { ids: owners.join(), size: owners.length }).data?.data;
+  const isLive = ({ executionId, taskId }: HistoricVariable) =>
+    !taskId && ((executionId ?? id) === id || living?.some((each) => each.id === executionId));
   const add = (form: FormData) => post(path`runtime/process-instances/${id}/variables`, variablesOf(form));
   const scopeOf = ({ executionId }: HistoricVariable) =>
     executionId && executionId !== id ? `, local to ${executionId}` : '';
@@ -77,7 +82,7 @@ export function Variables({ id, isEditable }: { id: string; isEditable: boolean 
           {
             title: 'Actions',
             kind: 'actions',
-            cell: (row) => isEditable && !row.taskId && <Changes row={row} instanceId={id} />,
+            cell: (row) => isEditable && isLive(row) && <Changes row={row} instanceId={id} />,
           },
         ]}
       />
