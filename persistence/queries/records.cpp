@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
 #include "persistence/codec/state.hpp"
 #include "persistence/queries/collections.hpp"
