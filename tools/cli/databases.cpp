@@ -68,7 +68,6 @@ std::string as_line(const Finding& finding) {
 void check(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
   const std::vector<Finding> findings = engine.insight().check();
-  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Report report(arguments);
   std::vector<Fields> records;
   for (const Finding& each : findings) {

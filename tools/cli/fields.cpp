@@ -6,10 +6,6 @@
 namespace sluice::cli {
 namespace {
 
-Json text(const std::string& value) { return value.empty() ? Json() : Json(value); }
-
-Json date(const std::optional<Time>& value) { return value ? Json(format_time(*value)) : Json(); }
-
 std::string_view state_of(const ProcessInstance& instance) {
   if (!instance.ended()) return instance.suspended ? "suspended" : "running";
   return instance.delete_reason.empty() ? "completed" : "deleted";
@@ -22,7 +18,7 @@ Fields fields(const ProcessDefinition& definition) {
       {"id", definition.id, "ID"},
       {"key", definition.key, "KEY"},
       {"version", definition.version, "VERSION"},
-      {"name", text(definition.name), "NAME"},
+      {"name", or_null(definition.name), "NAME"},
       {"resourceName", definition.resource_name, "RESOURCE"},
       {"deploymentId", definition.deployment_id},
       {"suspended", definition.suspended},
@@ -33,17 +29,17 @@ Fields fields(const ProcessInstance& instance) {
   return {
       {"id", instance.id, "ID"},
       {"processKey", instance.process_key, "PROCESS"},
-      {"businessKey", text(instance.business_key), "BUSINESS KEY"},
+      {"businessKey", or_null(instance.business_key), "BUSINESS KEY"},
       {"state", state_of(instance), "STATE"},
-      {"started", date(instance.start_time), "STARTED"},
-      {"ended", date(instance.end_time), "ENDED"},
-      {"name", text(instance.name)},
-      {"businessStatus", text(instance.business_status)},
+      {"started", or_null(instance.start_time), "STARTED"},
+      {"ended", or_null(instance.end_time), "ENDED"},
+      {"name", or_null(instance.name)},
+      {"businessStatus", or_null(instance.business_status)},
       {"definitionId", instance.definition_id},
-      {"parentInstanceId", text(instance.parent_instance_id)},
-      {"startUser", text(instance.start_user)},
-      {"endActivityId", text(instance.end_activity_id)},
-      {"deleteReason", text(instance.delete_reason)},
+      {"parentInstanceId", or_null(instance.parent_instance_id)},
+      {"startUser", or_null(instance.start_user)},
+      {"endActivityId", or_null(instance.end_activity_id)},
+      {"deleteReason", or_null(instance.delete_reason)},
   };
 }
 
@@ -52,21 +48,21 @@ Fields fields(const Execution& execution) {
       {"id", execution.id, "EXECUTION"},
       {"processInstanceId", execution.process_instance_id, "INSTANCE"},
       {"processKey", execution.process_key, "PROCESS"},
-      {"businessKey", text(execution.business_key), "BUSINESS KEY"},
-      {"activityId", text(execution.activity_id), "ACTIVITY"},
-      {"waitsFor", text(execution.waits_for), "WAITS FOR"},
-      {"since", date(execution.since), "SINCE"},
+      {"businessKey", or_null(execution.business_key), "BUSINESS KEY"},
+      {"activityId", or_null(execution.activity_id), "ACTIVITY"},
+      {"waitsFor", or_null(execution.waits_for), "WAITS FOR"},
+      {"since", or_null(execution.since), "SINCE"},
       {"state", execution.suspended ? Json("suspended") : Json(), "STATE"},
   };
 }
 
 Fields fields(const EventSubscription& subscription) {
   return {
-      {"executionId", text(subscription.execution_id), "EXECUTION"},
+      {"executionId", or_null(subscription.execution_id), "EXECUTION"},
       {"activityId", subscription.activity_id, "ACTIVITY"},
       {"type", subscription.type, "TYPE"},
-      {"name", text(subscription.name), "NAME"},
-      {"since", date(subscription.created), "SINCE"},
+      {"name", or_null(subscription.name), "NAME"},
+      {"since", or_null(subscription.created), "SINCE"},
       {"id", subscription.id},
   };
 }
@@ -77,21 +73,21 @@ Fields fields(const Job& job) {
       {"state", to_string(job.state), "STATE"},
       {"processKey", job.process_key, "PROCESS"},
       {"activityId", job.activity_id, "ACTIVITY"},
-      {"processInstanceId", text(job.process_instance_id), "INSTANCE"},
-      {"businessKey", text(job.business_key), "BUSINESS KEY"},
-      {"due", date(job.due), "DUE"},
-      {"error", text(job.error), "ERROR"},
+      {"processInstanceId", or_null(job.process_instance_id), "INSTANCE"},
+      {"businessKey", or_null(job.business_key), "BUSINESS KEY"},
+      {"due", or_null(job.due), "DUE"},
+      {"error", or_null(job.error), "ERROR"},
       {"warning", job.unserved ? Json("no running executor has the handler '" + job.handler + "'") : Json(), "WARNING"},
-      {"handler", text(job.handler)},
+      {"handler", or_null(job.handler)},
       {"unserved", job.unserved},
-      {"topic", text(job.topic)},
+      {"topic", or_null(job.topic)},
       {"attemptsLeft", job.retries},
       {"type", job.type},
-      {"executionId", text(job.execution_id)},
+      {"executionId", or_null(job.execution_id)},
       {"definitionId", job.definition_id},
-      {"created", date(job.created)},
-      {"owner", text(job.owner)},
-      {"leaseEnd", date(job.lease_end)},
+      {"created", or_null(job.created)},
+      {"owner", or_null(job.owner)},
+      {"leaseEnd", or_null(job.lease_end)},
   };
 }
 
@@ -100,13 +96,13 @@ Fields fields(const JobGroup& group) {
       {"count", group.count, "COUNT"},
       {"processKey", group.process_key, "PROCESS"},
       {"activityId", group.activity_id, "ACTIVITY"},
-      {"error", text(group.error), "ERROR"},
+      {"error", or_null(group.error), "ERROR"},
   };
 }
 
 Fields fields(const FailedAttempt& attempt) {
   return {
-      {"time", date(attempt.time), "TIME"},
+      {"time", or_null(attempt.time), "TIME"},
       {"error", attempt.error, "ERROR"},
   };
 }
@@ -116,8 +112,8 @@ Fields fields(const StrayTrigger& trigger) {
       {"id", trigger.id, "ID"},
       {"processInstanceId", trigger.process_instance_id, "INSTANCE"},
       {"executionId", trigger.execution_id, "EXECUTION"},
-      {"activityId", text(trigger.activity_id), "ACTIVITY"},
-      {"received", date(trigger.received), "RECEIVED"},
+      {"activityId", or_null(trigger.activity_id), "ACTIVITY"},
+      {"received", or_null(trigger.received), "RECEIVED"},
       {"reason", trigger.reason, "REASON"},
       {"variables", sluice::to_json(trigger.variables), "VARIABLES"},
   };
@@ -125,10 +121,10 @@ Fields fields(const StrayTrigger& trigger) {
 
 Fields fields(const HistoryEvent& event) {
   return {
-      {"time", date(event.time), "TIME"},
-      {"activityId", text(event.activity_id), "ACTIVITY"},
+      {"time", or_null(event.time), "TIME"},
+      {"activityId", or_null(event.activity_id), "ACTIVITY"},
       {"event", event.what, "EVENT"},
-      {"detail", text(event.detail), "DETAIL"},
+      {"detail", or_null(event.detail), "DETAIL"},
   };
 }
 
@@ -137,7 +133,7 @@ Fields fields(const Problem& problem) {
       {"file", problem.file},
       {"line", problem.line},
       {"severity", problem.severity == Problem::Severity::error ? "error" : "warning"},
-      {"elementId", text(problem.element_id)},
+      {"elementId", or_null(problem.element_id)},
       {"message", problem.message},
   };
 }

@@ -18,6 +18,9 @@ struct Field {
 };
 using Fields = std::vector<Field>;
 
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+inline Json or_null(const std::optional<Time>& time) { return time ? Json(format_time(*time)) : Json(); }
+
 Fields fields(const ProcessDefinition& definition);
 Fields fields(const ProcessInstance& instance);
 Fields fields(const Execution& execution);

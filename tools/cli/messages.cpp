@@ -13,8 +13,6 @@
 namespace sluice::cli {
 namespace {
 
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Fields fields_of(const BufferedMessage& message) {
   return {
       {"id", message.id, "ID"},

@@ -226,7 +226,6 @@ void list_audit(const Arguments& arguments) {
   if (!arguments.name.empty()) query.where("user", arguments.name);
   if (!arguments.state.empty()) query.where("action", arguments.state);
   const Page<AuditEntry> page = query.page(0, limit_of(arguments));
-  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   std::vector<Fields> entries;
   entries.reserve(page.records.size());
   for (const AuditEntry& entry : page.records) {

@@ -14,9 +14,6 @@
 namespace sluice::cli {
 namespace {
 
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json or_null(const std::optional<Time>& time) { return time ? Json(format_time(*time)) : Json(); }
-
 Fields fields_of(const StartTrigger& trigger) {
   return {
       {"name", trigger.name, "NAME"},
