@@ -47,7 +47,7 @@ std::vector<Haul::Taken> Intake::take_some(std::span<const TriggerRecord> record
     // Marks keep a twin from committing. This keeps it from running a handler first.
     std::optional<persistence::Locks::Guard> twin;
     if (const std::string& id = records.front().id; records.size() == 1 && !id.empty()) {
-      twin.emplace(locks.acquire_named("start event", name + '\n' + id));
+      twin.emplace(locks.acquire_named("start event", fmt::format("{}\n{}", name, id)));
     }
     std::optional<persistence::Locks::Guard> cap;
     if (source_.definition->max_running > 0) cap.emplace(locks.acquire_named("start trigger", name));

@@ -19,7 +19,7 @@ std::string expanded(std::string_view pattern, const Variables& variables) {
   std::string result;
   for (std::string before, name; RE2::Consume(&rest, reference, &before, &name);) {
     const auto found = variables.find(name);
-    result += before + (found != variables.end() ? found->second.to_string() : '$' + name);
+    result.append(before).append(found != variables.end() ? found->second.to_string() : '$' + name);
   }
   return result.append(rest.data(), rest.size());
 }

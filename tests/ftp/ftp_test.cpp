@@ -20,8 +20,8 @@ class Ftp : public TriggerTest {
 
   void serve_ftp(const std::string& security, const std::string& quirk = {}) {
     if (security != "none") make_certificate(folder_ / "server");
-    server_.emplace(Words{"/usr/bin/python3", SLUICE_SOURCE_DIR "/tools/support/ftp_server.py", folder_ / "home",
-                          security, folder_ / "server", quirk});
+    const std::string script = SLUICE_SOURCE_DIR "/tools/support/ftp_server.py";
+    server_.emplace(Words{"/usr/bin/python3", script, folder_ / "home", security, folder_ / "server", quirk});
     where_ = fmt::format("<port>{}</port><remotedir>out box</remotedir>", server_->await_line("port "));
     login_ = "<user>ada</user><password>${secret:get('word')}</password>";
     login_ +=

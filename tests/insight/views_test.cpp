@@ -277,6 +277,7 @@ TEST_F(VariableIndexes, FindWhatAScanFindsWhateverTheType) {
   };
   const auto count_each = [&] {
     std::vector<std::int64_t> found;
+    found.reserve(std::size(values));
     for (const Value& value : values) found.push_back(std::ssize(with(value)));
     for (const char* text : {"v=7", "v=7e0", "v=true", "v=2031-02-03T05:05:06+01:00", "v>6"}) {
       found.push_back(engine.history().instances().where("variable", text).count());

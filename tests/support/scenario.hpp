@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 
 /// The message of the `Failure` that `call` throws. Anything else fails the test.
 template <class Failure, class Call>
-std::string refusal(Call call) {
+std::string refusal(const Call& call) {
   try {
     call();
   } catch (const Failure& failure) {

@@ -205,7 +205,8 @@ TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {
 TEST_F(TriggerCommands, OperatesTheWebhookOfARunningServer) {
   write("files/hook.xml", trigger_xml("hook", "webhook", token_element));
   const std::string config = write("sluice.toml", "[secrets]\ntoken = { env = \"HOOK_TOKEN\" }\n");
-  ChildProcess server({SLUICE_BINARY_DIR "/sluice", "serve", "--db", db, "--port", "0", "--config", config, "--deploy",
+  const std::string program = SLUICE_BINARY_DIR "/sluice";
+  ChildProcess server({program, "serve", "--db", db, "--port", "0", "--config", config, "--deploy",
                        write("p.bpmn", one_wait()), "--triggers", folder / "files"},
                       {"HOOK_TOKEN=open-sesame"});
   const std::string base = await_base_url(server);

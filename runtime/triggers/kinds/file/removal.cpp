@@ -56,7 +56,7 @@ Removal remove_taken(TriggerContext& context, Ledger& ledger, const std::vector<
     if (!ledger.owing().contains(path)) continue;
     const std::string stamp = ledger.taken(path)->stamp;
     const fs::path folder = fs::path(path).parent_path();
-    const fs::path name = folder / (prefix + short_digest(path + stamp));
+    const fs::path name = folder / (prefix + short_digest(std::string(path).append(stamp)));
     try {
       if (hide(path, stamp, name)) {
         hidden[folder].emplace_back(path, name);

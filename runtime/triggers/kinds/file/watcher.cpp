@@ -192,8 +192,8 @@ std::vector<Arrival> Watcher::take_due(Steady::time_point time) {
 }
 
 void Watcher::give_back(Arrival arrival) {
-  const std::string path = arrival.path;
-  arrivals_.try_emplace(path, std::move(arrival));
+  std::string path = arrival.path;
+  arrivals_.emplace(std::move(path), std::move(arrival));
 }
 
 std::optional<Steady::time_point> Watcher::last_due(Steady::time_point limit) const {

@@ -53,7 +53,8 @@ void refuse_nested_groups(std::string_view content) {
       is_address = spelling_among(address_headers, text::trim(line.substr(0, line.find(':')))) != nullptr;
       colons = 0;
     }
-    if (is_address && (colons += std::ranges::count(line, ':')) > most_colons) {
+    if (is_address) colons += std::ranges::count(line, ':');
+    if (colons > most_colons) {
       throw InvalidArgument(fmt::format("an address header has more than {} groups", most_colons));
     }
   }
