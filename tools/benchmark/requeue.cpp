@@ -6,6 +6,7 @@
 #include <future>
 #include <sluice/engine.hpp>
 #include <sluice/repairs.hpp>
+#include <thread>
 
 #include "measure.hpp"
 
@@ -27,17 +28,18 @@ void start_all(Engine& engine) {
   for (auto& thread : threads) thread.get();
 }
 
-}  // namespace
-
-Figures requeue(const Run& run) {
+/// Until all are requeued, the service takes `latency` to answer.
+Figures requeue_for(const std::string& database, Duration latency) {
+  std::atomic<Duration> delay = latency;
   std::atomic<bool> is_down = true;
   std::atomic<int> failed = 0;
   std::atomic<int> sent = 0;
-  Engine engine({.database = run.database, .log = [](const LogEntry&) {}});
+  Engine engine({.database = database, .log = [](const LogEntry&) {}});
   engine.handlers().add("noop", [](Task&) {});
   engine.handlers().add("request", [&](Task&) {
     ++(is_down ? failed : sent);
     if (is_down) throw PermanentFailure("the service is down");
+    std::this_thread::sleep_for(delay.load());
   });
   for (const char* model : {"triggerable.bpmn", "straight.bpmn"}) engine.repository().deploy_file(workload_file(model));
   engine.executor().start();
@@ -59,7 +61,18 @@ Figures requeue(const Run& run) {
     worst = std::max(worst, stopwatch.seconds());
   } while (seconds.wait_for(1ms) != std::future_status::ready);
   Figures figures{{figure::seconds, seconds.get()}, {figure::worst_bystander, worst * 1e3}};
+  delay = 0ms;
   await("the requeued jobs to run", [&] { return sent == dead_letters; });
+  return figures;
+}
+
+}  // namespace
+
+Figures requeue(const Run& run) {
+  Figures figures = requeue_for(run.database, 100ms);
+  const Figures at_once = requeue_for(run.database + "-at-once", 0ms);
+  figures[figure::seconds_at_full_load] = at_once.at(figure::seconds);
+  figures[figure::worst_bystander] = std::max(figures.at(figure::worst_bystander), at_once.at(figure::worst_bystander));
   return figures;
 }
 

@@ -37,6 +37,7 @@ inline constexpr const char* instances = "instances";
 inline constexpr const char* round_trips = "round_trips_per_instance";
 inline constexpr const char* wal = "wal_bytes_per_instance";
 inline constexpr const char* seconds = "seconds";
+inline constexpr const char* seconds_at_full_load = "seconds_at_full_load";
 inline constexpr const char* slowest_view = "slowest_view_ms";
 inline constexpr const char* poll_time = "poll_ms";
 inline constexpr const char* poll_bytes = "poll_bytes";
