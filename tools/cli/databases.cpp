@@ -85,12 +85,9 @@ void check(const Arguments& arguments) {
 }
 
 Duration age_of(const Arguments& arguments) {
-  if (arguments.older_than.empty()) throw UsageError("give --older-than, such as --older-than P30D");
-  try {
-    return parse_duration(arguments.older_than);
-  } catch (const InvalidArgument& error) {
-    throw UsageError(std::string("--older-than: ") + error.what());
-  }
+  const std::optional<Duration> age = duration_given("--older-than", arguments.older_than);
+  if (!age) throw UsageError("give --older-than, such as --older-than P30D");
+  return *age;
 }
 
 std::int64_t prune_with_progress(Insight insight, Duration age) {

@@ -3,21 +3,9 @@
 #include "variables.hpp"
 
 namespace sluice::cli {
-namespace {
-
-std::optional<Duration> age_of(const Arguments& arguments) {
-  if (arguments.older_than.empty()) return std::nullopt;
-  try {
-    return parse_duration(arguments.older_than);
-  } catch (const InvalidArgument& error) {
-    throw UsageError(std::string("--older-than: ") + error.what());
-  }
-}
-
-}  // namespace
 
 void list_waits(const Arguments& arguments) {
-  const std::optional<Duration> age = age_of(arguments);
+  const std::optional<Duration> age = duration_given("--older-than", arguments.older_than);
   Engine engine = open_engine(arguments);
   auto waits = filtered(engine.runtime().executions(), arguments).where("waiting", true);
   if (age) waits.where("sinceBefore", engine.now() - *age).order_by("since");
