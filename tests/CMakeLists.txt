@@ -32,6 +32,18 @@ function(sluice_suite_on_postgresql name filter)
     PROPERTIES TIMEOUT 180 FIXTURES_REQUIRED postgresql ENVIRONMENT "SLUICE_TEST_POSTGRESQL=${cluster}")
 endfunction()
 
+# The long form of the tests that match `filter`, which read their size from ENVIRONMENT. `tools/test --full` runs it.
+function(sluice_long_test name suite filter)
+  cmake_parse_arguments(PARSE_ARGV 3 long POSTGRESQL TIMEOUT ENVIRONMENT)
+  add_test(NAME long.${name} CONFIGURATIONS long COMMAND ${suite}_test "--gtest_filter=${filter}")
+  if(long_POSTGRESQL)
+    list(APPEND long_ENVIRONMENT "SLUICE_TEST_POSTGRESQL=${cluster}")
+    set_tests_properties(long.${name} PROPERTIES FIXTURES_REQUIRED postgresql)
+  endif()
+  set_tests_properties(long.${name} PROPERTIES
+    ENVIRONMENT "${long_ENVIRONMENT}" TIMEOUT ${long_TIMEOUT} FAIL_REGULAR_EXPRESSION "Running 0 tests")
+endfunction()
+
 include(GoogleTest)
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
