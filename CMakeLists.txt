@@ -6,6 +6,7 @@ option(SLUICE_WITH_CONSOLE "Put the web console in the REST server, which needs 
 option(SLUICE_WITH_POSTGRESQL "Build sluice::postgresql, which needs libpq" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_BUILD_TESTS "Build the tests" OFF)
 option(SLUICE_WERROR "Treat warnings as errors" OFF)
+set(SLUICE_SANITIZE "" CACHE STRING "Build with sanitizers: address or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -14,6 +15,9 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+if(SLUICE_SANITIZE)
+  include(cmake/sanitizers.cmake)
+endif()
 include(cmake/targets.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

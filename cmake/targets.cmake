@@ -7,7 +7,10 @@ function(sluice_defaults target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
+  # clang 19 reports that the std::stable_sort of libstdc++ 12 calls a deprecated function.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${SLUICE_WERROR})
+  target_precompile_headers(${target} PRIVATE ${SLUICE_PRECOMPILED})
 endfunction()
 
 # Declares the library of the current top-level folder, with two interface targets:

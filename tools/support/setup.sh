@@ -50,7 +50,18 @@ configure() {
   (($# == 0)) || cmake -S "$root" -B "$folder" --log-level=WARNING "$@" >&2
 }
 
-# build FOLDER [TARGET]
+# configure_sanitized asan|tsan [CMAKE_OPTION...]: configures build-asan or build-tsan.
+configure_sanitized() {
+  local -A sanitizer=([asan]=address [tsan]=thread)
+  install_packages sanitize
+  # Otherwise ccache keeps nothing that uses a precompiled header.
+  export CCACHE_SLOPPINESS=pch_defines,time_macros
+  CXX=clang++-19 configure "build-$1" -DSLUICE_SANITIZE="${sanitizer[$1]}" -DCMAKE_BUILD_TYPE=None \
+    -DSLUICE_BUILD_TESTS=ON "${@:2}"
+}
+
+# build FOLDER [TARGET...]
 build() {
-  cmake --build "$root/$1" --parallel "$(parallel_jobs)" --target "${2:-all}" >&2
+  local targets=("${@:2}")
+  cmake --build "$root/$1" --parallel "$(parallel_jobs)" --target "${targets[@]:-all}" >&2
 }

@@ -1,0 +1,24 @@
+# SLUICE_SANITIZE=address builds everything with ASan, UBSan and libFuzzer's counters, and =thread with TSan.
+# Both need clang, and a build type with no flags of its own.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "SLUICE_SANITIZE needs clang, and the compiler is ${CMAKE_CXX_COMPILER_ID}")
+endif()
+
+if(SLUICE_SANITIZE STREQUAL "address")
+  set(sanitizers address,undefined)
+  add_compile_options(-O1 -fsanitize=fuzzer-no-link)
+elseif(SLUICE_SANITIZE STREQUAL "thread")
+  set(sanitizers thread)
+else()
+  message(FATAL_ERROR "SLUICE_SANITIZE is address or thread, not ${SLUICE_SANITIZE}")
+endif()
+add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_link_options(-fsanitize=${sanitizers})
+
+# These builds come on top of the release build, and parsing these headers once halves their time. The release build
+# does without, and so shows a missing #include.
+set(SLUICE_PRECOMPILED <algorithm> <chrono> <condition_variable> <deque> <filesystem> <functional> <map> <memory> <mutex>
+  <optional> <ranges> <set> <string> <thread> <unordered_map> <unordered_set> <variant> <vector>)
+# ccache can keep a precompiled header only without the time in it.
+add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
