@@ -72,11 +72,6 @@ ssize_t Connection::read(char* into, std::size_t size) {
     unread_.copy(into, count);
     last_bytes_ = 0;
   }
-  if (tail) {
-    constexpr std::size_t kept = 128;
-    tail->count += count;
-    tail->bytes.erase(0, tail->bytes.size() - std::min(tail->bytes.size(), kept)).append(into, count);
-  }
   unread_.remove_prefix(count);
   budget_ -= count;
   return static_cast<ssize_t>(count);

@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <sluice/listener.hpp>
 #include <string>
 #include <string_view>
@@ -34,13 +33,6 @@ class Connection {
   Fault fault() const { return fault_; }
   /// True if what was read last is an empty line.
   bool after_empty_line() const { return last_bytes_ == 0x0D0A0D0AU; }
-  /// What has been read while this is set.
-  struct Tail {
-    std::size_t count = 0;
-    /// At least the last 128 bytes.
-    std::string bytes;
-  };
-  std::optional<Tail> tail;
 
   /// Small writes are held until `flush`, so that a reply takes one system call. False if the client cannot be reached.
   bool write(std::string_view bytes);

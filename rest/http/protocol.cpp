@@ -1,17 +1,22 @@
 // The only file that knows cpp-httplib, whose `process_request` and `Stream` differ between versions. The library
-// parses and writes messages. Its sockets, threads, limits and routes are not used.
+// frames and writes messages. Its sockets, threads, limits and routes are not used. Nor is its copy of the headers, in
+// which it decodes percent signs and skips the lines that it cannot read.
 #include "rest/http/protocol.hpp"
 
 #include <fmt/core.h>
 #include <httplib.h>
 
+#include <algorithm>
 #include <charconv>
+#include <csignal>
 #include <limits>
+#include <optional>
+
+#include "rest/http/fields.hpp"
+#include "rest/http/form.hpp"
 
 namespace sluice::rest::http {
 namespace {
-
-constexpr std::size_t max_form_parts = 100;
 
 class Stream final : public httplib::Stream {
  public:
@@ -19,7 +24,14 @@ class Stream final : public httplib::Stream {
 
   bool is_readable() const override { return true; }
   bool is_writable() const override { return true; }
-  ssize_t read(char* into, std::size_t size) override { return connection_.read(into, size); }
+  ssize_t read(char* into, std::size_t size) override {
+    const ssize_t count = connection_.read(into, size);
+    if (!is_in_head_ || count <= 0) return count;
+    head_.append(into, count);
+    // The library refuses a query with a question mark in it, and need not take the query apart.
+    std::replace(into, into + count, '?', '/');
+    return count;
+  }
   ssize_t write(const char* bytes, std::size_t size) override {
     return connection_.write({bytes, size}) ? static_cast<ssize_t>(size) : -1;
   }
@@ -27,8 +39,16 @@ class Stream final : public httplib::Stream {
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   socket_t socket() const override { return connection_.descriptor(); }
 
+  /// All that has been read, as it was sent.
+  std::string_view end_head() {
+    is_in_head_ = false;
+    return head_;
+  }
+
  private:
   Connection& connection_;
+  std::string head_;
+  bool is_in_head_ = true;
 };
 
 /// One request and its reply.
@@ -37,54 +57,44 @@ class Exchange final : public Request {
   Exchange(Connection& connection, Capacity& capacity) : connection_(connection), capacity_(capacity) {}
 
   std::string_view method() const override { return head_->method; }
-  std::string_view target() const override { return head_->target; }
-  std::string_view header(const std::string& name) const override {
-    const auto [first, end] = head_->headers.equal_range(name);
-    return first == end ? std::string_view() : std::prev(end)->second;
-  }
+  std::string_view target() const override { return target_; }
+  std::string_view header(const std::string& name) const override { return fields_.last(name); }
   std::string_view peer() const override { return connection_.peer(); }
   void begin_work(Caller caller) override { admission_.begin_work(caller); }
   std::stop_token begin_long_poll() override { return admission_.begin_long_poll(connection_.descriptor()); }
   bool is_connected() override { return !connection_.has_hung_up(); }
-  bool is_form() const override { return head_->is_multipart_form_data(); }
+  bool is_form() const override {
+    return equal_ignoring_case(without_parameters(header("Content-Type")), "multipart/form-data");
+  }
 
   std::string read_body() override {
     if (is_form()) throw Refusal(415, "this call takes JSON, not a multipart form");
-    std::string body;
-    if (!begin_body()) return body;
-    end_body((*reader_)([&](const char* bytes, std::size_t size) { return take(body, {bytes, size}, true); }));
-    return body;
+    return read_content(true);
   }
 
   std::vector<FormPart> read_form() override {
     if (!is_form()) throw Refusal(400, "send the file as multipart/form-data, as `curl -F file=@NAME` does");
-    std::vector<FormPart> parts;
-    if (!begin_body()) return parts;
-    connection_.tail = Connection::Tail();
-    const bool complete = (*reader_)(
-        [&](const httplib::MultipartFormData& part) {
-          parts.push_back({.name = part.name, .file_name = part.filename});
-          return parts.size() <= max_form_parts;
-        },
-        [&](const char* bytes, std::size_t size) { return take(parts.back().content, {bytes, size}, false); });
-    const auto tail = *std::exchange(connection_.tail, std::nullopt);
-    if (parts.size() > max_form_parts) throw Refusal(413, fmt::format("a form may have {} parts", max_form_parts));
-    end_body(complete || (tail.count == length_ && ends_with_last_boundary(tail.bytes)));
-    return parts;
+    const std::string body = read_content(false);
+    return body.empty() ? std::vector<FormPart>() : parse_form(header("Content-Type"), body);
   }
 
-  /// Takes from a parsed head whatever the library would act on by itself.
-  void prepare(httplib::Request& head) {
+  /// Takes from a parsed head whatever the library would act on by itself. `sent` must outlive this.
+  void prepare(httplib::Request& head, std::string_view sent) {
     head_ = &head;
     head.path = "/";
     head.ranges.clear();
-    head.headers.erase("Accept-Encoding");
-    // The go-ahead is sent only when the body is wanted, so a refused client need not upload it.
-    expects_continue_ = equal_ignoring_case(header("Expect"), "100-continue") && head.version == "HTTP/1.1";
-    head.headers.erase("Expect");
-    chunked_ = head.has_header("Transfer-Encoding");
-    const std::string_view length = header("Content-Length");
-    body_unread_ = chunked_ || (!length.empty() && length != "0");
+    head.headers.clear();
+    const std::size_t method_end = sent.find(head.method) + head.method.size();
+    target_ = sent.substr(sent.find_first_not_of(" \t", method_end), head.target.size());
+    sent.remove_prefix(sent.find('\n') + 1);
+    try {
+      fields_ = Fields(sent.substr(0, sent.size() - 2));
+      read_framing();
+    } catch (const Refusal& refusal) {
+      ++capacity_.turned_away;
+      bad_framing_ = refusal;
+      body_unread_ = true;
+    }
   }
 
   bool has_readable_body() const { return body_unread_ && (method() == "POST" || method() == "PUT"); }
@@ -101,7 +111,6 @@ class Exchange final : public Request {
     // An unread body would be taken for the next request.
     keep_alive_ = !body_unread_ && head_->version == "HTTP/1.1" &&
                   !equal_ignoring_case(header("Connection"), "close") && !capacity_.long_polls.is_closed();
-    head_->headers.erase("Connection");
     if (!keep_alive_) head_->headers.emplace("Connection", "close");
   }
 
@@ -122,13 +131,10 @@ class Exchange final : public Request {
 
  private:
   Response respond(const Application& application) {
-    bool is_framed = false;
+    if (bad_framing_) return error_response(bad_framing_->status, bad_framing_->what());
     try {
-      check_framing();
-      is_framed = true;
       return application(*this);
     } catch (const Refusal& refusal) {
-      if (!is_framed) ++capacity_.turned_away;
       return error_response(refusal.status, refusal.what());
     } catch (...) {
       // The library would put the exception's text in a header.
@@ -137,42 +143,40 @@ class Exchange final : public Request {
   }
 
   /// Refuses what a proxy and the library could split into requests in different ways, or what would be inflated.
-  void check_framing() {
-    const bool has_body = std::exchange(body_unread_, true);
-    for (const auto& line : head_->headers) {
-      if (line.first.find_first_of(" \t") != std::string::npos) throw Refusal(400, "a header's name holds a space");
-    }
-    if (head_->headers.count("Content-Length") + head_->headers.count("Transfer-Encoding") > 1) {
+  void read_framing() {
+    const std::size_t lengths = fields_.count("Content-Length");
+    const std::size_t encodings = fields_.count("Transfer-Encoding");
+    if (lengths + encodings > 1) {
       throw Refusal(400, "send one Content-Length or one Transfer-Encoding, not both and not twice");
     }
-    if (chunked_ && !equal_ignoring_case(header("Transfer-Encoding"), "chunked")) {
+    chunked_ = encodings > 0;
+    if (chunked_ && !equal_ignoring_case(fields_.last("Transfer-Encoding"), "chunked")) {
       throw Refusal(400, "the only Transfer-Encoding is 'chunked'");
     }
-    if (head_->has_header("Content-Encoding")) throw Refusal(415, "send the body as it is, with no Content-Encoding");
-    if (const std::string_view text = header("Content-Length"); !text.empty()) {
+    if (!fields_.last("Content-Encoding").empty())
+      throw Refusal(415, "send the body as it is, with no Content-Encoding");
+    if (lengths > 0) {
+      const std::string_view text = fields_.last("Content-Length");
       const auto [end, error] = std::from_chars(text.begin(), text.end(), length_);
-      if (end != text.end()) throw Refusal(400, "Content-Length is not a number");
+      if (text.empty() || end != text.end()) throw Refusal(400, "Content-Length is not a number");
       if (error != std::errc() || length_ > limits_.body_bytes) throw too_large();
     }
-    body_unread_ = has_body;
+    body_unread_ = chunked_ || length_ > 0;
+    if (chunked_) head_->headers.emplace("Transfer-Encoding", "chunked");
+    if (length_ > 0) head_->headers.emplace("Content-Length", std::to_string(length_));
   }
 
-  /// The library wants a line break after it, which RFC 2046 does not, and which some clients leave out.
-  bool ends_with_last_boundary(std::string_view body) const {
-    std::string boundary(header("Content-Type"));
-    boundary.erase(0, boundary.find("boundary=")).erase(0, std::string_view("boundary=").size());
-    std::erase(boundary, '"');
-    return body.ends_with("\r\n--" + boundary.substr(0, boundary.find(';')) + "--");
-  }
-
-  /// False if there is nothing to read.
-  bool begin_body() {
-    if (reader_ == nullptr || !body_unread_) return false;
+  std::string read_content(bool is_json) {
+    std::string body;
+    if (reader_ == nullptr || !body_unread_) return body;
     if (length_ > admission_.body_limit()) throw too_large();
     admission_.pause_work();
-    if (expects_continue_ && connection_.write("HTTP/1.1 100 Continue\r\n\r\n")) connection_.flush();
+    // The go-ahead is sent only when the body is wanted, so a refused client need not upload it.
+    const bool expects_continue = equal_ignoring_case(header("Expect"), "100-continue") && head_->version == "HTTP/1.1";
+    if (expects_continue && connection_.write("HTTP/1.1 100 Continue\r\n\r\n")) connection_.flush();
     connection_.allow(limits_.head_bytes);
-    return true;
+    end_body((*reader_)([&](const char* bytes, std::size_t size) { return take(body, {bytes, size}, is_json); }));
+    return body;
   }
 
   bool take(std::string& into, std::string_view bytes, bool is_json) {
@@ -181,7 +185,7 @@ class Exchange final : public Request {
     has_room_ = admission_.take_body(bytes, is_json);
     if (!has_room_) return false;
     into += bytes;
-    // Only content renews the budget, which bounds the chunk lines and part headers that the library gathers.
+    // Only content renews the budget, which bounds the chunk lines that the library gathers.
     connection_.allow(limits_.head_bytes);
     return true;
   }
@@ -191,7 +195,7 @@ class Exchange final : public Request {
     if (!has_room_) throw Refusal(503, "the server has too many large bodies in hand; try again later");
     // The library reports success for a chunk that lacks its line end, and reads no further.
     if (!complete || (chunked_ && !connection_.after_empty_line())) {
-      throw cut_short("the body is cut short, or its chunks or form parts are malformed");
+      throw cut_short("the body is cut short, or its chunks are malformed");
     }
     body_unread_ = false;
     admission_.resume_work();
@@ -215,11 +219,13 @@ class Exchange final : public Request {
   const Limits& limits_ = capacity_.limits;
   Admission admission_{capacity_};
   httplib::Request* head_ = nullptr;
+  std::string_view target_;
+  Fields fields_;
+  std::optional<Refusal> bad_framing_;
   const httplib::ContentReader* reader_ = nullptr;
   std::size_t length_ = 0;
   std::size_t received_ = 0;
   int library_status_ = 0;
-  bool expects_continue_ = false;
   bool chunked_ = false;
   bool has_room_ = true;
   bool body_unread_ = false;
@@ -260,8 +266,8 @@ class Protocol::Library : public httplib::Server {
     Exchange exchange(connection, capacity_);
     bool closed = false;
     current = &exchange;
-    const bool written =
-        process_request(stream, false, closed, [&](httplib::Request& head) { exchange.prepare(head); });
+    const bool written = process_request(stream, false, closed,
+                                         [&](httplib::Request& head) { exchange.prepare(head, stream.end_head()); });
     current = nullptr;
     if (!exchange.has_head()) {
       // The library's own refusal gives no cause, and offers to keep the connection.
@@ -277,8 +283,13 @@ class Protocol::Library : public httplib::Server {
   Capacity& capacity_;
 };
 
-Protocol::Protocol(Application application, Capacity& capacity)
-    : library_(std::make_unique<Library>(std::move(application), capacity)) {}
+Protocol::Protocol(Application application, Capacity& capacity) {
+  // The library's constructor has the whole program ignore SIGPIPE, which our sockets do not need.
+  struct sigaction before{};
+  ::sigaction(SIGPIPE, nullptr, &before);
+  library_ = std::make_unique<Library>(std::move(application), capacity);
+  ::sigaction(SIGPIPE, &before, nullptr);
+}
 
 Protocol::~Protocol() = default;
 

@@ -12,7 +12,7 @@ namespace sluice::rest::http {
 /// Speaks HTTP/1.1 on connections, from any number of threads.
 class Protocol {
  public:
-  /// The stack that a thread needs to call `serve`. The library matches Range and multipart headers of up to 8 KB with
+  /// The stack that a thread needs to call `serve`. The library matches a Range header of up to 8 KB with
   /// std::regex, which recurses for each character.
   static constexpr std::size_t stack_size = std::size_t{16} << 20U;
 

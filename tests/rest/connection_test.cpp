@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <csignal>
 #include <future>
 #include <list>
 #include <optional>
@@ -64,6 +65,13 @@ class ConnectionTest : public testing::Test {
     if (target == "/refuse") throw http::Refusal(401, "no");
     if (target == "/throw") throw std::runtime_error("a secret");
     if (target == "/block") released.wait(false);
+    if (target == "/header") return {.body = std::string(request.header("X-Value"))};
+    if (target == "/files") {
+      std::string summary;
+      for (const auto& one : request.read_form())
+        summary += fmt::format("{}|{}|{};", one.name, one.file_name, one.content);
+      return {.body = summary};
+    }
     if (target == "/form") {
       std::string summary;
       for (const auto& one : request.read_form()) summary += fmt::format("{}={};", one.name.size(), one.content.size());
@@ -159,6 +167,31 @@ TEST_F(ConnectionTest, RefusesMalformedOrAmbiguousFraming) {
   expect_refusal(chunked(std::string(100'000, '0') + chunk("")), 400);
 }
 
+TEST_F(ConnectionTest, RefusesAHeaderLineThatAProxyCouldReadAnotherWay) {
+  const std::string hidden = get("/hidden");
+  expect_refusal(post_head("/echo", fmt::format("Content-Length: {}\n", hidden.size())) + hidden, 400);
+  expect_refusal(post_head("/echo", fmt::format("Content-Length:\r\n {}\r\n", hidden.size())) + hidden, 400);
+  expect_refusal(post_head("/echo", "X-Value: a\rContent-Length: 1\r\n") + "x", 400);
+  expect_refusal(post_head("/echo", "Content-Length: %31\r\n") + "x", 400);
+  expect_refusal(post_head("/echo", "Content-Length:\r\n"), 400);
+  expect_refusal(post_head("/echo", "Transfer-Encoding: %63hunked\r\n") + chunk(""), 400);
+  EXPECT_EQ(calls, 0);
+}
+
+TEST_F(ConnectionTest, HeadersAndTargetsArriveAsTheyWereSent) {
+  RawClient client(port);
+  for (const std::string value : {"a%41", "100%", "%0D%0A%00", "%u00e9", "a?b?c+d"}) {
+    EXPECT_EQ(client.ask(get("/header", "x-value: first\r\nX-VALUE: \t" + value + " \r\n")).body, value);
+  }
+  EXPECT_EQ(client.ask(get("/a?key=what?&next=/b?c=%41")).body, "/a?key=what?&next=/b?c=%41");
+}
+
+TEST_F(ConnectionTest, LeavesTheProgramsSignalsAlone) {
+  const auto before = std::signal(SIGPIPE, SIG_DFL);
+  start({});
+  EXPECT_EQ(std::signal(SIGPIPE, before), SIG_DFL);
+}
+
 TEST_F(ConnectionTest, AnUnreadBodyIsNeverTakenForARequest) {
   expect_refusal(post("/refuse", get("/hidden")), 401);
   RawClient client(port);
@@ -181,10 +214,36 @@ TEST_F(ConnectionTest, ABodyLabelledAsAFormHasTheUsualLimit) {
 TEST_F(ConnectionTest, ReadsFormsWithinLimits) {
   EXPECT_EQ(RawClient(port).ask(form(part("a", "") + part("bc", std::string(500'000, '-')))).body, "1=0;2=500000;");
   EXPECT_EQ(RawClient(port).ask(form(part(std::string(8000, 'n'), "x"))).body, "8000=1;");
-  expect_refusal(form(part(std::string(200'000, 'n'), "x")), 400);
+  EXPECT_EQ(RawClient(port).ask(form(part(std::string(200'000, 'n'), "x"))).status, 400);
   std::string many;
   for (int i = 0; i < 101; ++i) many += part("a", "x");
-  expect_refusal(form(many), 413);
+  EXPECT_EQ(RawClient(port).ask(form(many)).status, 413);
+}
+
+TEST_F(ConnectionTest, ReadsAFormHoweverItsClientSpellsIt) {
+  const auto send = [&](const std::string& type, const std::string& body) {
+    return RawClient(port).ask(post("/files", body, "Content-Type: " + type + "\r\n"));
+  };
+  const auto file = [](const std::string& parameters) {
+    return "--b\r\nContent-Type: text/xml\r\ncontent-disposition: form-data; " + parameters +
+           "\r\n\r\nx\r\n--bx\r\n--b--";
+  };
+  const std::string usual = "multipart/form-data; boundary=b";
+  for (const char* type : {"multipart/form-data; boundary=b; charset=UTF-8",
+                           "multipart/form-data;charset=UTF-8;boundary=b", "Multipart/Form-Data; Boundary=\"b\""}) {
+    EXPECT_EQ(send(type, part("a", "x") + "--b--\r\n").body, "a||x;") << type;
+  }
+  for (const char* parameters : {"name=f; filename=a.bpmn; filename*=utf-8''a.bpmn", R"(filename="a.bpmn"; name="f")",
+                                 R"(name="f"; filename="a.bpmn"; size=1)"}) {
+    EXPECT_EQ(send(usual, file(parameters)).body, "f|a.bpmn|x\r\n--bx;") << parameters;
+  }
+  EXPECT_EQ(send(usual, file(R"(name="a;\"b"; filename="C:\in\a.bpmn")")).body, "a;\"b|C:\\in\\a.bpmn|x\r\n--bx;");
+  EXPECT_EQ(send(usual, "preamble\r\n" + part("a", "x") + "--b \r\n\r\ny\r\n--b--\r\nepilogue").body, "a||x;||y;");
+
+  const std::string whole = part("a", "x") + "--b--";
+  for (std::size_t size = 1; size < whole.size(); ++size)
+    EXPECT_EQ(send(usual, whole.substr(0, size)).status, 400) << size;
+  EXPECT_EQ(send("multipart/form-data", whole).status, 400);
 }
 
 TEST_F(ConnectionTest, RepliesAreNeitherCompressedNorCutIntoRanges) {
