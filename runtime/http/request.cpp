@@ -51,6 +51,11 @@ Reply read_reply(Transfer& transfer) {
   return reply;
 }
 
+/// What some servers send as they close an idle connection, which may cross a request (RFC 9110, 15.5.9).
+bool is_farewell(const Reply& reply) {
+  return reply.status == 408 && text::same_letters(reply.header("Connection"), "close");
+}
+
 bool is_redirect(long status) { return (status >= 301 && status <= 303) || status == 307 || status == 308; }
 
 void drop_headers(Request& request, std::initializer_list<std::string_view> names) {
@@ -108,14 +113,16 @@ std::optional<Duration> Reply::retry_after() const {
 
 Reply send(Transport& transport, Request request, const std::stop_token& stop) {
   const auto began = Transfer::Clock::now();
-  for (int redirects = 0; redirects <= most_redirects; ++redirects) {
+  for (int redirects = 0; redirects <= most_redirects;) {
     Transfer transfer(transport, request.url, request.limits, began);
     describe(transfer, request);
     transfer.perform(stop);
     Reply reply = read_reply(transfer);
+    if (is_farewell(reply) && transfer.used_kept_connection()) continue;
     const auto* location = transfer.info<const char*>(CURLINFO_REDIRECT_URL);
     if (!request.follows_redirects || !is_redirect(reply.status) || location == nullptr) return reply;
     redirect(request, reply.status, location);
+    ++redirects;
   }
   throw TransferFailed(fmt::format("it was redirected more than {} times", most_redirects));
 }

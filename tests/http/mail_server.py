@@ -1,7 +1,8 @@
 """usage: mail_server.py none|starttls|tls CERTIFICATE
 
 Prints its port, then each login and each decoded mail as a line of JSON. It knows no user "nobody", and takes any
-password but "wrong-password", which it quotes in its refusal. It never answers a mail from "unanswered".
+password but "wrong-password", which it quotes in its refusal. It never answers a mail from "unanswered". It takes one
+mail on each connection from "once", and none from "busy".
 """
 import asyncio
 import email
@@ -16,6 +17,16 @@ from aiosmtpd.smtp import SMTP, AuthResult
 
 
 class Handler:
+    def __init__(self) -> None:
+        self.mails = 0
+
+    async def handle_MAIL(self, server: Any, session: Any, envelope: Any, address: str, options: Any) -> str:
+        self.mails += 1
+        if address.startswith("busy@") or (address.startswith("once@") and self.mails > 1):
+            return "421 closing the connection"
+        envelope.mail_from = address
+        return "250 OK"
+
     async def handle_RCPT(self, server: Any, session: Any, envelope: Any, address: str, options: Any) -> str:
         if address.startswith("nobody@"):
             return "550 no such user"

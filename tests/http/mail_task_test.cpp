@@ -132,6 +132,13 @@ TEST_F(MailTask, AFailureCanBeIgnored) {
   EXPECT_THAT(server->received(), IsEmpty());
 }
 
+TEST_F(MailTask, AKeptConnectionThatTheServerEndsFailsNoMail) {
+  serve();
+  for (int i = 0; i < 3; ++i) send({{"from", "once@example.org"}});
+  EXPECT_EQ(server->received().size(), 3);
+  EXPECT_THAT(failure({{"from", "busy@example.org"}}), HasSubstr("421 closing"));
+}
+
 TEST_F(MailTask, GivesUpAtItsTimeout) {
   options.mail.limits.timeout = 300ms;
   serve();

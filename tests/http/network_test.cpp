@@ -79,6 +79,54 @@ TEST_F(Network, VerifiesCertificates) {
   EXPECT_EQ(get(secure.url, {.ca_file = certificate}, http::is_link_local), "200");
 }
 
+TEST_F(Network, TrustsTheSameCertificatesForAProxy) {
+  const TempFolder folder;
+  const std::string certificate = make_certificate(folder);
+  const WebServer proxy("127.0.0.1", certificate);
+  EXPECT_THAT(get(web.url, {.proxy = proxy.url}, http::is_link_local), HasSubstr("certificate"));
+  EXPECT_EQ(get(web.url, {.ca_file = certificate, .proxy = proxy.url}, http::is_link_local), "200");
+}
+
+TEST_F(Network, WhatAServerSaysOnAnIdleConnectionIsNoReply) {
+  enable();
+  web.reply("/a", R"({"idle":400})");
+  start(task());
+  web.reply("/a", R"({"body":"fine"})");
+  web.await("hung up");
+  start(task());
+  EXPECT_EQ(web.received().size(), 2);
+  EXPECT_EQ(variable("callResponseBody"), Value("fine"));
+}
+
+TEST_F(Network, ACallThatMeetsTheEndOfAKeptConnectionIsSentAgainWithItsKey) {
+  enable();
+  start(task());
+  for (const std::string status : {"0", "408"}) {
+    web.reply("/a", R"({"body":"fine","reused":)" + status + "}");
+    const std::size_t before = web.received().size();
+    start(task({{"requestMethod", "POST"}, {"requestBody", "pay"}}));
+    EXPECT_EQ(variable("callResponseBody"), Value("fine"));
+    ASSERT_EQ(web.received().size(), before + 2) << status;
+    EXPECT_EQ(web.last()["body"], "pay");
+    EXPECT_EQ(web.last()["headers"]["idempotency-key"].text(),
+              web.received()[before]["headers"]["idempotency-key"].text());
+  }
+
+  web.reply("/a", R"({"status":408})");
+  const std::size_t before = web.received().size();
+  EXPECT_THAT(failure({{"failStatusCodes", "408"}}), HasSubstr("answered 408"));
+  web.reply("/a", R"({"status":408,"headers":{"Connection":"close"}})");
+  EXPECT_THAT(failure({{"failStatusCodes", "408"}}), HasSubstr("answered 408"));
+  EXPECT_EQ(web.received().size(), before + 3);
+}
+
+TEST_F(Network, ATimeoutMayBeLongerThanLibcurlCounts) {
+  options.http.timeout = options.http.connect_timeout = std::chrono::days(50);
+  enable();
+  start(task());
+  EXPECT_EQ(web.received().size(), 1);
+}
+
 TEST_F(Network, CredentialsFollowARedirectOnlyWithinTheirOrigin) {
   enable();
   WebServer other;

@@ -64,7 +64,8 @@ class WebServer : private TempFolder, public ScriptedServer {
     reply("/", "{}");
   }
 
-  /// `json` has any of status, headers, body, charset, gzip and hang. ECHO in it stands for the request, as JSON.
+  /// `json` has any of status, headers, body, charset, gzip, hang, reused and idle. ECHO in it stands for the request,
+  /// as JSON.
   void reply(const std::string& path, const std::string& json) {
     replies_.set(path, Json::parse(json));
     std::ofstream(file(*this)) << replies_.dump();

@@ -99,20 +99,32 @@ std::string objection(const Transfer& transfer) {
   return found != transfer.head().end() ? *found : "";
 }
 
+/// True if the server ended a kept connection before it was given the message. libcurl tries again only for HTTP.
+bool met_the_end(const Transfer& transfer, const TransferFailed& failure) {
+  const auto is_go_ahead = [](const std::string& line) { return line.starts_with("354"); };
+  if (!transfer.used_kept_connection() || std::ranges::any_of(transfer.head(), is_go_ahead)) return false;
+  const std::string refusal = objection(transfer);
+  return refusal.empty() ? failure.code == CURLE_RECV_ERROR || failure.code == CURLE_SEND_ERROR
+                         : refusal.starts_with("421");
+}
+
 void send(Task& task, Transport& transport, const MailOptions& options, const Mail& mail, Filler& filler) {
   const Url server = server_of(options);
   const std::string message = in_field("headers", [&] { return compose(mail); });
-  std::optional<Transfer> transfer;
-  try {
-    transfer.emplace(transport, server, options.limits);
-    log_in(*transfer, options, filler);
-    address(*transfer, mail);
-    transfer->upload(message);
-    transfer->perform(task.stop_token());
-  } catch (const TransferFailed& failure) {
-    const std::string refusal = with_signature(filler.redactor(), task).excerpt(transfer ? objection(*transfer) : "");
-    throw HandlerFailed(fmt::format("mail through {} failed: {}", server.origin,
-                                    refusal.empty() ? failure.what() : "the server answered" + refusal));
+  for (const auto began = Transfer::Clock::now();;) {
+    std::optional<Transfer> transfer;
+    try {
+      transfer.emplace(transport, server, options.limits, began);
+      log_in(*transfer, options, filler);
+      address(*transfer, mail);
+      transfer->upload(message);
+      return transfer->perform(task.stop_token());
+    } catch (const TransferFailed& failure) {
+      if (transfer && met_the_end(*transfer, failure)) continue;
+      const std::string refusal = with_signature(filler.redactor(), task).excerpt(transfer ? objection(*transfer) : "");
+      throw HandlerFailed(fmt::format("mail through {} failed: {}", server.origin,
+                                      refusal.empty() ? failure.what() : "the server answered" + refusal));
+    }
   }
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -24,6 +26,15 @@ class Sockets {
     const std::lock_guard lock(mutex_);
     std::erase(open_, socket);
     return ::close(socket);
+  }
+
+  /// True also at the end of the input.
+  bool has_input() {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(open_, [](int socket) {
+      pollfd watched{.fd = socket, .events = POLLIN};
+      return ::poll(&watched, 1, 0) != 0;
+    });
   }
 
   /// From any thread. Each read then finds the end at once.

@@ -18,6 +18,8 @@ constexpr std::size_t max_idle_sessions = 128;
 constexpr std::size_t max_head_bytes = std::size_t{256} << 10U;
 /// libcurl shortens this to its own next timeout.
 constexpr int longest_poll_ms = 60'000;
+/// libcurl refuses a timeout whose milliseconds do not fit in an int.
+constexpr Duration longest_timeout = std::chrono::days(24);
 constexpr const char* refused_address = "the address is link-local, which is refused unless allow_link_local is set";
 
 using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
@@ -35,6 +37,7 @@ struct Exchange {
   std::function<bool(std::string_view)> sink;
   std::exception_ptr sink_error;
   bool met_refused_address = false;
+  bool has_asked_for_socket = false;
 };
 
 std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, void* data) noexcept {
@@ -71,6 +74,7 @@ std::size_t send_bytes(char* bytes, std::size_t /*one*/, std::size_t room, void*
 /// libcurl asks for a socket for each address that it is about to connect to, so no later look-up can change it.
 curl_socket_t open_socket(void* data, curlsocktype /*purpose*/, curl_sockaddr* target) noexcept {
   auto& exchange = *static_cast<Exchange*>(data);
+  exchange.has_asked_for_socket = true;
   if (!(*exchange.refuses)(target->addr)) {
     return exchange.sockets->open(target->family, target->socktype, target->protocol);
   }
@@ -113,16 +117,19 @@ Transport::Transport(NetworkOptions network, const Secrets& secrets, AddressRule
 
 Transport::~Transport() = default;
 
+std::unique_ptr<Session> Transport::take_idle(const std::string& origin) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& one) { return one->origin == origin; });
+  if (found == idle_.rend()) return nullptr;
+  auto session = std::move(*found);
+  idle_.erase(std::next(found).base());
+  return session;
+}
+
 std::unique_ptr<Session> Transport::take(const std::string& origin) {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found =
-        std::find_if(idle_.rbegin(), idle_.rend(), [&](const auto& one) { return one->origin == origin; });
-    if (found != idle_.rend()) {
-      auto session = std::move(*found);
-      idle_.erase(std::next(found).base());
-      return session;
-    }
+  // libcurl would take a server's farewell on an idle connection for its reply to the next request.
+  while (auto session = take_idle(origin)) {
+    if (!session->sockets.has_input()) return session;
   }
   start_libcurl();
   auto session = std::make_unique<Session>();
@@ -133,6 +140,8 @@ std::unique_ptr<Session> Transport::take(const std::string& origin) {
 
 void Transport::keep(std::unique_ptr<Session> session) {
   curl_easy_reset(session->easy.get());
+  // Otherwise closing it would change how the whole program handles SIGPIPE for a moment.
+  curl_easy_setopt(session->easy.get(), CURLOPT_NOSIGNAL, 1L);
   session->exchange = {};
   // It is closed outside the lock.
   std::unique_ptr<Session> oldest;
@@ -145,14 +154,16 @@ void Transport::keep(std::unique_ptr<Session> session) {
 
 Transfer::Transfer(Transport& transport, const Url& url, const CallLimits& limits, Clock::time_point began)
     : transport_(transport), limits_(limits), session_(transport.take(url.origin)) {
-  const Duration left = limits.timeout - std::chrono::floor<Duration>(Clock::now() - began);
+  limits_.timeout = std::min(limits.timeout, longest_timeout);
+  limits_.connect_timeout = std::min(limits.connect_timeout, longest_timeout);
+  const Duration left = limits_.timeout - std::chrono::floor<Duration>(Clock::now() - began);
   if (left <= Duration::zero()) fail(CURLE_OPERATION_TIMEDOUT);
   Exchange& exchange = session_->exchange;
   exchange.max_body_bytes = limits.max_reply_bytes;
   set(CURLOPT_URL, url.text.c_str());
   set(CURLOPT_PROTOCOLS_STR, url.scheme.c_str());
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(left.count()));
-  set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(limits.connect_timeout.count()));
+  set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(limits_.connect_timeout.count()));
   // The other two do not cover the wait for an answer to QUIT, which would last two minutes.
   set(CURLOPT_SERVER_RESPONSE_TIMEOUT, static_cast<long>(std::chrono::ceil<std::chrono::seconds>(left).count()));
   set(CURLOPT_NOSIGNAL, 1L);
@@ -183,8 +194,8 @@ void Transfer::apply_network(const Url& url) {
   set(CURLOPT_CLOSESOCKETFUNCTION, close_socket);
   set(CURLOPT_CLOSESOCKETDATA, &session_->sockets);
   if (network.ca_file.empty()) return;
-  set(CURLOPT_CAINFO, network.ca_file.c_str());
-  set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  for (const CURLoption file : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) set(file, network.ca_file.c_str());
+  for (const CURLoption folder : {CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH}) set(folder, static_cast<const char*>(nullptr));
 }
 
 void Transfer::set_list(CURLoption option, const std::vector<std::string>& items) {
@@ -285,6 +296,7 @@ CURLcode Transfer::run(const std::stop_token& stop) {
   return stop.stop_requested() ? CURLE_ABORTED_BY_CALLBACK : code;
 }
 
+bool Transfer::used_kept_connection() const { return !session_->exchange.has_asked_for_socket; }
 const std::vector<std::string>& Transfer::head() const { return session_->exchange.head; }
 std::string Transfer::take_body() { return std::move(session_->exchange.body); }
 CURL* Transfer::handle() const { return session_->easy.get(); }

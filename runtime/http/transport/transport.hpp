@@ -45,6 +45,8 @@ class Transport {
   friend class Transfer;
 
   std::unique_ptr<Session> take(const std::string& origin);
+  /// Null if there is none.
+  std::unique_ptr<Session> take_idle(const std::string& origin);
   void keep(std::unique_ptr<Session> session);
 
   NetworkOptions network_;
@@ -95,6 +97,8 @@ class Transfer {
     curl_easy_getinfo(handle(), what, &value);
     return value;
   }
+  /// Tells nothing until the server has been heard from.
+  bool used_kept_connection() const;
   /// HTTP's status lines and headers, or another protocol's replies to commands. They are there after a failure too.
   const std::vector<std::string>& head() const;
   std::string take_body();
