@@ -90,6 +90,27 @@ TEST_F(MailContent, OddMailsBlockNothing) {
                                                 because("1000 headers")));
 }
 
+TEST_F(MailContent, AMailThatWouldTakeGigabytesOrHoursToParseIsSetAside) {
+  const std::string attached = "Content-Type: message/rfc822\n\n";
+  dovecot_.deliver(with_parts("parts", Words(100'001, "\nx")));
+  dovecot_.deliver(with_parts("inner headers", {attached + repeated("a: b\n", 100'001) + "\nx"}));
+  dovecot_.deliver(with_parts("digest", {"\n" + repeated("a: b\n", 100'001) + "\nx"}, "digest"));
+  dovecot_.deliver(
+      mail("parameters", "Content-Type: a/b" + repeated(";\n a=" + std::string(900, 'b'), 5000) + "\n\nx"));
+  dovecot_.deliver(with_parts("commas", {attached + "To: " + repeated("a,\n ", 10'001) + "\n\nx"}));
+  dovecot_.deliver(mail("words", "To: a," + repeated("\n " + std::string(900, 'b'), 300) + "\n\nx"));
+  dovecot_.deliver(with_parts("log", {attachment("a.log", repeated("INFO: a, b\n", 200'000))}));
+  dovecot_.deliver(mail("everyone", "To: a@example.com" + repeated(",\n a@example.com", 4999) + "\n\nx"));
+  run();
+  await_starts(2);
+  EXPECT_EQ(of("log")["mail.contents"], json(R"(["a.log"])"));
+  EXPECT_EQ(of("everyone")["mail.recto"].to_json().items().size(), 5000);
+  const auto because = [](const char* cause) { return testing::Field(&StartRequest::error, HasSubstr(cause)); };
+  const auto too_many = because("100000 parts and headers");
+  EXPECT_THAT(set_aside(), UnorderedElementsAre(too_many, too_many, too_many, because("headers are larger than 4 MiB"),
+                                                because("10000 addresses"), because("larger than 256 KiB")));
+}
+
 TEST_F(MailContent, AttachmentsKeepTheirNamesAndStayInside) {
   const std::string root = folder_ / "deep/down/files";
   dovecot_.deliver(with_parts(

@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <array>
 
 #include "../../tools/support/relay.hpp"
@@ -231,6 +233,25 @@ TEST_P(EachQueueType, AnOversizedMessageStaysInTheQueueAndBlocksNothing) {
   run();
   await_starts(3);
   EXPECT_THAT(bodies(), ElementsAre("next", "small", std::string(200, 'x')));
+}
+
+TEST_F(Queue, DeeplyNestedHeadersDoNotOverflowASmallStack) {
+  // What threads get under `ulimit -s unlimited`.
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, std::size_t{2} << 20U);
+  ASSERT_EQ(::pthread_setattr_default_np(&attributes), 0);
+  ::pthread_attr_destroy(&attributes);
+
+  std::vector<amqp_field_value_t> arrays(26'000, {.kind = AMQP_FIELD_KIND_ARRAY, .value = {.array = {}}});
+  for (std::size_t at = 1; at < arrays.size(); ++at) arrays[at].value.array = {1, &arrays[at - 1]};
+  amqp_table_entry_t header{bytes_of("deep"), arrays.back()};
+  queue_.publish("deep", "1", {._flags = AMQP_BASIC_HEADERS_FLAG, .headers = {1, &header}});
+  queue_.publish("plain", "2");
+  run();
+  await_starts(1);
+  ASSERT_EQ(set_aside().size(), 1);
+  EXPECT_THAT(set_aside().front().error, HasSubstr("tables and arrays"));
 }
 
 TEST_F(Queue, ASimulationConsumesNothing) {

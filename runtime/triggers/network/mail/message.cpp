@@ -10,6 +10,7 @@
 #include <sluice/error.hpp>
 
 #include "definitions/values/text.hpp"
+#include "runtime/triggers/network/mail/bounds.hpp"
 #include "runtime/triggers/network/mail/decoding.hpp"
 #include "runtime/triggers/network/mail/html.hpp"
 
@@ -21,9 +22,7 @@ namespace text = definitions::text;
 constexpr int most_headers = 1000;
 constexpr std::size_t longest_header_name = 200;
 constexpr std::size_t most_attachments = 1000;
-constexpr std::ptrdiff_t most_colons = 1000;
 
-constexpr std::array address_headers{"From", "Sender", "Reply-To", "To", "Cc", "Bcc"};
 constexpr std::array other_usual_headers{"Subject", "Date", "Message-ID", "In-Reply-To", "References", "Content-Type"};
 
 struct Unref {
@@ -43,26 +42,9 @@ const char* spelling_among(const Names& names, std::string_view name) {
   return found == names.end() ? nullptr : *found;
 }
 
-/// GMime recurses for each "group:" in an address header, also of an attached mail, until the stack overflows.
-void refuse_nested_groups(std::string_view content) {
-  bool is_address = false;
-  for (std::ptrdiff_t colons = 0; !content.empty();) {
-    const std::string_view line = content.substr(0, std::min(content.find('\n'), content.size()) + 1);
-    content.remove_prefix(line.size());
-    if (line.front() != ' ' && line.front() != '\t') {
-      is_address = spelling_among(address_headers, text::trim(line.substr(0, line.find(':')))) != nullptr;
-      colons = 0;
-    }
-    if (is_address) colons += std::ranges::count(line, ':');
-    if (colons > most_colons) {
-      throw InvalidArgument(fmt::format("an address header has more than {} groups", most_colons));
-    }
-  }
-}
-
 Owned<GMimeMessage> parse(std::string_view content) {
   start_gmime();
-  refuse_nested_groups(content);
+  check_bounds(content);
   const Owned<GMimeStream> stream(g_mime_stream_mem_new_with_buffer(content.data(), content.size()));
   const Owned<GMimeParser> parser(g_mime_parser_new_with_stream(stream.get()));
   Owned<GMimeMessage> message(g_mime_parser_construct_message(parser.get(), nullptr));

@@ -18,6 +18,7 @@ using Properties = amqp_basic_properties_t;
 
 constexpr int deepest_header = 32;
 constexpr int most_headers = 1000;
+constexpr int most_containers = 4000;
 
 struct TextProperty {
   const char* variable;
@@ -120,9 +121,21 @@ Value value_of(const amqp_field_value_t& field, int depth) {
   }
 }
 
+/// rabbitmq-c recurses into nested headers without a limit, at over 80 bytes of stack for each level. A level starts
+/// with its kind and the first byte of its size, which is zero.
+void refuse_deep_nesting(std::string_view encoded) {
+  int containers = 0;
+  for (std::size_t at = 1; at < encoded.size(); ++at) {
+    const char kind = encoded[at - 1];
+    if (encoded[at] == '\0' && (kind == AMQP_FIELD_KIND_ARRAY || kind == AMQP_FIELD_KIND_TABLE)) ++containers;
+  }
+  if (containers <= most_containers) return;
+  throw InvalidArgument(fmt::format("its headers have more than {} tables and arrays", most_containers));
+}
+
 Variables properties_of(const std::string& encoded) {
-  // rabbitmq-c recurses into nested headers without a limit, so only their size bounds the stack.
   if (encoded.size() > Wire::frame_size) throw InvalidArgument("its properties are larger than 128 KiB");
+  refuse_deep_nesting(encoded);
   Pool pool;
   void* decoded = nullptr;
   if (amqp_decode_properties(AMQP_BASIC_CLASS, pool.get(), bytes_of(encoded), &decoded) != AMQP_STATUS_OK) {
