@@ -21,6 +21,7 @@ constexpr std::array steps{migrations::first, migrations::start_triggers, migrat
 std::int64_t version() { return std::ssize(steps); }
 
 void check_version(const std::string& database, std::int64_t version) {
+  if (version < 0) throw StorageError(fmt::format("{} is damaged: it gives its format as {}", database, version));
   if (version <= schema::version()) return;
   throw StorageError(fmt::format("{} was written by a newer Sluice (format {}; this one knows up to {})", database,
                                  version, schema::version()));

@@ -1,5 +1,7 @@
 #include "persistence/postgresql/readers.hpp"
 
+#include <fmt/core.h>
+
 #include <sluice/error.hpp>
 #include <utility>
 
@@ -49,7 +51,12 @@ void Readers::use(const std::function<void(Session&)>& work) {
   lock.lock();
   in_use_.emplace(self, session.get());
   lock.unlock();
-  work(*session);
+  try {
+    work(*session);
+  } catch (const StartOver&) {
+    // Only writes are started over. A read can deadlock too, with a statement that locks whole tables.
+    throw Busy(fmt::format("a read of {} was ended to break a deadlock; try again", server_.name));
+  }
 }
 
 }  // namespace sluice::persistence::postgresql

@@ -13,6 +13,8 @@
 #include <sluice/error.hpp>
 #include <utility>
 
+#include "persistence/database/limits.hpp"
+
 namespace sluice::persistence::postgresql {
 namespace {
 
@@ -44,14 +46,14 @@ struct Bound {
   }
   void operator()(const std::string* text) {
     if (needs_escape(*text)) text = &texts.emplace_back(escaped(*text));
-    add(text_type, text->data(), text->size());
+    add(text_type, text->data(), check_size(*text));
   }
-  void operator()(Blob blob) { add(bytea_type, blob.bytes.empty() ? "" : blob.bytes.data(), blob.bytes.size()); }
+  void operator()(Blob blob) { add(bytea_type, blob.bytes.empty() ? "" : blob.bytes.data(), check_size(blob.bytes)); }
 
-  void add(Oid type, const char* value, std::size_t length) {
+  void add(Oid type, const char* value, int length) {
     types.push_back(type);
     values.push_back(value);
-    lengths.push_back(static_cast<int>(length));
+    lengths.push_back(length);
   }
 
   std::vector<std::uint64_t> numbers;
@@ -271,7 +273,7 @@ void Session::script(const char* sql) {
   check(PQexitPipelineMode(handle()) == 1);
   const Result result(PQexec(handle(), sql));
   ++server_.round_trips;
-  check(PQstatus(handle()) == CONNECTION_OK && PQenterPipelineMode(handle()) == 1);
+  check(result != nullptr && PQstatus(handle()) == CONNECTION_OK && PQenterPipelineMode(handle()) == 1);
   if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR) std::rethrow_exception(error_of(*result, server_.name));
 }
 

@@ -55,6 +55,14 @@ Connection& Writer::begin() {
   return *session_;
 }
 
+void Writer::settle() {
+  session_->settle();
+  // Some work has swallowed an error. COMMIT would now undo the transaction, and report no failure.
+  if (PQtransactionStatus(session_->handle()) == PQTRANS_INERROR) {
+    throw StorageError(fmt::format("database {}: an earlier error has undone the transaction", server_.name));
+  }
+}
+
 void Writer::rollback() noexcept {
   if (session_) session_->rollback();
   // Their callers either make them again or are about to leave.
@@ -100,6 +108,9 @@ void Writer::commit() {
     // Outside the transaction, because NOTIFY makes commits wait for each other.
     for (const std::string& each : news) session.post("SELECT pg_notify(?1, ?2)", {std::string(channel), each});
     session.settle();
+  } catch (const StartOver&) {
+    session.close();
+    throw Busy(fmt::format("the connection to {} was ended to break a deadlock", server_.name));
   } catch (...) {
     // There is no telling which locks it has now.
     session.close();

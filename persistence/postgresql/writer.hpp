@@ -51,7 +51,7 @@ class Writer final : private Transactions {
 
   Connection& begin() override;
   void blame(std::exception_ptr* error) override { session_->blame(error); }
-  void settle() override { session_->settle(); }
+  void settle() override;
   void commit() override;
   void rollback() noexcept override;
 

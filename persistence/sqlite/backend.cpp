@@ -5,12 +5,13 @@
 #include <filesystem>
 #include <sluice/error.hpp>
 #include <system_error>
+#include <tuple>
 
 #include "persistence/database/backend.hpp"
 #include "persistence/database/group_commit.hpp"
 #include "persistence/database/poll.hpp"
 #include "persistence/schema.hpp"
-#include "persistence/sqlite/connection.hpp"
+#include "persistence/sqlite/format.hpp"
 #include "persistence/sqlite/gathering.hpp"
 #include "persistence/sqlite/side_file.hpp"
 
@@ -19,8 +20,9 @@ namespace {
 
 constexpr const char* common_settings = "PRAGMA case_sensitive_like = ON; PRAGMA trusted_schema = OFF;";
 
-/// Above every lock, each user of the file holds a byte.
+/// Above every lock, each user of the file holds a byte, and one that is closing it holds the byte before those.
 constexpr std::int64_t first_user_lock = std::int64_t{7} << 60U;
+constexpr std::int64_t closing_lock = first_user_lock - 1;
 
 // The side file's counters. The first hands out identities.
 constexpr std::size_t turn_counter = 1;
@@ -43,20 +45,12 @@ std::string locate(const std::string& path, bool create) {
   return real;
 }
 
-/// Throws unless the file is Sluice's in a format that we know, or is empty and may be. It writes nothing.
-void check_format(Connection& connection, const std::string& name, bool may_be_empty) {
-  // One statement, because another process may be creating the schema just now.
-  connection.query(
-      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
-      " FROM pragma_application_id, pragma_user_version",
-      {}, [&](Row& row) {
-        const bool is_ours = row.integer() == application_id;
-        const std::int64_t version = row.integer();
-        const bool is_empty = row.integer() == 0 && version == 0;
-        if (!is_ours && !(is_empty && may_be_empty))
-          throw StorageError(fmt::format("{} is not a Sluice database", name));
-        schema::check_version(name, version);
-      });
+/// An empty file that everyone may read was made by `touch` or the like. Any narrower mode was chosen, and is kept.
+void make_private(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || status.st_size != 0 || (status.st_mode & S_IRWXO) == 0) return;
+  // Only its owner can, and a file that is another's is that user's choice.
+  std::ignore = ::chmod(path.c_str(), 0600);
 }
 
 class SqliteBackend final : public Backend, private Transactions {
@@ -69,21 +63,35 @@ class SqliteBackend final : public Backend, private Transactions {
     file_.try_lock(first_user_lock + static_cast<std::int64_t>(identity_));
   }
 
+  // SQLite goes by POSIX locks to tell that it is the last user, and may delete the log. A program loses those locks
+  // whenever it closes any descriptor of the file, as after copying it, but it cannot lose those of the side file.
+  ~SqliteBackend() override {
+    idle_readers_.clear();
+    try {
+      poll_until(std::chrono::steady_clock::now() + std::chrono::seconds(5),
+                 [&] { return file_.try_lock(closing_lock); });
+      if (is_accepted_) writer_->leave_log_on_close(has_other_users());
+    } catch (const StorageError&) {
+      writer_->leave_log_on_close(true);
+    }
+    writer_.reset();
+  }
+  SqliteBackend(const SqliteBackend&) = delete;
+  SqliteBackend& operator=(const SqliteBackend&) = delete;
+
   void set_up() override {
-    writer_->script(common_settings);
-    writer_->script(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192;"
-        "PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 33554432;");
+    // Another program may have upgraded it while this one waited for the catalog's lock.
     const std::int64_t version = writer_->integer("PRAGMA user_version").value_or(0);
+    schema::check_version(path_, version);
     schema::check_upgrade(*this, path_, version);
     const auto missing = schema::migrations_after(version);
-    if (missing.empty()) return;
-    write([&](Connection& connection) {
-      for (const char* migration : missing) connection.script(migration);
-      connection.script(
-          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", application_id, schema::version())
-              .c_str());
-    });
+    writer_->script(common_settings);
+    if (version != 0 && !missing.empty()) require_sound(*writer_, path_);
+    writer_->script(
+        "PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL; PRAGMA cache_size = -8192;"
+        "PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = 33554432;");
+    if (!missing.empty()) migrate(missing);
+    is_accepted_ = true;
   }
 
   void write(const Work& work) override { commits_.write(work); }
@@ -131,6 +139,15 @@ class SqliteBackend final : public Backend, private Transactions {
  private:
   bool is_in_memory() const { return path_.empty(); }
 
+  void migrate(std::span<const char* const> migrations) {
+    write([&](Connection& connection) {
+      for (const char* migration : migrations) connection.script(migration);
+      connection.script(
+          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", application_id, schema::version())
+              .c_str());
+    });
+  }
+
   std::atomic_ref<std::uint64_t> stamp_of(std::int64_t number) const {
     constexpr std::size_t shared = SideFile::counters - first_instance_counter;
     return file_.counter(number == catalog_lock ? catalog_counter
@@ -156,11 +173,12 @@ class SqliteBackend final : public Backend, private Transactions {
   }
   void rollback() noexcept override { writer_->rollback(); }
 
-  std::unique_ptr<Connection> open_writer(bool create) {
+  std::unique_ptr<SqliteConnection> open_writer(bool create) {
+    if (create) make_private(path_);
     auto writer = open_sqlite(is_in_memory() ? ":memory:" : path_, timeout_, [this] {
       if (is_open_) file_.counter(turn_counter).store(identity_);
     });
-    check_format(*writer, path_, create || is_in_memory());
+    schema::check_version(path_, read_format(*writer, path_, create || is_in_memory()));
     return writer;
   }
 
@@ -184,7 +202,8 @@ class SqliteBackend final : public Backend, private Transactions {
   std::string path_;
   Duration timeout_;
   bool is_open_ = false;
-  std::unique_ptr<Connection> writer_;
+  bool is_accepted_ = false;
+  std::unique_ptr<SqliteConnection> writer_;
   SideFile file_{path_};
   std::uint64_t identity_ = file_.counter(0).fetch_add(1) + 1;
   GroupCommit commits_{*this};

@@ -9,7 +9,7 @@
 #include <sluice/error.hpp>
 #include <system_error>
 
-#include "persistence/sqlite/connection.hpp"
+#include "persistence/sqlite/format.hpp"
 
 namespace sluice {
 namespace {
@@ -72,11 +72,10 @@ std::int64_t back_up_database(const std::string& database, const std::string& fi
   for (const std::string& name : {file, file + "-wal", file + "-journal"}) {
     if (fs::exists(fs::symlink_status(name, ignored))) refuse(name);
   }
-  const auto source = persistence::open_sqlite(fs::absolute(database), std::chrono::seconds(30), nullptr);
+  const std::string path = fs::canonical(database);
+  const auto source = persistence::open_sqlite(path, std::chrono::seconds(30), nullptr);
+  persistence::read_format(*source, path, false);
   source->script("PRAGMA trusted_schema = OFF");
-  if (source->integer("PRAGMA application_id") != persistence::application_id) {
-    throw StorageError(fmt::format("{} is not a Sluice database", database));
-  }
   const Draft draft(file);
   source->execute("VACUUM INTO ?1", {draft.path()});
   draft.publish();

@@ -4,10 +4,14 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <filesystem>
 #include <sluice/error.hpp>
 #include <thread>
 #include <unordered_map>
 
+#include "persistence/database/limits.hpp"
+#include "persistence/sqlite/checkpoints.hpp"
+#include "persistence/sqlite/errors.hpp"
 #include "persistence/sqlite/gathering.hpp"
 
 namespace sluice::persistence {
@@ -15,13 +19,11 @@ namespace {
 
 template <class Work>
 auto translated(const std::string& path, Work work) {
+  errno = 0;
   try {
     return work();
   } catch (const SQLite::Exception& error) {
-    if (error.getErrorCode() == SQLITE_BUSY) {
-      throw Busy(fmt::format("the database {} is locked by another program; try again", path));
-    }
-    throw StorageError(fmt::format("database {}: {}", path, error.what()));
+    throw_sqlite_error(path, error.getErrorCode(), error.what(), errno);
   }
 }
 
@@ -51,14 +53,17 @@ struct Binder {
 
   void operator()(std::monostate /*null*/) const { statement.bind(index); }
   void operator()(std::int64_t number) const { statement.bind(index, number); }
-  void operator()(const std::string* text) const { statement.bindNoCopy(index, *text); }
+  void operator()(const std::string* text) const {
+    check_size(*text);
+    statement.bindNoCopy(index, *text);
+  }
   void operator()(Blob blob) const {
     // A null pointer would bind NULL.
-    statement.bindNoCopy(index, blob.bytes.empty() ? "" : blob.bytes.data(), static_cast<int>(blob.bytes.size()));
+    statement.bindNoCopy(index, blob.bytes.empty() ? "" : blob.bytes.data(), check_size(blob.bytes));
   }
 };
 
-class Sqlite final : public Connection {
+class Sqlite final : public SqliteConnection {
  public:
   Sqlite(const std::string& path, Duration timeout, std::function<void()> on_busy)
       : database_(path, SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, 0, gathering_vfs()),
@@ -67,10 +72,28 @@ class Sqlite final : public Connection {
     sqlite3_busy_handler(
         database_.getHandle(), [](void* self, int tries) { return static_cast<Sqlite*>(self)->wait(tries) ? 1 : 0; },
         this);
+    std::error_code ignored;
+    leave_log_on_close(std::filesystem::exists(path + "-wal", ignored));
+  }
+
+  std::string header() override {
+    constexpr int size = 100;
+    std::string bytes(size, '\0');
+    // Through SQLite's own descriptor, since closing another would drop all of this process's locks on the file.
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(database_.getHandle(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+    errno = 0;
+    const int result = file->pMethods->xRead(file, bytes.data(), size, 0);
+    if (result == SQLITE_OK || result == SQLITE_IOERR_SHORT_READ) return bytes;
+    throw_sqlite_error(database_.getFilename(), SQLITE_IOERR, sqlite3_errstr(result), errno);
+  }
+
+  void leave_log_on_close(bool leaves) override {
+    sqlite3_db_config(database_.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, leaves ? 1 : 0, nullptr);
   }
 
   std::int64_t run(std::string_view sql, std::span<const Param> params, const Visitor& visit) override {
-    return translated(database_.getFilename(), [&] {
+    return guarded([&] {
       const InUse use(*this, prepared(sql));
       int index = 0;
       for (const Param& param : params) std::visit(Binder{use.statement, ++index}, param.value);
@@ -84,10 +107,13 @@ class Sqlite final : public Connection {
   }
 
   void script(const char* sql) override {
-    translated(database_.getFilename(), [&] { return database_.exec(sql); });
+    guarded([&] { return database_.exec(sql); });
   }
 
-  void rollback() noexcept override { database_.tryExec("ROLLBACK"); }
+  void rollback() noexcept override {
+    database_.tryExec("ROLLBACK");
+    was_undone_ = false;
+  }
 
   // Every process that has a SQLite file open is on the same machine.
   Time now() override { return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now()); }
@@ -105,6 +131,22 @@ class Sqlite final : public Connection {
     SQLite::Statement& statement;
   };
 
+  /// After some errors SQLite undoes the whole transaction by itself, and would commit each later statement singly.
+  template <class Statements>
+  std::int64_t guarded(Statements statements) {
+    const std::string& path = database_.getFilename();
+    if (was_undone_) throw StorageError(fmt::format("database {}: an earlier error has undone the transaction", path));
+    const bool was_in_transaction = is_in_transaction();
+    try {
+      return translated(path, statements);
+    } catch (...) {
+      was_undone_ |= was_in_transaction && !is_in_transaction();
+      throw;
+    }
+  }
+
+  bool is_in_transaction() const { return sqlite3_get_autocommit(database_.getHandle()) == 0; }
+
   SQLite::Statement& prepared(std::string_view sql) {
     if (const auto found = statements_.find(sql); found != statements_.end()) return *found->second;
     // Callers can combine filters into any number of different statements.
@@ -116,6 +158,7 @@ class Sqlite final : public Connection {
   }
 
   bool wait(int tries) {
+    if (checkpoints_.is_running()) return false;
     const auto time = std::chrono::steady_clock::now();
     if (tries == 0) give_up_ = time + timeout_;
     if (time >= give_up_) return false;
@@ -125,16 +168,19 @@ class Sqlite final : public Connection {
   }
 
   SQLite::Database database_;
+  Checkpoints checkpoints_{database_.getHandle()};
   Duration timeout_;
   std::function<void()> on_busy_;
   std::chrono::steady_clock::time_point give_up_;
   std::unordered_map<std::string_view, std::unique_ptr<SQLite::Statement>> statements_;
   int in_use_ = 0;
+  bool was_undone_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Connection> open_sqlite(const std::string& path, Duration timeout, std::function<void()> on_busy) {
+std::unique_ptr<SqliteConnection> open_sqlite(const std::string& path, Duration timeout,
+                                              std::function<void()> on_busy) {
   return translated(path, [&] { return std::make_unique<Sqlite>(path, timeout, std::move(on_busy)); });
 }
 

@@ -1,14 +1,12 @@
 #include "persistence/database/database.hpp"
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <atomic>
-#include <fstream>
-#include <sstream>
 
 #include "eventually.hpp"
 #include "persistence/keys.hpp"
-#include "persistence/sqlite/connection.hpp"
 #include "scenario.hpp"
 #include "temp_folder.hpp"
 
@@ -27,11 +25,7 @@ class Databases : public ::testing::Test {
   TestDatabase stored{file};
 };
 
-class Sqlite : public Databases {
- protected:
-  std::unique_ptr<Connection> raw() const { return persistence::open_sqlite(file, 5s, nullptr); }
-  std::string content() const { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
-};
+using Sqlite = Databases;
 
 TEST_F(Sqlite, CommitsAreSyncedAndTheFilesArePrivate) {
   Database database = open();
@@ -48,21 +42,23 @@ TEST_F(Databases, AMissingOneIsNotCreatedUnlessAsked) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
-TEST_F(Sqlite, ANewerForeignOrDamagedFileIsRefusedAndLeftAlone) {
-  const auto expect_refusal = [&](const std::string& reason) {
-    const std::string before = content();
-    EXPECT_THAT(refusal<StorageError>([&] { open(); }), HasSubstr(reason));
-    EXPECT_EQ(content(), before);
+TEST_F(Databases, AValueThatIsTooLargeIsRefusedAlone) {
+  // Pages that are never touched take no memory.
+  constexpr std::size_t size = (std::size_t{1} << 32U) + 1;
+  void* memory = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(memory, MAP_FAILED);
+  Database database = open();
+  const auto lock = database.locks().acquire(7);
+  const auto store = [&](std::size_t bytes) {
+    database.write([&](Connection& connection) {
+      connection.post("INSERT INTO setting VALUES ('a', ?1)", {persistence::Blob{{static_cast<char*>(memory), bytes}}});
+    });
   };
-  open();
-  raw()->script("PRAGMA user_version = 1000");
-  expect_refusal("newer");
-  std::ofstream(file) << "This is a letter, and long enough not to pass for an empty database."
-                      << std::string(500, '.');
-  expect_refusal("not a database");
-  std::ofstream(file).flush();
-  raw()->script("CREATE TABLE other (a)");
-  expect_refusal("not a Sluice database");
+  for (const std::size_t bytes : {size, size / 4}) {
+    EXPECT_THAT(refusal<InvalidArgument>([&] { store(bytes); }), HasSubstr("900 MB"));
+  }
+  store(1);
+  ::munmap(memory, size);
 }
 
 TEST_F(Databases, ManyCanCreateItAtOnce) {

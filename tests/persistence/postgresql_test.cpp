@@ -52,6 +52,8 @@ TEST_F(Postgresql, ANewerOrForeignSchemaIsRefusedAndOtherTablesAreLeftAlone) {
   EXPECT_NO_THROW(Database({url}));
   ask("UPDATE sluice.format SET version = 1000");
   EXPECT_THAT(refusal<StorageError>([&] { Database({url}); }), HasSubstr("newer"));
+  ask("UPDATE sluice.format SET version = -1");
+  EXPECT_THAT(refusal<StorageError>([&] { Database({url}); }), HasSubstr("is damaged"));
 }
 
 TEST_F(Postgresql, CommitsAreSyncedEvenIfTheDatabaseSaysOtherwise) {
@@ -107,6 +109,35 @@ TEST_F(Postgresql, WritesThatDeadlockAreDoneAgain) {
   cross(a, 1);
   other.get();
   EXPECT_EQ(ask("SELECT sum(expires) FROM sluice.node"), "4");
+}
+
+TEST_F(Postgresql, AReadThatDeadlocksIsBusy) {
+  // The other side is slow to look for deadlocks, so that ours is the one to be ended.
+  const std::string lock_both =
+      "SET deadlock_timeout = '1h'; BEGIN; LOCK sluice.account; LOCK sluice.access_token; COMMIT";
+  Database ours({url});
+  std::future<std::string> other;
+  const auto read_both = [&](Connection& connection) {
+    connection.integer("SELECT count(*) FROM access_token");
+    other = std::async(std::launch::async, [&] { return ask(lock_both); });
+    EXPECT_TRUE(eventually([&] {
+      return ask("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = "
+                 "'relation'") == "1";
+    }));
+    connection.integer("SELECT count(*) FROM account");
+  };
+  EXPECT_THAT(refusal<Busy>([&] { ours.snapshot(read_both); }), HasSubstr("deadlock"));
+}
+
+TEST_F(Postgresql, ATransactionThatHasFailedIsNeverAcknowledged) {
+  Database ours({url});
+  ours.write([](Connection& connection) { connection.post("INSERT INTO node VALUES (1, '', 0)"); });
+  const auto careless = [](Connection& connection) {
+    connection.execute("INSERT INTO node VALUES (2, '', 0)");
+    EXPECT_THROW(connection.script("INSERT INTO node VALUES (1, '', 0)"), StorageError);
+  };
+  EXPECT_THAT(refusal<StorageError>([&] { ours.write(careless); }), HasSubstr("has undone the transaction"));
+  EXPECT_EQ(ask("SELECT count(*) FROM sluice.node"), "1");
 }
 
 TEST_F(Postgresql, AStallThatOutlastsTheLeaseCostsNoJob) {

@@ -9,11 +9,15 @@
 
 #include <array>
 #include <chrono>
+#include <cstdint>
+#include <functional>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace sluice::tools {
@@ -63,6 +67,13 @@ class Relay {
     const std::lock_guard lock(mutex_);
     last_words_ = std::move(bytes);
   }
+  enum class Fate : std::uint8_t { passes, is_lost, loses_its_answer };
+  /// `decide` is asked, on the relay's thread, whenever a client begins a round trip. Either loss closes the
+  /// connection.
+  void on_round_trip(std::function<Fate()> decide) {
+    const std::lock_guard lock(mutex_);
+    decide_ = std::move(decide);
+  }
   bool has_frozen() const {
     const std::lock_guard lock(mutex_);
     return fatal_.empty();
@@ -76,6 +87,8 @@ class Relay {
     Session session;
     Clock::time_point began = Clock::now();
     bool is_frozen = false;
+    /// Of the round trip that is under way.
+    std::optional<Fate> fate;
   };
 
   static sockaddr_in loopback(int port) {
@@ -118,9 +131,12 @@ class Relay {
     if (size <= 0) return false;
     if (from == 1) {
       link.session.received += size;
+      if (std::exchange(link.fate, std::nullopt) == Fate::loses_its_answer) return false;
     } else if (!link.is_frozen) {
       link.session.sent.append(bytes.data(), size);
       const std::lock_guard lock(mutex_);
+      if (decide_ && !link.fate) link.fate = decide_();
+      if (link.fate == Fate::is_lost) return false;
       if (!last_words_.empty() && link.session.sent.find(last_words_) != std::string::npos) return false;
       link.is_frozen = !fatal_.empty() && std::string_view(bytes.data(), size).find(fatal_) != std::string::npos;
       if (link.is_frozen) fatal_.clear();
@@ -145,6 +161,7 @@ class Relay {
   std::vector<Session> sessions_;
   std::string fatal_;
   std::string last_words_;
+  std::function<Fate()> decide_;
 
   std::thread thread_;
 };
