@@ -121,10 +121,11 @@ void go_on_in_job(Step& step, Token& token, bool exclusive) {
 }
 
 bool outruns(const Token& token, Time deadline) {
-  // It applies however the attempt ends.
-  if (is_answered(token)) return token.held->received <= deadline;
-  // A join, or a job in trouble, may take for ever, which is what deadlines are for.
   const auto& job = token.job;
+  // It applies however the attempt ends, if there is to be one.
+  const bool lacks_handler = job && !job->lacked.empty() && job->state != JobState::running;
+  if (is_answered(token)) return token.held->received <= deadline && !lacks_handler;
+  // A join, or a job in trouble, may take for ever, which is what deadlines are for.
   if (!job || job->is_held_up()) return false;
   if (token.held) return token.held->received <= deadline && (job->topic.empty() || job->state == JobState::running);
   return is_leaving_wait(token) && (job->state == JobState::running || job->created <= deadline);

@@ -7,6 +7,7 @@
 
 #include "engine/jobs.hpp"
 #include "runtime/handler_call.hpp"
+#include "runtime/jobs/unserved.hpp"
 #include "runtime/unit_of_work.hpp"
 
 namespace sluice::runtime {
@@ -115,6 +116,7 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
   };
   const Change attempts[] = {
       [&](Step& step, Token& token) {
+        mark_unserved_before_timer(core, step, token);
         if (goes_on(step, token)) jobs::run(step, token);
       },
       [&](Step& step, Token& token) {

@@ -1,0 +1,22 @@
+#include "runtime/jobs/unserved.hpp"
+
+#include <sluice/management.hpp>
+
+namespace sluice::runtime {
+
+void mark_unserved_before_timer(Core& core, engine::Step& step, engine::Token& token) {
+  const bool has_given_way =
+      token.job->kind == engine::JobKind::timer && token.timer && token.job->due > token.timer->due;
+  if (!has_given_way || token.parent == 0) return;
+  for (engine::Token* other : step.instance.subtree(step.instance.get(token.parent))) {
+    if (!other->held || !other->job) continue;
+    engine::Job& job = *other->job;
+    if (job.state != JobState::ready || !job.lacked.empty() || core.handlers.can_run(job.handler)) continue;
+    const auto stored = Management(core).jobs().id(step.instance.id(job.key)).find();
+    if (!job.topic.empty() || !stored || !stored->unserved) continue;
+    job.lacked = job.handler;
+    step.instance.touch(*other);
+  }
+}
+
+}  // namespace sluice::runtime
