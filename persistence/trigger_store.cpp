@@ -159,9 +159,10 @@ std::optional<std::string> TriggerStore::checkpoint(Key trigger) {
   return bytes;
 }
 
-void TriggerStore::save_checkpoint(Connection& connection, Key trigger, Key owner, const std::string& bytes) {
+void TriggerStore::save_checkpoint(Connection& connection, Key trigger, Key owner, const std::string& bytes,
+                                   const Connection::Refusal& refusal) {
   connection.post("UPDATE start_trigger SET checkpoint = ?3 WHERE id = ?1 AND ?2 IN (0, owner)",
-                  {trigger, owner, Blob{bytes}});
+                  {trigger, owner, Blob{bytes}}, refusal);
 }
 
 std::int64_t TriggerStore::count_running(Key trigger) {

@@ -70,8 +70,9 @@ class TriggerStore {
   static void restart(Connection& connection, engine::Key trigger);
 
   std::optional<std::string> checkpoint(engine::Key trigger);
-  /// With an `owner`, it does nothing once the trigger has another.
-  static void save_checkpoint(Connection& connection, engine::Key trigger, engine::Key owner, const std::string& bytes);
+  /// With an `owner`, it does nothing once the trigger has another, and then fails with `refusal` if there is one.
+  static void save_checkpoint(Connection& connection, engine::Key trigger, engine::Key owner, const std::string& bytes,
+                              const Connection::Refusal& refusal = nullptr);
 
   std::int64_t count_running(engine::Key trigger);
   std::vector<engine::Key> some_running(engine::Key trigger);

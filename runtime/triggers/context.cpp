@@ -13,6 +13,15 @@ using persistence::StartRequests;
 using persistence::TriggerStore;
 using State = StartTrigger::State;
 
+namespace {
+
+/// A node that has been held up must not undo what the next owner has done.
+std::exception_ptr taken_over() {
+  return std::make_exception_ptr(TriggerStopped("another node has the start trigger"));
+}
+
+}  // namespace
+
 std::string Context::secret(const std::string& name) {
   return given_out({{.origin = FieldPart::Origin::secret, .value = name}});
 }
@@ -40,10 +49,8 @@ void Context::write_each(std::size_t count, const std::function<void(Connection&
   constexpr std::size_t per_commit = 500;
   for (std::size_t first = 0; first < count && !setup_.is_simulation; first += per_commit) {
     core_.database.write([&](Connection& connection) {
-      // A node that has been held up must not undo what the next owner has done.
       const Source& source = setup_.source;
-      if (!TriggerStore::is_with(connection, source.key, source.gate.owner))
-        throw TriggerStopped("another node has the start trigger");
+      if (!TriggerStore::is_with(connection, source.key, source.gate.owner)) std::rethrow_exception(taken_over());
       for (std::size_t at = first; at < std::min(first + per_commit, count); ++at) write(connection, at);
     });
   }
@@ -52,8 +59,9 @@ void Context::write_each(std::size_t count, const std::function<void(Connection&
 std::optional<std::string> Context::checkpoint() { return TriggerStore(core_.database).checkpoint(setup_.source.key); }
 
 void Context::save_checkpoint(const std::string& bytes) {
-  write_each(1, [&](Connection& connection, std::size_t /*at*/) {
-    TriggerStore::save_checkpoint(connection, setup_.source.key, setup_.source.gate.owner, bytes);
+  if (setup_.is_simulation) return;
+  core_.database.write([&](Connection& connection) {
+    TriggerStore::save_checkpoint(connection, setup_.source.key, setup_.source.gate.owner, bytes, taken_over);
   });
 }
 

@@ -1,6 +1,7 @@
 // Polling, schedules, an operator's control, and several nodes.
 #include <sluice/repairs.hpp>
 
+#include "persistence/database/database.hpp"
 #include "triggered.hpp"
 
 namespace sluice::test {
@@ -133,6 +134,22 @@ TEST_F(Control, NothingStartsOnceAPauseHasReturned) {
   EXPECT_EQ(started(), before + 1);
   triggers.resume("t");
   EXPECT_TRUE(eventually([&] { return started() > before + 2; }));
+}
+
+TEST_F(Control, NothingStartsOnceAStopHasReturned) {
+  triggers.add_kind(Scripted::kind([](TriggerContext& context) { context.submitter().submit({}); }));
+  install("scripted");
+  const auto submitter = triggers.submitter("t");
+  for (const StopMode mode : {StopMode::graceful, StopMode::immediate}) {
+    triggers.start();
+    ASSERT_TRUE(eventually([&, enough = started() + 3] { return started() >= enough; }));
+    triggers.stop("t", mode);
+    const std::int64_t before = started();
+    EXPECT_THROW(submitter->submit({}), TriggerStopped);
+    triggers.shut_down();
+    EXPECT_EQ(started(), before);
+    triggers.resume("t");
+  }
 }
 
 TEST_F(Control, AGracefulStopLetsInstancesFinishAndAnImmediateOneCancelsOnlyItsOwn) {
@@ -301,6 +318,29 @@ TEST(Nodes, ARestartWithABrokenFileForgetsNoMissedFiring) {
   run(good, {}, [](StartTriggers& triggers) { return triggers.get("t").next_time.has_value(); });
   run("<trigger>", 90min, [](StartTriggers& triggers) { return triggers.get("t").state == State::error; });
   run(good, 100min, [](StartTriggers& triggers) { return triggers.requests().count() == 1; });
+}
+
+TEST(Nodes, OneThatHasLostATriggerCannotChangeWhatItRemembers) {
+  const TempFolder folder;
+  const TestDatabase database(folder / "test.db");
+  std::atomic<bool> has_tried = false;
+  Engine engine({.database = database.location(), .executor = {.poll_interval = 5ms}});
+  engine.start_triggers().add_kind(Scripted::kind([&](TriggerContext& context) {
+    context.save_checkpoint("in time");
+    persistence::Database({database.location()}).write([](persistence::Connection& connection) {
+      connection.execute("INSERT INTO node VALUES (-1, 'next', ?1)", {connection.now() + 1h});
+      connection.execute("UPDATE start_trigger SET owner = -1");
+    });
+    EXPECT_THROW(context.save_checkpoint("too late"), TriggerStopped);
+    EXPECT_THROW(context.forget({"a"}), TriggerStopped);
+    EXPECT_THROW(context.submitter().submit({.id = "a"}), TriggerStopped);
+    EXPECT_EQ(context.checkpoint(), "in time");
+    has_tried = true;
+    context.sleep_for(1h);
+  }));
+  engine.repository().deploy({{"p.bpmn", model(line(receive("wait"), {"wait"}))}, {"t.xml", trigger_xml("scripted")}});
+  engine.start_triggers().start();
+  EXPECT_TRUE(eventually([&] { return has_tried.load(); }));
 }
 
 TEST(Nodes, OneAtATimePollsAndAnotherTakesOverWhereItLeftOff) {
