@@ -18,3 +18,12 @@ foreach(page README.md docs/embedding.md docs/triggers/custom.md)
   add_test(NAME docs.${name} COMMAND docs_${name} WORKING_DIRECTORY "${folder}")
   set_tests_properties(docs.${name} PROPERTIES TIMEOUT 60)
 endforeach()
+
+# Many of the tests that these pages name need the command.
+if(SLUICE_BUILD_TOOLS)
+  file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+    "${PROJECT_SOURCE_DIR}/docs/guarantees.md" "${PROJECT_SOURCE_DIR}/docs/testing.md")
+  add_test(NAME docs.test_names COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/test_names.py"
+    "${CMAKE_CTEST_COMMAND}" "${PROJECT_BINARY_DIR}/tests" "${PROJECT_SOURCE_DIR}" ${pages})
+  set_tests_properties(docs.test_names PROPERTIES TIMEOUT 120)
+endif()
