@@ -10,7 +10,10 @@ function(sluice_defaults target)
   # clang 19 reports that the std::stable_sort of libstdc++ 12 calls a deprecated function.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${SLUICE_WERROR})
-  target_precompile_headers(${target} PRIVATE ${SLUICE_PRECOMPILED})
+  if(SLUICE_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <condition_variable> <deque> <filesystem> <functional> <map>
+      <memory> <mutex> <optional> <ranges> <set> <string> <thread> <unordered_map> <unordered_set> <variant> <vector>)
+  endif()
 endfunction()
 
 # Declares the library of the current top-level folder, with two interface targets:
@@ -24,7 +27,7 @@ function(sluice_layer folder)
 
   add_library(sluice_${folder}_api INTERFACE)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/include")
-    target_include_directories(sluice_${folder}_api INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+    target_include_directories(sluice_${folder}_api INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
   endif()
 
   add_library(sluice_${folder} STATIC ${ARGN})
@@ -33,6 +36,6 @@ function(sluice_layer folder)
   target_link_libraries(sluice_${folder} PUBLIC sluice_${folder}_api PRIVATE fmt::fmt)
 
   add_library(sluice_${folder}_internal INTERFACE)
-  target_include_directories(sluice_${folder}_internal INTERFACE "${view}")
+  target_include_directories(sluice_${folder}_internal INTERFACE "$<BUILD_INTERFACE:${view}>")
   target_link_libraries(sluice_${folder}_internal INTERFACE sluice_${folder})
 endfunction()

@@ -1,5 +1,3 @@
-find_package(SQLiteCpp REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp codec/*.cpp database/*.cpp queries/*.cpp sqlite/*.cpp)
 sluice_layer(persistence ${sources})
 target_link_libraries(sluice_persistence_api INTERFACE sluice_engine_api)

@@ -1,13 +1,10 @@
-# The flags must come from pkg-config: they change the layout of the library's classes.
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-find_package(OpenSSL 3 REQUIRED)
-find_package(prometheus-cpp REQUIRED)
+sluice_find_for_rest()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 sluice_layer(rest ${sources})
 add_library(sluice::rest ALIAS sluice_rest)
 target_link_libraries(sluice_rest PUBLIC sluice::sluice
-  PRIVATE OpenSSL::SSL prometheus-cpp::core PkgConfig::httplib PkgConfig::sodium Threads::Threads)
+  PRIVATE OpenSSL::SSL prometheus-cpp::core httplib::httplib PkgConfig::sodium Threads::Threads)
 
 if(SLUICE_WITH_CONSOLE)
   add_subdirectory(console)

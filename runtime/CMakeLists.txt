@@ -1,5 +1,3 @@
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp jobs/*.cpp requests/*.cpp secrets/*.cpp services/*.cpp triggers/*.cpp
   triggers/kinds/*.cpp triggers/kinds/file/*.cpp)
 sluice_layer(runtime ${sources})

@@ -19,7 +19,7 @@ function(sluice_suite name)
   sluice_defaults(${name}_test)
   # The tests' own code is not what is timed, and builds three times as fast without optimisation.
   target_compile_options(${name}_test PRIVATE -O0)
-  if(SLUICE_PRECOMPILED)
+  if(SLUICE_PRECOMPILE)
     target_precompile_headers(${name}_test PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
   endif()
   target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests/support")

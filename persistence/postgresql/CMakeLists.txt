@@ -1,5 +1,5 @@
 # A library of its own, so that a program which uses only SQLite links no libpq.
-find_package(PostgreSQL 14 REQUIRED)
+sluice_find_for_postgresql()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(sluice_postgresql STATIC ${sources})

@@ -6,6 +6,7 @@
 #include "command_line.hpp"
 #include "commands.hpp"
 #include "completion.hpp"
+#include "manual.hpp"
 #include "program.hpp"
 #include "terminal.hpp"
 
@@ -17,6 +18,8 @@ enum ExitCode : std::uint8_t { success = 0, refused = 1, bad_usage = 2, not_foun
 int run(std::vector<std::string> words) {
   if (!words.empty() && words.front() == completion_call) {
     std::fputs(complete(program_outline(), {words.begin() + 1, words.end()}).c_str(), stdout);
+  } else if (!words.empty() && words.front() == manual_call) {
+    std::fputs(manual(program_outline()).c_str(), stdout);
   } else if (!run_command(std::move(words))) {
     return bad_usage;
   }
