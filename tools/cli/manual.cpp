@@ -82,7 +82,7 @@ std::string manual(const Outline& program) {
 .nh
 .ad l
 .SH NAME
-sluice \- {}
+sluice \- BPMN workflow engine for work that waits on other systems
 .SH SYNOPSIS
 .B sluice
 .I COMMAND
@@ -90,8 +90,7 @@ sluice \- {}
 .SH EXAMPLES
 {}.SH COMMANDS
 {}{})roff",
-                     version(), program.help, examples_of(program), entries_of(program, program.name),
-                     closing_sections);
+                     version(), examples_of(program), entries_of(program, program.name), closing_sections);
 }
 
 }  // namespace sluice::cli
