@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <ranges>
 
 namespace sluice::persistence {
@@ -14,8 +15,46 @@ constexpr std::string_view ref_columns = "root, id, execution, is_exclusive, cra
 
 JobRef read_ref(Row& row) { return {row.integer(), row.integer(), row.integer(), row.flag(), row.small()}; }
 
-void forget_handlers_of_the_dead(Connection& connection) {
+/// No lease or reservation ends more than this after its length from now, unless the clock has been set back.
+constexpr Duration clock_slack = std::chrono::seconds(2);
+
+// The setting "lease NODE" has the length of that node's lease, in milliseconds.
+
+void forget_the_dead(Connection& connection) {
   connection.execute("DELETE FROM node_handler WHERE node NOT IN (SELECT id FROM node)");
+  connection.execute(
+      "DELETE FROM setting WHERE name LIKE 'lease %' AND name NOT IN (SELECT 'lease ' || CAST(id AS text) FROM node)");
+}
+
+/// Whether the lease of a node other than `self` has ended, and the nodes whose lease began in the future.
+struct Leases {
+  struct Overlong {
+    Key node;
+    Time expires;
+    Duration length;
+  };
+  bool has_ended = false;
+  std::vector<Overlong> overlong;
+};
+
+Leases read_leases(Connection& connection, Key self) {
+  Leases leases;
+  const auto add = [&](Row& row) {
+    const Key node = row.integer();
+    const Time expires = row.time();
+    const std::string_view digits = row.bytes();
+    const Time now = connection.now();
+    leases.has_ended |= expires < now;
+    Duration::rep length = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), length);
+    if (length > 0 && expires > now + Duration(length) + clock_slack)
+      leases.overlong.push_back({node, expires, Duration(length)});
+  };
+  connection.query(
+      "SELECT id, expires, value FROM node LEFT JOIN setting ON setting.name = 'lease ' || CAST(id AS text)"
+      " WHERE id <> ?1",
+      {self}, add);
+  return leases;
 }
 
 }  // namespace
@@ -67,15 +106,15 @@ std::vector<JobRef> Queue::reserve(const std::string& lane, Time now, std::size_
   std::multimap<Time, JobRef> found;
   database_.backend().jot([&](Connection& connection) {
     const std::string sql = fmt::format(
-        "UPDATE job SET reserved = ?6 WHERE (root, id) IN (SELECT root, id FROM job WHERE {} AND reserved <= ?5"
-        " ORDER BY due LIMIT ?4{}) RETURNING {}, due",
+        "UPDATE job SET reserved = ?6 WHERE (root, id) IN (SELECT root, id FROM job WHERE {}"
+        " AND (reserved <= ?5 OR reserved > ?7) ORDER BY due LIMIT ?4{}) RETURNING {}, due",
         is_due, connection.skip_locked(), ref_columns);
     for (const auto& [state, latest] : {std::pair(JobState::scheduled, now), std::pair(JobState::ready, Time::max())}) {
-      connection.query(sql, {state, lane, latest, limit, connection.now(), connection.now() + reservation},
-                       [&](Row& row) {
-                         const JobRef ref = read_ref(row);
-                         found.emplace(row.time(), ref);
-                       });
+      const Time end = connection.now() + reservation;
+      connection.query(sql, {state, lane, latest, limit, connection.now(), end, end + clock_slack}, [&](Row& row) {
+        const JobRef ref = read_ref(row);
+        found.emplace(row.time(), ref);
+      });
     }
   });
   const auto refs = found | std::views::values;
@@ -121,6 +160,8 @@ std::optional<Time> Queue::next_due(const std::string& lane, Time now) {
 void Queue::add_node(Key node, const std::string& name, Duration lease) {
   database_.write([&](Connection& connection) {
     connection.execute("INSERT INTO node VALUES (?1, ?2, ?3)", {node, name, connection.now() + lease});
+    connection.post("INSERT INTO setting VALUES (?1, ?2)",
+                    {fmt::format("lease {}", node), Blob{std::to_string(lease.count())}});
   });
 }
 
@@ -132,8 +173,8 @@ Queue::Renewal Queue::renew(Key node, Duration lease) {
     renewal.has_work_to_reap = connection
                                    .integer(
                                        "SELECT 1 FROM job WHERE state = ?1 AND owner > 0 UNION ALL SELECT 1 FROM node "
-                                       "WHERE expires < ?2 LIMIT 1",
-                                       {JobState::running, now})
+                                       "WHERE expires < ?2 OR expires > ?3 LIMIT 1",
+                                       {JobState::running, now, now + lease + clock_slack})
                                    .has_value();
   });
   return renewal;
@@ -158,20 +199,24 @@ std::vector<std::string> Queue::handlers() {
 void Queue::remove_node(Key node) {
   database_.write([&](Connection& connection) {
     connection.execute("DELETE FROM node WHERE id = ?1", {node});
-    forget_handlers_of_the_dead(connection);
+    forget_the_dead(connection);
   });
 }
 
 std::vector<Queue::Running> Queue::reap(Key self) {
-  bool has_expired = false;
-  database_.read([&](Connection& connection) {
-    has_expired =
-        connection.integer("SELECT 1 FROM node WHERE id <> ?1 AND expires < ?2", {self, connection.now()}).has_value();
-  });
-  if (has_expired) {
+  Leases leases;
+  database_.read([&](Connection& connection) { leases = read_leases(connection, self); });
+  // The clock has gone back. A node that lives renews its lease within this one, and a dead one loses it.
+  for (const Leases::Overlong& each : leases.overlong) {
+    database_.write([&](Connection& connection) {
+      connection.execute("UPDATE node SET expires = ?3 WHERE id = ?1 AND expires = ?2",
+                         {each.node, each.expires, connection.now() + each.length});
+    });
+  }
+  if (leases.has_ended) {
     database_.write([&](Connection& connection) {
       connection.execute("DELETE FROM node WHERE id <> ?1 AND expires < ?2", {self, connection.now()});
-      forget_handlers_of_the_dead(connection);
+      forget_the_dead(connection);
     });
   }
   std::vector<Running> found;

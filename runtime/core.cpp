@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <future>
 
 #include "persistence/retention.hpp"
+#include "runtime/jobs/mail.hpp"
+#include "runtime/jobs/own_threads.hpp"
 #include "runtime/jobs/runner.hpp"
 
 namespace sluice::runtime {
@@ -67,6 +70,10 @@ Core::~Core() {
 }
 
 void Core::start_executor() {
+  if (employer == &workers) {
+    if (dispatcher.is_open()) return;
+    throw ReentrantCall("the executor cannot be started by one of its own threads while it stops");
+  }
   {
     const std::lock_guard lock(executor_mutex_);
     if (dispatcher.is_open()) return;
@@ -79,16 +86,31 @@ void Core::start_executor() {
 }
 
 void Core::stop_executor() {
+  if (employer == &workers) {
+    throw ReentrantCall("the executor cannot be stopped by one of its own threads, which it would wait for");
+  }
   const std::lock_guard lock(executor_mutex_);
   if (!dispatcher.is_open()) return;
   dispatcher.close();
   scheduler.stop();
-  chores.await_all();
-  for (Duration patience = options.executor.shutdown_grace; !dispatcher.wait_until_idle(patience);) {
-    // Again and again, because a claim that was being committed at the time is not reached by the first round.
+  // Deferred only if the system has no thread to spare.
+  const std::future<void> chores_ended =
+      std::async(std::launch::async | std::launch::deferred, [this] { chores.await_all(); });
+  const auto is_idle_within = [&](Duration patience) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    return dispatcher.wait_until_idle(patience) && chores_ended.wait_until(deadline) != std::future_status::timeout;
+  };
+  constexpr Duration round(100);
+  constexpr int rounds_until_complaint = 20;
+  // Again and again, because a claim that was being committed at the time is not reached by the first round.
+  for (int rounds = 0; !is_idle_within(rounds == 0 ? options.executor.shutdown_grace : round); ++rounds) {
     claims.interrupt_all(Interruption::shutdown);
-    patience = std::chrono::milliseconds(100);
+    claims.interrupt(mail_claim, Interruption::shutdown);
+    if (rounds == rounds_until_complaint) {
+      log(LogLevel::error, "the executor cannot stop yet: a handler was asked to stop, and has not returned");
+    }
   }
+  chores_ended.wait();
   advertise_handlers();
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cstdlib>
 #include <sluice/sluice.hpp>
 
+#include "runtime/jobs/own_threads.hpp"
 #include "runtime/triggers/supervisor.hpp"
 
 namespace sluice {
@@ -31,6 +33,12 @@ Engine::Engine(Options options) : core_(std::make_unique<runtime::Core>(std::mov
 
 // Triggers, handlers and callbacks may use the services, so they must end before any member does.
 Engine::~Engine() {
+  // It would wait for this thread for ever, and keep its jobs meanwhile. A crash is counted, and frees them.
+  if (runtime::employer == &core_->workers) {
+    core_->log(LogLevel::error,
+               "the engine is being destroyed by one of its own threads, as when a handler calls exit");
+    std::abort();
+  }
   core_->start_triggers->shut_down();
   core_->stop_executor();
   core_->start_triggers->callbacks.close();

@@ -217,14 +217,17 @@ CallOutcome call_for_job(Core& core, Claim& claim, std::function<void(const std:
 }
 
 std::string message_of(const std::exception_ptr& error) {
+  const auto or_else = [](const char* text) -> std::string {
+    return text != nullptr && *text != '\0' ? text : "an exception with no message";
+  };
   try {
     std::rethrow_exception(error);
   } catch (const std::exception& exception) {
-    return *exception.what() != '\0' ? exception.what() : "an exception with no message";
+    return or_else(exception.what());
   } catch (const std::string& text) {
-    return text;
+    return or_else(text.c_str());
   } catch (const char* text) {
-    return text;
+    return or_else(text);
   } catch (...) {
     return "something that is not an exception was thrown";
   }

@@ -8,6 +8,13 @@ namespace sluice::runtime {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+/// For pacing, which a jump of the clock must not upset.
+Time steady_now() { return Time(std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch())); }
+
+}  // namespace
+
 // News is "job MILLISECONDS", "steps", a topic's lane or an instance's root.
 
 Peers::Peers(Core& core) : core_(core), has_peers_(core.database.backend().is_remote()) {}
@@ -33,13 +40,13 @@ void Peers::tell_of_external_job(const std::string& lane) {
 }
 
 void Peers::tell_of_step(engine::Key root) {
-  if (has_peers_ && steps_wanted_until_.load() > core_.database.now()) tell(std::to_string(root));
+  if (has_peers_ && steps_wanted_until_.load() > steady_now()) tell(std::to_string(root));
 }
 
 void Peers::ask_for_steps() {
   if (!has_peers_) return;
   listen();
-  const Time now = core_.database.now();
+  const Time now = steady_now();
   if (now - last_asked_.load() < 2s) return;
   last_asked_ = now;
   tell("steps");
@@ -49,13 +56,13 @@ void Peers::hear(std::string_view news) {
   if (news.empty()) {
     core_.scheduler.wake();
   } else if (news == "steps") {
-    steps_wanted_until_ = core_.database.now() + 10s;
+    steps_wanted_until_ = steady_now() + 10s;
   } else if (news.starts_with("job ")) {
     // A backlog elsewhere sends news with every commit, which must not become a scan each.
-    const Time now = core_.now();
+    const Time now = steady_now();
     const Duration delay(engine::parse_key(news.substr(4)).value_or(1) - 1);
     if (delay == Duration() && last_woken_ <= now) last_woken_ = std::max(now, last_woken_ + 5ms);
-    core_.scheduler.wake_at(std::max(now + delay, last_woken_));
+    core_.scheduler.wake_at(core_.now() + std::max(delay, last_woken_ - now));
   } else if (persistence::is_for_workers(news)) {
     core_.waiters.wake_one(std::string(news));
   } else {

@@ -7,6 +7,7 @@
 #include "persistence/variable_lookup.hpp"
 #include "runtime/core.hpp"
 #include "runtime/jobs/mail.hpp"
+#include "runtime/jobs/own_threads.hpp"
 #include "runtime/jobs/recovery.hpp"
 #include "runtime/services/suspension.hpp"
 
@@ -83,6 +84,7 @@ Time Chores::start_due() {
     }
     run.is_busy = true;
     run.thread = std::async(std::launch::async, [&core = core_, &chore, &run, due] {
+      employer = &core.workers;
       try {
         chore.run(core);
         // What it could not do must not be spun on.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/jobs.hpp"
+
 namespace sluice::runtime {
 namespace {
 
@@ -11,6 +13,9 @@ constexpr int longest_streak = 32;
 /// After a first crash, the jobs that were running share this much time to run alone. After a second, each has it
 /// all.
 constexpr std::chrono::milliseconds probation(2000);
+
+/// It has shared the blame for a third crash, and the next one is put down to it whatever else runs.
+bool must_run_alone(const persistence::JobRef& ref) { return ref.crashes >= engine::jobs::most_crashes; }
 
 }  // namespace
 
@@ -150,13 +155,15 @@ Dispatcher::Clock::time_point Dispatcher::pace() {
 void Dispatcher::start_suspect() {
   const auto now = Clock::now();
   if (suspects_.empty() || (running_suspects_ > 0 && now < next_suspect_)) return;
-  const auto next = std::ranges::find_if(suspects_, [&](const Waiting& each) { return has_room(*each.first); });
+  const auto next = std::ranges::find_if(suspects_, [&](const Waiting& each) {
+    return has_room(*each.first) && (running_suspects_ == 0 || !must_run_alone(each.second));
+  });
   if (next == suspects_.end()) return;
   const auto [lane, ref] = *next;
   suspects_.erase(next);
   if (must_wait_its_turn(*lane, ref)) return start_suspect();
   const auto shares = ref.crashes > 1 ? 1 : std::max<std::int64_t>(2, static_cast<std::int64_t>(most_suspects_));
-  next_suspect_ = now + probation / shares + std::chrono::milliseconds(1);
+  next_suspect_ = now + (must_run_alone(ref) ? options_.handler_timeout : probation / shares) + Duration(1);
   if (suspects_.empty()) most_suspects_ = 0;
   start_(take_slot(*lane, ref, true));
   want_more_();

@@ -68,6 +68,7 @@ void Lease::run() {
   const Duration lease = core_.options.executor.lease;
   Duration pause = lease / 4;
   Clock::time_point last_beat = Clock::now();
+  Time last_stored = core_.database.now();
   Clock::time_point grace_ends;
   std::unique_lock lock(mutex_);
   while (!is_ending_) {
@@ -83,9 +84,11 @@ void Lease::run() {
       may_have_lost_jobs = beat();
       is_failing = false;
       // What held this beat up may have held up everyone's, so the others get a whole lease to catch up. This one may
-      // have stored a time that has already passed.
+      // have stored a time that has already passed. A jump of the clock, which leases run by, has the same effects.
       const auto now = Clock::now();
-      if (now - std::exchange(last_beat, now) > lease / 2) {
+      const Time stored = core_.database.now();
+      const bool has_jumped = std::chrono::abs(stored - std::exchange(last_stored, stored)) > lease / 2;
+      if (now - std::exchange(last_beat, now) > lease / 2 || has_jumped) {
         grace_ends = now + lease;
         pause = {};
       }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/jobs/own_threads.hpp"
 #include "runtime/requests/postman.hpp"
 
 namespace sluice::runtime {
@@ -46,14 +47,19 @@ void attend_to_mail(Core& core) {
   constexpr std::size_t batch = 256;
   const auto only_one_node = core.database.locks().try_acquire(persistence::Locks::number_of("chore", "mail"));
   if (!only_one_node) return;
+  const auto is_stopping = [&] { return employer == &core.workers && !core.dispatcher.is_open(); };
   std::vector<persistence::Work> writes;
   for (const Mailbox::Subscriber& subscriber : core.mailbox.due_subscribers(core.now(), batch)) {
+    if (is_stopping()) break;
     if (const auto retry = run(core, [&](Postman& postman) { postman.serve({subscriber.token}); })) {
       writes.emplace_back(
           [=](Connection& connection) { Mailbox::put_off(connection, subscriber.subscription, retry); });
     }
   }
-  for (const Letter& letter : core.mailbox.due_letters(core.now(), batch)) writes.push_back(attend_to(core, letter));
+  for (const Letter& letter : core.mailbox.due_letters(core.now(), batch)) {
+    if (is_stopping()) break;
+    writes.push_back(attend_to(core, letter));
+  }
   if (writes.empty()) return;
   core.database.write([&](Connection& connection) {
     for (const persistence::Work& write : writes) write(connection);

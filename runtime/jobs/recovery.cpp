@@ -9,6 +9,17 @@
 #include "runtime/services/common.hpp"
 
 namespace sluice::runtime {
+namespace {
+
+/// For a job that would be blamed for a crash which another may have caused. It runs once more, with no other suspect.
+void recover_for_a_run_alone(engine::Step& step, engine::Token& token) {
+  const engine::Key job = token.job->key;
+  token.job->crashes = 0;
+  engine::jobs::recover(step, token);
+  if (token.job && token.job->key == job) token.job->crashes = engine::jobs::most_crashes;
+}
+
+}  // namespace
 
 UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
                                 const std::function<void(engine::Step&, engine::Token&)>& change) {
@@ -31,17 +42,21 @@ void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
   try {
     std::vector<persistence::JobRef> lost;
     std::map<engine::Key, engine::Key> owners;
+    std::map<engine::Key, int> suspects_of_node;
     for (const auto& job : core.queue.reap(own_node)) {
       const auto is_its_claim = [&](const auto& claim) { return claim->job.owner == job.owner; };
       if (std::ranges::any_of(core.claims.find(job.ref.job), is_its_claim)) continue;
       lost.push_back(job.ref);
       owners[job.ref.job] = job.owner;
+      if (job.ref.crashes > 0) ++suspects_of_node[job.owner];
     }
     for_each_job(core, lost, UnitOfWork::IfBusy::wait, [&](engine::Step& step, engine::Token& token) {
       const auto is_held = [&](const auto& claim) { return claim->holds(&token); };
       if (token.job->owner != owners[token.job->key] || std::ranges::any_of(core.claims.find(token.job->key), is_held))
         return;
-      engine::jobs::recover(step, token);
+      const bool is_in_doubt =
+          token.job->crashes + 1 == engine::jobs::most_crashes && suspects_of_node[token.job->owner] > 1;
+      is_in_doubt ? recover_for_a_run_alone(step, token) : engine::jobs::recover(step, token);
     });
   } catch (const std::exception& error) {
     core.log(LogLevel::warning, fmt::format("cannot recover lost jobs yet: {}", error.what()));

@@ -136,6 +136,14 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
   return settle(core, *claim, true, [&](Step& step, Token& token) { record_failure(*claim, step, token, error); });
 }
 
+void tell_of(Core& core, const JobReport& job) {
+  try {
+    core.options.on_job(job);
+  } catch (...) {
+    core.log(LogLevel::error, "on_job threw: " + message_of(std::current_exception()));
+  }
+}
+
 }  // namespace
 
 RunReport run_claims(Core& core, ClaimList claims) noexcept {
@@ -160,8 +168,7 @@ RunReport run_claims(Core& core, ClaimList claims) noexcept {
                 fmt::format("cannot store the outcome of job {}, so it will run again: {}", claim->ref.id(),
                             message_of(error)));
     }
-    if (is_reported)
-      core.options.on_job({claim->job.handler, lateness, Watchdog::Clock::now() - began, error != nullptr});
+    if (is_reported) tell_of(core, {claim->job.handler, lateness, Watchdog::Clock::now() - began, error != nullptr});
     if (report.jobs == 0) report.first_error = error;
   }
   return report;

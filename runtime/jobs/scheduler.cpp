@@ -1,6 +1,7 @@
 #include "runtime/jobs/scheduler.hpp"
 
 #include "runtime/core.hpp"
+#include "runtime/jobs/own_threads.hpp"
 
 namespace sluice::runtime {
 
@@ -56,6 +57,7 @@ Time Scheduler::scan() {
 }
 
 void Scheduler::run() {
+  employer = &core_.workers;
   bool is_failing = false;
   std::unique_lock lock(mutex_);
   while (!is_stopping_) {

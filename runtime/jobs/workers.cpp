@@ -3,6 +3,8 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/jobs/own_threads.hpp"
+
 namespace sluice::runtime {
 
 void Workers::submit(std::function<void()> work) {
@@ -25,6 +27,7 @@ void Workers::submit(std::function<void()> work) {
 
 void Workers::run(std::list<Worker>::iterator self) {
   constexpr std::chrono::seconds longest_idle(10);
+  employer = this;
   std::unique_lock lock(mutex_);
   while (true) {
     while (!pending_.empty()) {

@@ -6,6 +6,9 @@
 
 #include "engine/elements/elements.hpp"
 #include "engine/elements/events.hpp"
+#include "engine/jobs.hpp"
+#include "runtime/jobs/crash_guard.hpp"
+#include "runtime/jobs/mail.hpp"
 #include "runtime/requests/recipients.hpp"
 #include "runtime/services/common.hpp"
 
@@ -26,6 +29,19 @@ bool is_resting(const Letter& letter, Time now) { return letter.failures > 0 && 
 
 Postman::Attempt behind(const Letter& letter) {
   return {.obstacle = fmt::format("message {} is ahead of it, and fails", letter.key), .needs_another_look = true};
+}
+
+std::shared_ptr<Claim> claim_of_chore(Core& core) { return core.claims.add({}, {.key = mail_claim}, nullptr, nullptr); }
+
+/// The step has left what follows the message to jobs.
+void make_dead_letters(engine::Step& step, const std::string& error) {
+  step.drain();
+  const std::vector<Token*> tokens = step.instance.changes().tokens;
+  for (Token* token : tokens) {
+    if (token->gone || !token->job || token->job->kind != engine::JobKind::resume || token->job == token->stored.job)
+      continue;
+    engine::jobs::fail(step, *token, {.error = error, .is_permanent = true});
+  }
 }
 
 }  // namespace
@@ -58,8 +74,13 @@ Postman::Attempt Postman::hand_over(UnitOfWork& unit, const Letter& letter, Purp
   }
   step.user = letter.user;
   step.trace = letter.trace;
+  // After a crash it is the executor that tries again, so a caller's first try needs no count.
+  std::optional<CrashGuard> guard;
+  if (stored && (is_on_chore_ || letter.failures > 0)) guard.emplace(core_, fmt::format("message {}", letter.key));
   try {
+    step.goes_on_in_a_job = guard && guard->is_spent();
     const MessageResult result = act(stored ? *stored : letter.variables);
+    if (step.goes_on_in_a_job) make_dead_letters(step, guard->verdict());
     if (letter.key == 0) purpose.sender->keep(unit, result);
     std::ranges::move(unit.commit(), std::back_inserter(claims_));
     has_delivered_ = true;
@@ -69,6 +90,7 @@ Postman::Attempt Postman::hand_over(UnitOfWork& unit, const Letter& letter, Purp
     throw;
   } catch (const Error& error) {
     if (letter.key == 0) throw;
+    if (guard) guard->keep_if_spent();
     note_failure(letter, error, step.host.retry_delay(letter.failures + 1));
     return behind(letter);
   }
@@ -78,7 +100,9 @@ Postman::Attempt Postman::visit(Ref subscriber, Purpose purpose) {
   persistence::Locks& locks = core_.database.locks();
   auto lock = is_on_chore_ ? locks.try_acquire(subscriber.root) : locks.acquire(subscriber.root);
   if (!lock) throw Busy(fmt::format("process instance {} is in a step", subscriber.root));
-  UnitOfWork unit(core_, subscriber.root, {.runs_jobs = !is_on_chore_, .new_subscribers = &round_}, std::move(*lock));
+  const auto claim = is_on_chore_ ? claim_of_chore(core_) : nullptr;
+  UnitOfWork unit(core_, subscriber.root,
+                  {.ending = claim.get(), .runs_jobs = !is_on_chore_, .new_subscribers = &round_}, std::move(*lock));
   engine::Instance& tree = unit.instance();
   Token* token = tree.find(subscriber.key);
   if (!listens(token)) return {};
@@ -125,7 +149,9 @@ Postman::Attempt Postman::start(Purpose purpose) {
   const Letter& next = oldest ? *oldest : letter;
   if (is_resting(next, core_.now())) return behind(next);
   const engine::Key root = core_.keys.next();
-  UnitOfWork unit(core_, root, {.is_new = true, .runs_jobs = !is_on_chore_, .new_subscribers = &round_});
+  const auto claim = is_on_chore_ ? claim_of_chore(core_) : nullptr;
+  UnitOfWork unit(core_, root,
+                  {.is_new = true, .ending = claim.get(), .runs_jobs = !is_on_chore_, .new_subscribers = &round_});
   return hand_over(unit, next, purpose, [&](Variables variables) {
     require_active(core_, definition);
     variables.insert(next.to.correlation.begin(), next.to.correlation.end());

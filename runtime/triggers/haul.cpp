@@ -4,6 +4,7 @@
 
 #include "engine/elements/elements.hpp"
 #include "persistence/trigger_store.hpp"
+#include "runtime/jobs/crash_guard.hpp"
 #include "runtime/requests/postman.hpp"
 #include "runtime/services/common.hpp"
 #include "runtime/triggers/requests.hpp"
@@ -84,6 +85,9 @@ void Haul::add_repeat(const Event& event, const MarkRow& mark) {
 }
 
 Haul::Next Haul::add_new(const Event& event) {
+  // Its source offers it again after a crash. Once the guard is spent, it is set aside.
+  std::optional<CrashGuard> guard;
+  if (!event.mark_key.empty()) guard.emplace(core_, fmt::format("event {} {}", source_.key, event.mark_key));
   try {
     Action action = source_.definition->routing.route(event.record, core_.now());
     if (action.message.empty()) return start(event, action);

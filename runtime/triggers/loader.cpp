@@ -9,6 +9,7 @@
 #include "definitions/load.hpp"
 #include "definitions/values/text.hpp"
 #include "definitions/xml/element.hpp"
+#include "runtime/handler_call.hpp"
 #include "runtime/triggers/kinds/kinds.hpp"
 
 namespace sluice {
@@ -89,8 +90,8 @@ Definition read(TriggerSettings::File& file, const xml::Element& root, const std
     std::set<std::string> known(shared_elements.begin(), shared_elements.end());
     for (const TriggerKind& each : kinds) known.insert(each.elements.begin(), each.elements.end());
     report_the_rest(file, root, known, kind->id);
-  } catch (const std::exception& error) {
-    settings.error({}, error.what());
+  } catch (...) {
+    settings.error({}, message_of(std::current_exception()));
   }
   return definition;
 }

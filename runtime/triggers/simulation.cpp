@@ -1,6 +1,7 @@
 #include "runtime/triggers/simulation.hpp"
 
 #include "definitions/time/sleep.hpp"
+#include "runtime/handler_call.hpp"
 #include "runtime/services/common.hpp"
 #include "runtime/triggers/context.hpp"
 #include "runtime/triggers/requests.hpp"
@@ -88,8 +89,9 @@ std::vector<SimulatedRecord> simulate(const Source& source, const Secrets& secre
     error.clear();
   } catch (const StorageError&) {
     throw;
-  } catch (const std::exception& fault) {
-    error = stop.stop_requested() ? "its source did not answer in time" : context->masked(fault.what());
+  } catch (...) {
+    error = stop.stop_requested() ? "its source did not answer in time"
+                                  : context->masked(message_of(std::current_exception()));
   }
   auto records = rehearsal->records();
   if (error.empty() || !records.empty()) return records;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "runtime/handler_call.hpp"
+
 namespace sluice::runtime::triggers {
 namespace {
 
@@ -148,9 +150,10 @@ bool Supervisor::try_round(bool runs) {
     if (runs && node_ != 0) tend(entries, rows, node_);
     last_failure_.clear();
     return !entries.empty();
-  } catch (const std::exception& error) {
-    if (std::exchange(last_failure_, error.what()) != error.what()) {
-      core_.log(LogLevel::error, fmt::format("cannot look after the start triggers: {}", error.what()));
+  } catch (...) {
+    const std::string error = message_of(std::current_exception());
+    if (std::exchange(last_failure_, error) != error) {
+      core_.log(LogLevel::error, fmt::format("cannot look after the start triggers: {}", error));
     }
     return true;
   }

@@ -21,6 +21,7 @@ struct Sample {
   double cpu_seconds = 0;
   double shipped = 0;
   double by_webhook = 0;
+  double deployed = 0;
   double memory = 0;
   double descriptors = 0;
   double threads = 0;
@@ -122,6 +123,7 @@ class Soak : public testing::Test {
             .cpu_seconds = static_cast<double>(cpu.tv_sec) + (static_cast<double>(cpu.tv_nsec) / 1e9),
             .shipped = static_cast<double>(totals.shipped),
             .by_webhook = static_cast<double>(totals.by_webhook),
+            .deployed = static_cast<double>(deployed),
             .memory = kibibyte * (status_of(process, "RssAnon") + status_of(process, "VmSwap")),
             .descriptors = static_cast<double>(std::distance(fs::directory_iterator(process / "fd"), {})),
             .threads = status_of(process, "Threads"),
@@ -131,7 +133,8 @@ class Soak : public testing::Test {
 
   static void expect_flat(const Period& early, const Period& late) {
     const auto rise = [&](double Sample::* figure) { return late.median(figure) - early.median(figure); };
-    EXPECT_LE(rise(&Sample::memory), 2 * mebibyte);
+    // A process keeps each version that it has compiled.
+    EXPECT_LE(rise(&Sample::memory), mebibyte + (80 * kibibyte * rise(&Sample::deployed)));
     EXPECT_LE(rise(&Sample::descriptors), 10);
     EXPECT_LE(rise(&Sample::threads), 10);
     EXPECT_LE(rise(&Sample::wal), 4 * mebibyte);
@@ -173,7 +176,7 @@ TEST_F(Soak, MixedWorkLeavesEverythingFlat) {
   began = Clock::now();
   offer_orders(seconds * orders_per_second);
   shop.employ(look_at_the_console);
-  shop.employ([this](Client& client) { redeploy(client, is_long ? 5000ms : 500ms); });
+  shop.employ([this](Client& client) { redeploy(client, is_long ? 30'000ms : 500ms); });
 
   std::vector<Sample> samples;
   for (int second = 0; second <= seconds && !HasFailure(); ++second) {

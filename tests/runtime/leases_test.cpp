@@ -1,39 +1,10 @@
-// Real processes are killed and paused here. Each child is forked before its parent has opened the database.
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <fstream>
-
-#include "live.hpp"
+// Real processes are killed and paused here.
+#include "forking.hpp"
 
 namespace sluice::test {
 namespace {
 
-class Leases : public Live {
- protected:
-  static Options short_lease() { return {.executor = {.lease = 500ms, .poll_interval = 20ms}}; }
-
-  /// Runs `work` on an engine in a new process, which ends when it returns.
-  pid_t in_child(const std::function<void(Engine&)>& work) {
-    const pid_t child = ::fork();
-    if (child != 0) return child;
-    ::alarm(60);
-    work(open(short_lease()));
-    ::_exit(0);
-  }
-
-  static int status_of(pid_t child) {
-    int status = 0;
-    ::waitpid(child, &status, WUNTRACED);
-    return status;
-  }
-
-  [[noreturn]] static void die() {
-    (void)::raise(SIGKILL);
-    std::abort();
-  }
-};
+using Leases = Forking;
 
 TEST_F(Leases, ALiveProcessKeepsAJobForLongerThanItsLease) {
   Engine& engine = open({.executor = {.lease = 1s}});
