@@ -1,5 +1,7 @@
 #include "definitions/load.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "definitions/model/analysis.hpp"
@@ -8,21 +10,23 @@
 namespace sluice::definitions {
 namespace {
 
-std::shared_ptr<const Process> load_process(parser::File& file, const xml::Element& element) {
+constexpr std::size_t max_processes = 1000;
+
+std::shared_ptr<const Process> load_process(parser::File& file, const xml::Element& element, bool has_diagram) {
   auto process = std::make_shared<Process>();
-  process->key = element.attribute("id");
+  process->key = parser::id_of(element);
   process->name = element.attribute("name");
   process->description = element.child_text("documentation");
   process->category = file.root.attribute("targetNamespace");
-  process->has_diagram =
-      std::ranges::any_of(file.root.children, [](const auto& child) { return child.space == xml::Space::diagram; });
+  file.repeat(process->category.size(), element);
+  process->has_diagram = has_diagram;
   parser::read_process(file, element, *process);
   if (process->nodes.size() > max_nodes) return process;
   build_graph(*process);
   // With no start event, everything would be reported as unreachable.
   if (std::ranges::any_of(process->nodes, &Node::is<StartEvent>)) {
-    find_warnings(*process, [&](const Node& node, std::string message) {
-      file.report(Problem::Severity::warning, node.line, node.id, std::move(message));
+    find_warnings(*process, [&](const Node& node, const std::string& message) {
+      file.report(Problem::Severity::warning, node.line, node.id, message);
     });
   }
   return process;
@@ -38,9 +42,12 @@ void load_definitions(parser::File& file, Model& model) {
   }
   parser::read_declarations(file);
   const auto processes = file.root.all("process");
+  if (processes.size() > max_processes)
+    return root.error(fmt::format("a file may have at most {} processes", max_processes));
+  const bool has_diagram = std::ranges::count(file.root.children, xml::Space::diagram, &xml::Element::space) > 0;
   for (const xml::Element* element : processes) {
     if (parser::Reader{file, *element}.flag("isExecutable", true))
-      model.processes.push_back(load_process(file, *element));
+      model.processes.push_back(load_process(file, *element, has_diagram));
   }
   if (processes.empty()) {
     root.error("the file has no <process>");

@@ -6,15 +6,26 @@ namespace sluice::definitions {
 
 namespace {
 
+/// Unlike `leading_to`, it is quick when it finds most of a large graph.
+std::vector<bool> upstream_of(std::size_t target, const Graph::Edges& edges) {
+  std::vector<bool> found(boost::num_vertices(edges));
+  for (std::vector open{target}; !open.empty();) {
+    const std::size_t vertex = open.back();
+    open.pop_back();
+    if (found[vertex]) continue;
+    found[vertex] = true;
+    for (const auto edge : boost::make_iterator_range(boost::in_edges(vertex, edges)))
+      open.push_back(boost::source(edge, edges));
+  }
+  return found;
+}
+
 void mark_upstream(Process& process, const Graph& graph) {
   for (Node& node : process.nodes) {
     auto* gateway = std::get_if<InclusiveGateway>(&node.details);
     if (gateway == nullptr || node.incoming.size() < 2) continue;
     process.has_inclusive_join = true;
-    gateway->upstream.resize(process.nodes.size());
-    for (const std::size_t vertex : graph.leading_to({node.index}, [](std::size_t) { return false; })) {
-      gateway->upstream[vertex] = true;
-    }
+    gateway->upstream = upstream_of(node.index, graph.edges);
   }
 }
 

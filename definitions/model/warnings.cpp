@@ -66,10 +66,14 @@ void find_endless_cycles(const Process& process, const Warn& warn) {
 }
 
 /// An exclusive split between a join and its dominator with a branch that cannot reach one of the join's flows.
-void check_join(const Process& process, const Node& join, std::size_t dominator, const Warn& warn) {
+/// The search is quadratic, so it gives up once it has looked at `budget` flows.
+void check_join(const Process& process, const Node& join, std::size_t dominator, std::int64_t& budget,
+                const Warn& warn) {
   const auto before = [&](std::vector<std::size_t> sources) {
-    return process.graph->leading_to(std::move(sources),
-                                     [&](std::size_t at) { return at == dominator || at == join.index; });
+    return process.graph->leading_to(std::move(sources), [&](std::size_t at) {
+      budget -= 1 + std::ssize(process.nodes[at].incoming);
+      return at == dominator || at == join.index;
+    });
   };
   std::vector<std::size_t> sources;
   sources.reserve(join.incoming.size());
@@ -77,10 +81,12 @@ void check_join(const Process& process, const Node& join, std::size_t dominator,
   const Vertices region = before(sources);
 
   for (const Flow* needed : join.incoming) {
+    if (budget < 0) return;
     const Vertices feeding = before({needed->source->index});
     for (const std::size_t vertex : feeding) {
       const Node& split = process.nodes[vertex];
       if (!split.is<ExclusiveGateway>()) continue;
+      budget -= std::ssize(split.outgoing);
       for (const Flow* branch : split.outgoing) {
         const bool direct = branch->target == &join;
         if (direct ? branch == needed : feeding.contains(branch->target->index)) continue;
@@ -99,13 +105,14 @@ void check_join(const Process& process, const Node& join, std::size_t dominator,
 
 void find_warnings(const Process& process, const Warn& warn) {
   const auto dominators = dominators_of(process.graph->edges);
+  std::int64_t budget = 20'000 + 20 * (std::ssize(process.nodes) + std::ssize(process.flows));
   for (const Node& node : process.nodes) {
     if (node.scope == nullptr) continue;
     if (dominators[node.index] == no_vertex) {
       const bool is_scope_reached = node.scope->scope == nullptr || dominators[node.scope->index] != no_vertex;
       if (is_scope_reached) warn(node, "cannot be reached from a start event");
-    } else if (node.is<ParallelGateway>() && node.incoming.size() > 1) {
-      check_join(process, node, dominators[node.index], warn);
+    } else if (node.is<ParallelGateway>() && node.incoming.size() > 1 && budget > 0) {
+      check_join(process, node, dominators[node.index], budget, warn);
     }
   }
   find_endless_cycles(process, warn);

@@ -11,11 +11,24 @@ namespace {
 
 constexpr std::string_view suffix = "EventDefinition";
 
+/// Roughly what it takes to read an element.
+std::size_t size_of(const xml::Element& element) {
+  std::size_t size = element.name.size() + element.text.size();
+  for (const xml::Attribute& attribute : element.attributes) size += attribute.name.size() + attribute.value.size();
+  for (const xml::Element& child : element.children) size += sizeof(child) + size_of(child);
+  return size;
+}
+
 const xml::Element* find_declared(const Reader& reader, const std::string& kind) {
   const std::string& reference = reader.xml.attribute(kind + "Ref");
   auto found = reader.file.declared.find(reference);
   if (found == reader.file.declared.end()) found = reader.file.declared.find(local_part(reference));
-  return found != reader.file.declared.end() && found->second->name == kind ? found->second : nullptr;
+  if (found == reader.file.declared.end() || found->second->name != kind) return nullptr;
+  // What describes a declaration is not read.
+  std::size_t size = 0;
+  for (const xml::Attribute& attribute : found->second->attributes) size += 1 + attribute.value.size();
+  reader.file.repeat(size, reader.xml);
+  return found->second;
 }
 
 /// Of a message or signal.
@@ -46,7 +59,9 @@ EventDefinition read_timer(const Reader& reader) {
   if (!reader.xml.extension("businessCalendarName").empty()) reader.error("businessCalendarName is not supported");
   try {
     if (timer.zone && timer.zone.is_literal()) check_zone(timer.zone.source());
-    if (timer.value && timer.value.is_literal() && timer.is_cycle) first_firing(timer.value.source(), Time(), "UTC");
+    // From the end of time, there are no years to search for a firing.
+    if (timer.value && timer.value.is_literal() && timer.is_cycle)
+      first_firing(timer.value.source(), parse_time("9999"), "UTC");
     if (timer.value && timer.value.is_literal() && !timer.is_cycle) due_time(timer.value.source(), Time(), "UTC");
   } catch (const InvalidArgument& problem) {
     reader.error(fmt::format("timer: {}", problem.what()));
@@ -128,6 +143,7 @@ void read_definition(const Reader& reader, Node& node, std::string_view place,
       return reader.error(
           fmt::format("eventDefinitionRef '{}' names no event definition in this file", reference->text));
     }
+    reader.file.repeat(size_of(*shared->second), reader.xml);
     found.push_back(shared->second);
   }
   if (found.size() > 1)

@@ -11,6 +11,8 @@
 
 namespace sluice::definitions::parser {
 
+constexpr std::size_t max_id_length = 255;
+
 struct File {
   const std::string& name;
   const xml::Element& root;
@@ -24,20 +26,28 @@ struct File {
   /// The process that is being read.
   Process* process = nullptr;
 
-  void report(Problem::Severity severity, int line, const std::string& id, std::string message) {
-    problems.push_back({severity, name, line, id, std::move(message)});
-  }
+  std::size_t errors = 0;
+  std::size_t repeated_bytes = 0;
+
+  // These bound the work that a file can cause. Past their limit they throw xml::SyntaxError, which ends the reading.
+
+  void report(Problem::Severity severity, int line, const std::string& id, const std::string& message);
+  /// Counts something that is written once, and read again for each element that uses it.
+  void repeat(std::size_t bytes, const xml::Element& user);
 };
+
+/// One that is too long is cut to a length that is still refused.
+std::string id_of(const xml::Element& element);
 
 /// One XML element, and the id under which its problems are reported.
 struct Reader {
   File& file;
   const xml::Element& xml;
-  std::string id = xml.attribute("id");
+  std::string id = id_of(xml);
 
   Reader inside(const xml::Element& child) const { return {file, child, id}; }
-  void error(std::string message) const;
-  void warning(std::string message) const;
+  void error(const std::string& message) const;
+  void warning(const std::string& message) const;
 
   /// A plain attribute, and one from a vendor's namespace.
   bool flag(std::string_view name, bool otherwise) const;

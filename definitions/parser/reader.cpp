@@ -37,12 +37,34 @@ bool is_juel(const std::string& language) { return language.empty() || ::strcase
 
 std::string local_part(const std::string& reference) { return reference.substr(reference.rfind(':') + 1); }
 
-void Reader::error(std::string message) const {
-  file.report(Problem::Severity::error, xml.line, id, std::move(message));
+void File::report(Problem::Severity severity, int line, const std::string& id, const std::string& message) {
+  constexpr std::size_t most = 1000;
+  constexpr std::size_t longest = 1000;
+  const bool is_error = severity == Problem::Severity::error;
+  if (is_error && errors == most) throw xml::SyntaxError{line, fmt::format("reading ends here, after {} errors", most)};
+  const std::size_t warnings = problems.size() - errors;
+  if (!is_error && warnings == most) problems.push_back({severity, name, line, {}, "further warnings are left out"});
+  if (!is_error && warnings >= most) return;
+  errors += is_error ? 1 : 0;
+  problems.push_back({severity, name, line, printable(id, max_id_length),
+                      printable(message, longest) + (message.size() > longest ? "..." : "")});
 }
 
-void Reader::warning(std::string message) const {
-  file.report(Problem::Severity::warning, xml.line, id, std::move(message));
+void File::repeat(std::size_t bytes, const xml::Element& user) {
+  repeated_bytes += bytes;
+  if (repeated_bytes <= xml::max_file_size) return;
+  throw xml::SyntaxError{user.line,
+                         fmt::format("written out wherever they are used, this file's messages, signals, errors "
+                                     "and event definitions would take more than {} MiB",
+                                     xml::max_file_size >> 20U)};
+}
+
+std::string id_of(const xml::Element& element) { return printable(element.attribute("id"), max_id_length + 4); }
+
+void Reader::error(const std::string& message) const { file.report(Problem::Severity::error, xml.line, id, message); }
+
+void Reader::warning(const std::string& message) const {
+  file.report(Problem::Severity::warning, xml.line, id, message);
 }
 
 bool Reader::flag(std::string_view name, bool otherwise) const {

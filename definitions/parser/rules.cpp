@@ -77,11 +77,11 @@ class Rules {
   }
 
  private:
-  void error(std::string message) const {
-    file_.report(Problem::Severity::error, node_.line, node_.id, std::move(message));
+  void error(const std::string& message) const {
+    file_.report(Problem::Severity::error, node_.line, node_.id, message);
   }
-  void warning(std::string message) const {
-    file_.report(Problem::Severity::warning, node_.line, node_.id, std::move(message));
+  void warning(const std::string& message) const {
+    file_.report(Problem::Severity::warning, node_.line, node_.id, message);
   }
 
   File& file_;

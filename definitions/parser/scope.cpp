@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "definitions/load.hpp"
 #include "definitions/parser/parser.hpp"
@@ -11,7 +12,10 @@
 namespace sluice::definitions::parser {
 namespace {
 
-constexpr std::size_t max_id_length = 255;
+/// Flows with no id between the same two nodes.
+constexpr std::size_t max_twins = 100;
+/// Each has a bit for every node.
+constexpr std::size_t max_inclusive_joins = 1000;
 
 void claim_id(const Reader& reader) {
   if (reader.id.empty()) {
@@ -101,7 +105,10 @@ class ScopeReader {
     Reader reader{file_, element};
     if (reader.id.empty()) {
       reader.id = fmt::format("_flow_{}__{}", element.attribute("sourceRef"), element.attribute("targetRef"));
-      while (process_.flows_by_id.contains(reader.id)) reader.id += '_';
+      for (std::size_t twins = 1; process_.flows_by_id.contains(reader.id); ++twins) {
+        if (twins == max_twins) return reader.error("so many flows between the same two nodes need ids");
+        reader.id += '_';
+      }
     } else {
       claim_id(reader);
     }
@@ -152,10 +159,11 @@ class ScopeReader {
       link.target = found->second;
     } else {
       std::string caught;
-      for (const auto& [name, catcher] : links_)
-        caught += fmt::format("{}'{}'", caught.empty() ? "; there are " : ", ", name);
-      reader.error(
-          fmt::format("no event in '{}' catches the link '{}'{}", scope_.id, link.name, printable(caught, 300)));
+      constexpr std::size_t longest = 300;
+      for (auto other = links_.begin(); other != links_.end() && caught.size() < longest; ++other) {
+        caught += fmt::format("{}{}", caught.empty() ? "; there are " : ", ", text::quote(other->first));
+      }
+      reader.error(fmt::format("no event in '{}' catches the link '{}'{}", scope_.id, link.name, caught));
     }
   }
 
@@ -199,7 +207,8 @@ void read_process(File& file, const xml::Element& element, Process& process) {
   process.candidate_starter_users = names_in(element.extension("candidateStarterUsers"));
   process.candidate_starter_groups = names_in(element.extension("candidateStarterGroups"));
   for (const auto& [id, declaration] : file.declared) {
-    const std::string& code = declaration->attribute(declaration->name + "Code");
+    const std::string& code = declaration->attribute(declaration->name == "error" ? "errorCode" : "escalationCode");
+    file.repeat(declaration->attributes.size() + (code.empty() ? 0 : sizeof(id) + id.size() + code.size()), element);
     if (!code.empty()) process.fault_codes.emplace(id, code);
   }
   read_scope(reader, root);
@@ -207,6 +216,11 @@ void read_process(File& file, const xml::Element& element, Process& process) {
   reader.refuse_the_rest();
   if (process.nodes.size() > max_nodes)
     reader.error(fmt::format("a process may have at most {} flow nodes", max_nodes));
+  const auto is_inclusive_join = [](const Node& node) { return node.is<InclusiveGateway>() && node.is_join(); };
+  if (std::cmp_greater(std::ranges::count_if(process.nodes, is_inclusive_join), max_inclusive_joins)) {
+    throw xml::SyntaxError{element.line,
+                           fmt::format("a process may have at most {} inclusive joins", max_inclusive_joins)};
+  }
 }
 
 }  // namespace sluice::definitions::parser

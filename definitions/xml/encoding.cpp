@@ -7,6 +7,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <pugixml.hpp>
+#include <sluice/value.hpp>
+
+#include "definitions/values/text.hpp"
 
 namespace sluice::definitions::xml {
 namespace {
@@ -35,13 +38,24 @@ std::string encoding_of(std::string_view bytes, const std::string& assumed) {
   return contradicted ? "UTF-8" : declared;
 }
 
+/// glibc lets numbers past U+10FFFF through.
+std::size_t valid_length(std::string_view utf8) {
+  std::size_t length = 0;
+  while (length < utf8.size()) {
+    const std::size_t size = text::character_size(utf8.substr(length));
+    if (size == 0) break;
+    length += size;
+  }
+  return length;
+}
+
 }  // namespace
 
 std::string to_utf8(std::string_view bytes, const std::string& assumed) {
   const std::string encoding = encoding_of(bytes, assumed);
   iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw SyntaxError{1, fmt::format("the encoding '{}' is unknown; save the file as UTF-8", encoding)};
+    throw SyntaxError{1, fmt::format("the encoding {} is unknown; save the file as UTF-8", text::quote(encoding))};
   }
   std::string text(bytes.size() * 4, '\0');
   char* in = const_cast<char*>(bytes.data());
@@ -51,11 +65,11 @@ std::string to_utf8(std::string_view bytes, const std::string& assumed) {
   ::iconv(converter, &in, &in_left, &out, &out_left);
   ::iconv_close(converter);
   text.resize(text.size() - out_left);
-  if (in_left != 0) {
-    throw SyntaxError{1 + static_cast<int>(std::ranges::count(text, '\n')),
+  if (const std::size_t valid = valid_length(text); in_left != 0 || valid != text.size()) {
+    throw SyntaxError{1 + static_cast<int>(std::ranges::count(text.substr(0, valid), '\n')),
                       fmt::format("a byte here is not valid {}; save the file as UTF-8, or name its real encoding in "
                                   "the <?xml?> declaration",
-                                  encoding)};
+                                  printable(encoding, 100))};
   }
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   return text;

@@ -5,13 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <pugixml.hpp>
+#include <sluice/value.hpp>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "definitions/values/text.hpp"
 #include "definitions/xml/element.hpp"
 
 namespace sluice::definitions::xml {
 namespace {
+
+constexpr std::size_t max_attributes = 1000;
 
 Space space_of(std::string_view uri) {
   static const std::unordered_map<std::string_view, Space> known = {
@@ -31,6 +35,18 @@ std::string trimmed(std::string_view text) {
   const auto begin = text.find_first_not_of(blank);
   if (begin == std::string_view::npos) return {};
   return std::string(text.substr(begin, text.find_last_not_of(blank) + 1 - begin));
+}
+
+/// pugixml would keep an unknown entity as text, end a value at &#0;, and encode a number that is no character.
+bool starts_with_reference(std::string_view text) {
+  static const RE2 reference("&(?:amp|lt|gt|quot|apos|#0*([0-9]{1,7})|#x0*([0-9a-fA-F]{1,6}));");
+  re2::StringPiece rest(text.data(), text.size());
+  std::string decimal;
+  std::string hex;
+  if (!RE2::Consume(&rest, reference, &decimal, &hex)) return false;
+  if (decimal.empty() && hex.empty()) return true;
+  const int code = hex.empty() ? std::stoi(decimal) : std::stoi(hex, nullptr, 16);
+  return code > 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
 }
 
 class Reader {
@@ -83,14 +99,12 @@ class Reader {
     return root;
   }
 
-  // pugixml would keep an unknown entity as text, and end a value at &#0;.
   void check_references() const {
-    static const RE2 reference("&(?:amp|lt|gt|quot|apos|#0*[1-9][0-9]{0,5}|#x0*[1-9a-fA-F][0-9a-fA-F]{0,4});");
     constexpr std::array<std::array<std::string_view, 2>, 3> verbatim{
         {{"<![CDATA[", "]]>"}, {"<!--", "-->"}, {"<?", "?>"}}};
     const std::string_view text = text_;
     for (auto at = text.find_first_of("<&"); at < text.size(); at = text.find_first_of("<&", at + 1)) {
-      if (text[at] == '&' && !reference.Match(text_, at, text.size(), RE2::ANCHOR_START, nullptr, 0)) {
+      if (text[at] == '&' && !starts_with_reference(text.substr(at))) {
         fail(at, "not well-formed XML: this & starts no valid reference; write it as &amp;");
       }
       for (const auto& [open, close] : verbatim) {
@@ -104,8 +118,8 @@ class Reader {
     if (colon == std::string_view::npos) return {is_attribute ? Space::none : prefixes_[""].back(), std::string(name)};
     const auto& bound = prefixes_[name.substr(0, colon)];
     if (bound.empty()) {
-      fail(offset(node), fmt::format("the prefix of '{}' is not declared; add xmlns:{}=\"...\" to the root element",
-                                     name, name.substr(0, colon)));
+      fail(offset(node), fmt::format("the prefix of {} is not declared; add xmlns:{}=\"...\" to the root element",
+                                     text::quote(name), printable(name.substr(0, colon), 100)));
     }
     return {bound.back(), std::string(name.substr(colon + 1))};
   }
@@ -117,7 +131,10 @@ class Reader {
     std::unordered_set<std::string_view> seen;
     for (const pugi::xml_attribute attribute : node.attributes()) {
       const std::string_view name = attribute.name();
-      if (!seen.insert(name).second) fail(offset(node), fmt::format("the attribute '{}' appears twice", name));
+      if (!seen.insert(name).second)
+        fail(offset(node), fmt::format("the attribute {} appears twice", text::quote(name)));
+      if (seen.size() > max_attributes)
+        fail(offset(node), fmt::format("an element may have at most {} attributes", max_attributes));
       if (!declares_prefix(name)) continue;
       declared.push_back(name.substr(std::min<std::size_t>(name.size(), 6)));
       prefixes_[declared.back()].push_back(space_of(attribute.value()));

@@ -125,6 +125,10 @@ TEST(Load, RefusesWhatIsNotWellFormedOrPastALimit) {
       {"<a x='1' x='2'/>", "appears twice"},
       {"<a>${x && y}</a>", "&amp;"},
       {"<a>&#0;</a>", "&amp;"},
+      {"<a>&#xD800;</a>", "no valid reference"},
+      {"<a>&#1114112;</a>", "no valid reference"},
+      {"<a>&#x10FFFF;&#0065;</a>", "not a BPMN 2.0 model"},
+      {"<a>\n\xf4\x90\x80\x80</a>", ":2: error: a byte here is not valid UTF-8"},
       {"<p:a/>", "prefix"},
       {"<!DOCTYPE a [<!ENTITY e SYSTEM 'x'>]><a>&e;</a>", "DOCTYPE"},
       {"<a>\n\xe9</a>", ":2: error: a byte here is not valid UTF-8"},
@@ -136,6 +140,57 @@ TEST(Load, RefusesWhatIsNotWellFormedOrPastALimit) {
       {std::string((32U << 20U) + 1, ' '), "at most 32 MiB"},
   };
   for (const auto& [xml, message] : cases) EXPECT_THAT(problems_of(xml), ElementsAre(HasSubstr(message)));
+}
+
+/// Each # in `pattern` becomes the number of the copy, and each @ the next number.
+std::string copies(int count, std::string_view pattern) {
+  std::string text;
+  for (int copy = 0; copy < count; ++copy) {
+    for (const char c : pattern)
+      text += c == '#' || c == '@' ? std::to_string(copy + (c == '@' ? 1 : 0)) : std::string{c};
+  }
+  return text;
+}
+
+TEST(Load, RefusesASmallFileThatWouldCostMinutesOrGigabytes) {
+  const std::string start = "<startEvent id='n0'/>";
+  const std::string mebibyte(1U << 20U, 'a');
+  const auto catches = [&](const std::string& declared, const std::string& definition) {
+    return definitions_xml(
+        declared + process(start + copies(40, "<intermediateCatchEvent>" + definition + "</intermediateCatchEvent>")));
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {model(start + "<task id='a'/>" + copies(101, "<sequenceFlow sourceRef='n0' targetRef='a'/>")), "need ids"},
+      {model(start + copies(1001, "<inclusiveGateway id='n@'/>" + flow("n#", "n@") +
+                                      "<sequenceFlow sourceRef='n#' targetRef='n@'/>")),
+       "at most 1000 inclusive joins"},
+      {definitions_xml(copies(1001, process("<startEvent/>", "p#"))), "at most 1000 processes"},
+      {"<a" + copies(1001, " a#=''") + "/>", "at most 1000 attributes"},
+      {catches("<message id='m' name='" + mebibyte + "'/>", "<messageEventDefinition messageRef='m'/>"),
+       "more than 32 MiB"},
+      {catches("<conditionalEventDefinition id='c'><condition>${true}" + mebibyte +
+                   "</condition></conditionalEventDefinition>",
+               "<eventDefinitionRef>c</eventDefinitionRef>"),
+       "more than 32 MiB"},
+      {definitions_xml("<error id='e' errorCode='" + mebibyte + "'/>" + copies(40, process("<startEvent/>", "p#"))),
+       "more than 32 MiB"},
+  };
+  for (const auto& [xml, message] : cases) EXPECT_THAT(problems_of(xml), ElementsAre(HasSubstr(message)));
+}
+
+TEST(Load, ProblemsAreBoundedInNumberAndLength) {
+  const std::string word(100'000, 'a');
+  const auto errors =
+      problems_of(model("<task id='" + word + "' flowable:async='" + word + "'>" + copies(3000, "<x/>") + "</task>"));
+  ASSERT_EQ(errors.size(), 1001);
+  EXPECT_THAT(errors.front(), HasSubstr("at most 255"));
+  EXPECT_THAT(errors.back(), HasSubstr("after 1000 errors"));
+  EXPECT_THAT(errors, testing::Each(testing::SizeIs(testing::Lt(1500))));
+
+  const auto loaded = definitions::load("m.bpmn", model("<startEvent/>" + copies(3000, "<task id='n#'/>")));
+  EXPECT_FALSE(definitions::has_errors(loaded.problems));
+  ASSERT_EQ(loaded.problems.size(), 1001);
+  EXPECT_EQ(loaded.problems.back().message, "further warnings are left out");
 }
 
 TEST(Load, ReadsAnyPrefixVendorAndEncodingAlike) {
