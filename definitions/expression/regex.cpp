@@ -28,13 +28,13 @@ class Matcher {
   bool matches_whole() const { return RE2::FullMatch(subject_, regex_); }
 
   bool next() {
-    if (from_ > subject_.size() || !regex_.Match(subject_, from_, subject_.size(), RE2::UNANCHORED, groups_.data(),
-                                                 static_cast<int>(groups_.size()))) {
-      return false;
+    while (from_ <= subject_.size() && regex_.Match(subject_, from_, subject_.size(), RE2::UNANCHORED, groups_.data(),
+                                                    static_cast<int>(groups_.size()))) {
+      from_ = end() + (group(0).empty() ? 1 : 0);
+      // RE2 works on bytes, so it also finds empty matches inside a character.
+      if (start() == subject_.size() || text::character_size(subject_.substr(start())) != 0) return true;
     }
-    from_ = end();
-    if (group(0).empty()) from_ += from_ < subject_.size() ? text::character_size(subject_.substr(from_)) : 1;
-    return true;
+    return false;
   }
 
   std::size_t start() const { return static_cast<std::size_t>(groups_.front().data() - subject_.data()); }

@@ -25,6 +25,8 @@ TEST_F(Methods, OfStrings) {
                   {"'äb'.replace('', '-')", "-ä-b-"},
                   {"'ab'.repeat(2)", "abab"},
                   {R"('a1b22'.replaceAll('(\\d+)', '<$1\\$>'))", "a<1$>b<22$>"},
+                  {R"('é世a'.replaceAll('\\B', '-'))", "-é-世a"},
+                  {"'é世'.replaceAll('', '-')", "-é-世-"},
                   {"'aaa'.replaceFirst('a', 'b')", "baa"},
                   {"'a'.compareTo('b')", -1},
                   {"'a, b,,'.split(', ?')", json(R"(["a","b"])")},
