@@ -33,7 +33,7 @@ Time checked(Time time, std::string_view text) {
 /// `R3/PT10M`, `R3/start/PT10M`, `R3/PT10M/end`, `R3/start/PT10M/end` or `R3/start/end`.
 struct Repetition {
   std::int64_t count = endless;
-  std::optional<Time> start;
+  std::optional<DateTime> start;
   Period period;
   std::optional<Time> end;
 };
@@ -50,18 +50,18 @@ Repetition parse_repetition(std::string_view cycle, const Zone& zone) {
   }
 
   auto part = parts.begin() + 1;
-  const auto take_date = [&]() -> std::optional<Time> {
+  const auto take_date = [&]() -> std::optional<DateTime> {
     if (part == parts.end() || is_period(*part)) return std::nullopt;
-    return zone.moment(DateTime::parse(*part++));
+    return DateTime::parse(*part++);
   };
   repetition.start = take_date();
   const bool has_period = part != parts.end() && is_period(*part);
   if (has_period) repetition.period = Period::parse(*part++);
-  const std::optional<Time> last = take_date();
+  const std::optional<DateTime> last = take_date();
   if (part == parts.end() && has_period) {
-    repetition.end = last;
+    if (last) repetition.end = zone.moment(*last);
   } else if (part == parts.end() && repetition.start && last) {
-    repetition.period.time = *last - *repetition.start;
+    repetition.period.time = zone.moment(*last) - zone.moment(*repetition.start);
   } else {
     throw refusal("expected R3/PT10M, R3/START/PT10M, R3/PT10M/END or R3/START/END");
   }
@@ -70,11 +70,13 @@ Repetition parse_repetition(std::string_view cycle, const Zone& zone) {
 
 /// The first point of the repetition's grid that is later than `after`.
 std::optional<Time> next_on_grid(const Repetition& repetition, Time armed, Time after, const Zone& zone) {
-  const Time origin = repetition.start.value_or(armed);
   const std::int64_t first = repetition.start ? 0 : 1;
-  // Each point is counted from the origin, so a month that is too short does not shift those after it.
-  const auto point = [&](std::int64_t index) { return zone.add(origin, repetition.period, index); };
-  std::int64_t index = std::max(first, (after - origin) / repetition.period.typical_length());
+  // Each point is counted from the first, so a month that is too short does not shift those after it.
+  const auto point = [&](std::int64_t index) {
+    return repetition.start ? zone.add(*repetition.start, repetition.period, index)
+                            : zone.add(armed, repetition.period, index);
+  };
+  std::int64_t index = std::max(first, (after - point(0)) / repetition.period.typical_length());
   while (index > first && point(index - 1) > after) --index;
   while (point(index) <= after) ++index;
   const Time due = point(index);
@@ -132,7 +134,7 @@ RetryCycle retry_cycle(std::string_view text, int failures, Time now) {
   if (is_repetition(text)) {
     const Repetition repetition = parse_repetition(text, utc);
     const auto attempts = std::clamp<std::int64_t>(repetition.count, 1, std::numeric_limits<int>::max());
-    const Time next = std::max(after(repetition.period), repetition.start.value_or(now));
+    const Time next = std::max(after(repetition.period), repetition.start ? utc.moment(*repetition.start) : now);
     const bool ended = next > repetition.end.value_or(next);
     return {static_cast<int>(ended ? std::clamp<std::int64_t>(failures, 1, attempts) : attempts), next};
   }

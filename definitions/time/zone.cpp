@@ -38,12 +38,15 @@ Time Zone::moment(const DateTime& time) const {
 }
 
 Time Zone::add(Time start, const Period& period, std::int64_t count) const {
-  if (count != 0 && (period.months != 0 || period.days != 0)) {
-    constexpr std::int64_t day = std::chrono::days(1) / std::chrono::seconds(1);
-    const Duration fraction = start - std::chrono::floor<std::chrono::seconds>(start);
-    start = moment(add_months(local(start), count * period.months) + count * period.days * day) + fraction;
-  }
-  return start + count * period.time;
+  if (count == 0 || (period.months == 0 && period.days == 0)) return start + count * period.time;
+  return add(DateTime{local(start), start - std::chrono::floor<std::chrono::seconds>(start)}, period, count);
+}
+
+Time Zone::add(const DateTime& start, const Period& period, std::int64_t count) const {
+  if (start.offset) return add(start.to_time(), period, count);
+  constexpr std::int64_t day = std::chrono::days(1) / std::chrono::seconds(1);
+  const cctz::civil_second civil = add_months(start.civil, count * period.months) + count * period.days * day;
+  return moment(DateTime{civil, start.fraction}) + count * period.time;
 }
 
 }  // namespace sluice::definitions

@@ -22,6 +22,8 @@ class Zone {
   Time moment(const DateTime& time) const;
   /// `count` periods after `start`. Months and days are counted on the calendar, so they keep the time of day.
   Time add(Time start, const Period& period, std::int64_t count = 1) const;
+  /// The same from a time as it is written, which keeps its time of day even if the clocks skip `start` itself.
+  Time add(const DateTime& start, const Period& period, std::int64_t count = 1) const;
 
   const cctz::time_zone& rules() const { return rules_; }
 

@@ -29,7 +29,7 @@ Timetable::Timetable(const TriggerSettings& settings, std::string_view element) 
   read("startdate", [&](const std::string& text) { first_ = zone_.moment(DateTime::parse(text)); });
   read("enddate", [&](const std::string& text) {
     const DateTime end = DateTime::parse(text);
-    last_ = end.has_time ? zone_.moment(end) : zone_.add(zone_.moment(end), {.days = 1}) - Duration(1);
+    last_ = end.has_time ? zone_.moment(end) : zone_.add(end, {.days = 1}) - Duration(1);
   });
   if (settings.children(element).empty()) settings.error({}, fmt::format("<trigger> needs <{}>", element));
   if (!crons_.empty() && !next(Time())) settings.error(element, "this schedule never fires");

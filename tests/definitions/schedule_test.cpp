@@ -85,6 +85,8 @@ TEST(Schedule, Repetitions) {
 TEST(Schedule, ADailyRepetitionKeepsItsTimeOfDay) {
   EXPECT_EQ(firings("R3/2026-03-28T02:30/P1D", at("2026"), "Europe/Berlin"),
             (Times{at("2026-03-28T01:30"), at("2026-03-29T01:30"), at("2026-03-30T00:30")}));
+  EXPECT_EQ(firings("R2/2026-03-29T02:30/P1D", at("2026"), "Europe/Berlin"),
+            (Times{at("2026-03-29T01:30"), at("2026-03-30T00:30")}));
 }
 
 TEST(Schedule, MissedFiringsArePassedOverAndNotCounted) {
