@@ -67,10 +67,8 @@ ssize_t Connection::read(char* into, std::size_t size) {
   // Lines are asked for one byte at a time.
   if (count == 1) {
     *into = unread_.front();
-    last_bytes_ = (last_bytes_ << 8U) | static_cast<unsigned char>(*into);
   } else {
     unread_.copy(into, count);
-    last_bytes_ = 0;
   }
   unread_.remove_prefix(count);
   budget_ -= count;

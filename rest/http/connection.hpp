@@ -31,8 +31,6 @@ class Connection {
   /// At least one byte, or -1.
   ssize_t read(char* into, std::size_t size);
   Fault fault() const { return fault_; }
-  /// True if what was read last is an empty line.
-  bool after_empty_line() const { return last_bytes_ == 0x0D0A0D0AU; }
 
   /// Small writes are held until `flush`, so that a reply takes one system call. False if the client cannot be reached.
   bool write(std::string_view bytes);
@@ -63,7 +61,6 @@ class Connection {
   std::array<char, 8192> input_;
   std::string_view unread_;
   std::size_t budget_ = 0;
-  std::uint32_t last_bytes_ = 0;
   Clock::time_point deadline_;
   Fault fault_ = Fault::none;
 

@@ -1,6 +1,6 @@
 // The only file that knows cpp-httplib, whose `process_request` and `Stream` differ between versions. The library
-// frames and writes messages. Its sockets, threads, limits and routes are not used. Nor is its copy of the headers, in
-// which it decodes percent signs and skips the lines that it cannot read.
+// finds a request's head and writes the reply. Its sockets, threads, limits, routes and readers of bodies are not used.
+// Nor is its copy of the headers, in which it decodes percent signs and skips the lines that it cannot read.
 #include "rest/http/protocol.hpp"
 
 #include <fmt/core.h>
@@ -12,6 +12,7 @@
 #include <limits>
 #include <optional>
 
+#include "rest/http/content.hpp"
 #include "rest/http/fields.hpp"
 #include "rest/http/form.hpp"
 
@@ -81,7 +82,6 @@ class Exchange final : public Request {
   /// Takes from a parsed head whatever the library would act on by itself. `sent` must outlive this.
   void prepare(httplib::Request& head, std::string_view sent) {
     head_ = &head;
-    head.path = "/";
     head.ranges.clear();
     head.headers.clear();
     const std::size_t method_end = sent.find(head.method) + head.method.size();
@@ -97,10 +97,7 @@ class Exchange final : public Request {
     }
   }
 
-  bool has_readable_body() const { return body_unread_ && (method() == "POST" || method() == "PUT"); }
-
-  void answer(const Application& application, httplib::Response& out, const httplib::ContentReader* reader) {
-    reader_ = reader;
+  void answer(const Application& application, httplib::Response& out) {
     Response response = respond(application);
     // A client that is slow to read its reply is no work either.
     admission_.pause_work();
@@ -142,7 +139,7 @@ class Exchange final : public Request {
     }
   }
 
-  /// Refuses what a proxy and the library could split into requests in different ways, or what would be inflated.
+  /// Refuses what a proxy and this server could split into requests in different ways, or what would be inflated.
   void read_framing() {
     const std::size_t lengths = fields_.count("Content-Length");
     const std::size_t encodings = fields_.count("Transfer-Encoding");
@@ -162,20 +159,19 @@ class Exchange final : public Request {
       if (error != std::errc() || length_ > limits_.body_bytes) throw too_large();
     }
     body_unread_ = chunked_ || length_ > 0;
-    if (chunked_) head_->headers.emplace("Transfer-Encoding", "chunked");
-    if (length_ > 0) head_->headers.emplace("Content-Length", std::to_string(length_));
   }
 
   std::string read_content(bool is_json) {
     std::string body;
-    if (reader_ == nullptr || !body_unread_) return body;
+    if (!body_unread_ || (method() != "POST" && method() != "PUT")) return body;
     if (length_ > admission_.body_limit()) throw too_large();
     admission_.pause_work();
     // The go-ahead is sent only when the body is wanted, so a refused client need not upload it.
     const bool expects_continue = equal_ignoring_case(header("Expect"), "100-continue") && head_->version == "HTTP/1.1";
     if (expects_continue && connection_.write("HTTP/1.1 100 Continue\r\n\r\n")) connection_.flush();
     connection_.allow(limits_.head_bytes);
-    end_body((*reader_)([&](const char* bytes, std::size_t size) { return take(body, {bytes, size}, is_json); }));
+    const Receiver receive = [&](std::string_view bytes) { return take(body, bytes, is_json); };
+    end_body(chunked_ ? read_chunks(connection_, receive) : read_exactly(connection_, length_, receive));
     return body;
   }
 
@@ -185,7 +181,7 @@ class Exchange final : public Request {
     has_room_ = admission_.take_body(bytes, is_json);
     if (!has_room_) return false;
     into += bytes;
-    // Only content renews the budget, which bounds the chunk lines that the library gathers.
+    // Only content renews the budget, which bounds the lines between chunks.
     connection_.allow(limits_.head_bytes);
     return true;
   }
@@ -193,10 +189,7 @@ class Exchange final : public Request {
   void end_body(bool complete) {
     if (received_ > admission_.body_limit()) throw too_large();
     if (!has_room_) throw Refusal(503, "the server has too many large bodies in hand; try again later");
-    // The library reports success for a chunk that lacks its line end, and reads no further.
-    if (!complete || (chunked_ && !connection_.after_empty_line())) {
-      throw cut_short("the body is cut short, or its chunks are malformed");
-    }
+    if (!complete) throw cut_short("the body is cut short, or its chunks are malformed");
     body_unread_ = false;
     admission_.resume_work();
   }
@@ -222,7 +215,6 @@ class Exchange final : public Request {
   std::string_view target_;
   Fields fields_;
   std::optional<Refusal> bad_framing_;
-  const httplib::ContentReader* reader_ = nullptr;
   std::size_t length_ = 0;
   std::size_t received_ = 0;
   int library_status_ = 0;
@@ -245,15 +237,9 @@ class Protocol::Library : public httplib::Server {
     set_keep_alive_max_count(std::numeric_limits<int>::max());
 
     set_pre_routing_handler([this](const httplib::Request&, httplib::Response& out) {
-      if (current->has_readable_body()) return HandlerResponse::Unhandled;
-      current->answer(application_, out, nullptr);
+      current->answer(application_, out);
       return HandlerResponse::Handled;
     });
-    const HandlerWithContentReader with_body = [this](const auto&, auto& out, const auto& reader) {
-      current->answer(application_, out, &reader);
-    };
-    Post("/", with_body);
-    Put("/", with_body);
     set_error_handler(HandlerWithResponse([](const httplib::Request&, httplib::Response& out) {
       current->note_status(out.status);
       return HandlerResponse::Unhandled;
