@@ -30,7 +30,7 @@ bool is_plain_name(std::string_view name) {
 std::optional<std::int64_t> read_size(std::string_view digits) {
   std::int64_t size = 0;
   const bool is_read = std::from_chars(digits.begin(), digits.end(), size).ec == std::errc();
-  return is_read ? std::optional(size) : std::nullopt;
+  return is_read && size >= 0 ? std::optional(size) : std::nullopt;
 }
 
 /// YYYYMMDDHHMMSS in UTC. A fraction may follow.
