@@ -8,13 +8,15 @@
 #include "persistence/migrations/first.hpp"
 #include "persistence/migrations/insight.hpp"
 #include "persistence/migrations/repairs.hpp"
+#include "persistence/migrations/running.hpp"
 #include "persistence/migrations/start_triggers.hpp"
 
 namespace sluice::persistence::schema {
 namespace {
 
 // Never edit a released one: add another.
-constexpr std::array steps{migrations::first, migrations::start_triggers, migrations::repairs, migrations::insight};
+constexpr std::array steps{migrations::first, migrations::start_triggers, migrations::repairs, migrations::insight,
+                           migrations::running};
 
 }  // namespace
 

@@ -7,6 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "persistence/queries/lists.hpp"
+
 namespace sluice::persistence {
 namespace {
 
@@ -20,12 +22,14 @@ struct Pass {
 };
 using Passes = std::map<std::pair<const Shelf*, Kind>, Pass>;
 
-std::optional<Passes> plan_passes(const Shelving& shelving, const std::vector<Bin>& bins, std::string_view sort) {
+std::optional<Passes> plan_passes(const Shelving& shelving, const std::vector<Bin>& bins, std::string_view sort,
+                                  bool wants_some) {
   Passes passes;
   for (const Bin& bin : bins) {
     Kind kind = bin.kind();
     const Shelf* shelf = bin.shelf != nullptr && sort.empty() ? bin.shelf : shelving.shelf_of(kind, bin.rows, sort);
     if (shelf == nullptr) return std::nullopt;
+    if (wants_some && shelf->unmixed != nullptr) shelf = shelf->unmixed;
     if (shelf->mixes_definitions) kind.definition = 0;
     if (shelf->condition.find("{2}") == std::string_view::npos) kind.activity = {};
     if (shelf->condition.find("{4}") == std::string_view::npos) kind.traits = 0;
@@ -46,16 +50,20 @@ class Merge {
         is_descending_(order == Order::descending),
         depth_(depth) {}
 
-  std::vector<Ref> page(const Passes& passes, std::int64_t start) {
+  std::vector<Ref> page(const Passes& passes, std::int64_t start, bool wants_some) {
     for (const auto& [place, pass] : passes) {
-      if (pass.bin.kind().is_instance()) read(*place.first, pass, "");
+      if (pass.bin.kind().is_instance()) read(*place.first, pass, 0);
     }
     // No token comes before the first of the instances.
-    const std::string bound =
-        found_.empty() ? ""
-                       : fmt::format(" AND t.root {} {}", is_descending_ ? "<=" : ">=", std::get<3>(sorted().front()));
+    const Key first_instance = found_.empty() ? 0 : std::get<3>(sorted().front());
     for (const auto& [place, pass] : passes) {
-      if (!pass.bin.kind().is_instance()) read(*place.first, pass, place.first->mixes_definitions ? bound : "");
+      if (pass.bin.kind().is_instance()) continue;
+      const Shelf& shelf = *place.first;
+      Key from_root = shelf.mixes_definitions ? first_instance : 0;
+      if (from_root == 0 && wants_some && shelf.mixes_definitions && shelf.table == "execution") {
+        from_root = first_root(connection_, pass.definitions, is_descending_).value_or(0);
+      }
+      read(shelf, pass, from_root);
     }
     sorted();
     std::vector<Ref> refs;
@@ -75,11 +83,13 @@ class Merge {
     return found_;
   }
 
-  void read(Shelf shelf, const Pass& pass, const std::string& bound) {
+  void read(Shelf shelf, const Pass& pass, Key from_root) {
     const std::string_view direction = is_descending_ ? " DESC" : "";
     // First, since it is the test that may fail a million times.
     const std::string among =
         shelf.mixes_definitions ? fmt::format("t.definition IN ({}) AND ", fmt::join(pass.definitions, ", ")) : "";
+    const std::string bound =
+        from_root != 0 ? fmt::format(" AND t.root {} {}", is_descending_ ? "<=" : ">=", from_root) : "";
     const std::string condition = among + std::string(shelf.condition) + bound;
     shelf.condition = condition;
     std::string tail = sort_.empty() ? "ORDER BY " : fmt::format("ORDER BY {}{}, ", sort_, direction);
@@ -101,6 +111,26 @@ class Merge {
 };
 
 }  // namespace
+
+bool is_on_definitions(std::string_view filter) {
+  return (filter.starts_with("processDefinition") && !filter.starts_with("processDefinitionEngine")) ||
+         has_name("excludeProcessDefinitionKeys deploymentId deploymentIdIn", filter);
+}
+
+std::optional<Key> first_root(Connection& connection, const std::set<Key>& definitions, bool is_descending) {
+  const std::string list = lists::of(std::vector(definitions.begin(), definitions.end()));
+  const std::string listed = lists::integers_in("?1");
+  const auto called = connection.integer("SELECT CAST(sum(n) AS bigint) FROM tally WHERE definition IN " + listed +
+                                             " AND activity = '' AND awaits <> 'ended' AND traits & ?2 <> 0",
+                                         {list, trait::called});
+  if (called.value_or(0) != 0) return std::nullopt;
+  return connection.integer(
+      fmt::format("SELECT {}((SELECT id FROM instance{} WHERE definition > 0 AND end_time IS NULL AND definition = d.id"
+                  " ORDER BY id{} LIMIT 1)) FROM definition d WHERE d.id IN {}",
+                  is_descending ? "max" : "min", connection.by_index("instance_unfinished"),
+                  is_descending ? " DESC" : "", listed),
+      {list});
+}
 
 std::vector<Bin> bins_of(Connection& connection, const Collection& collection, const Criteria& tallied) {
   std::vector<Bin> bins;
@@ -127,9 +157,11 @@ void read_shelf(Connection& connection, Selection& selection, const Shelf& shelf
 std::optional<std::vector<Ref>> merge_bins(Connection& connection, Selection& selection, const Shelving& shelving,
                                            const std::vector<Bin>& bins, std::string_view sort,
                                            const Criteria& criteria, std::int64_t depth) {
-  const auto passes = plan_passes(shelving, bins, sort);
+  const bool wants_some =
+      std::ranges::any_of(criteria.filters, [](const auto& filter) { return is_on_definitions(filter.first); });
+  const auto passes = plan_passes(shelving, bins, sort, wants_some);
   if (!passes) return std::nullopt;
-  return Merge(connection, selection, sort, criteria.order, depth).page(*passes, criteria.start);
+  return Merge(connection, selection, sort, criteria.order, depth).page(*passes, criteria.start, wants_some);
 }
 
 }  // namespace sluice::persistence

@@ -1,6 +1,8 @@
 // Reads the rows that the tally has counted, kind by kind.
 #pragma once
 
+#include <set>
+
 #include "persistence/queries/collection.hpp"
 #include "persistence/queries/shelves.hpp"
 
@@ -17,6 +19,13 @@ struct Bin {
 
   Kind kind() const { return {definition, activity, awaits, traits}; }
 };
+
+bool is_on_definitions(std::string_view filter);
+
+/// The root of the first running instance of these definitions, before which they have no token. Nothing if any of
+/// their instances was called, since those are not in the order of their roots.
+std::optional<engine::Key> first_root(Connection& connection, const std::set<engine::Key>& definitions,
+                                      bool is_descending);
 
 /// What the tally has of a collection, for criteria that it can answer.
 std::vector<Bin> bins_of(Connection& connection, const Collection& collection, const Criteria& tallied);

@@ -57,7 +57,7 @@ std::map<std::string, std::vector<Duration>> recent_visits(Connection& connectio
         });
   };
   sample("instance_finished", "definition > 0 AND end_time IS NOT NULL", most_finished);
-  sample("instance_running", "end_time IS NULL", std::min(running, most_running));
+  sample("instance_unfinished", "definition > 0 AND end_time IS NULL", std::min(running, most_running));
 
   std::map<std::string, std::vector<Duration>> visits;
   std::size_t bytes = 0;

@@ -15,10 +15,16 @@ namespace {
 const Shelf tokens_by_age{"execution", "execution_by_age",
     "{0} AND t.definition > 0 AND t.definition = {1} AND t.activity = {2} AND t.awaits = {3}"};
 const Shelf tokens_by_id{"execution", "execution_by_activity", "{0} AND t.activity = {2} AND t.awaits = {3}", "t.root", true};
-const Shelf own_tokens{"instance", "instance_running", "t.end_time IS NULL AND t.parent IS NULL", "t.id", true};
+const Shelf own_tokens_of_one{"instance", "instance_unfinished",
+    "t.definition > 0 AND t.end_time IS NULL AND t.definition = {1} AND t.parent IS NULL", "t.id"};
+const Shelf own_tokens{"instance", "instance_running", "t.end_time IS NULL AND t.parent IS NULL", "t.id", true,
+    &own_tokens_of_one};
 const Shelf own_tokens_of_called{"instance", "instance_called", "t.parent IS NOT NULL AND t.end_time IS NULL", "t.root", true};
 
-const Shelf running{"instance", "instance_running", "{0} AND t.end_time IS NULL AND t.suspended = 0", "t.id", true};
+const Shelf running_of_one{"instance", "instance_unfinished",
+    "{0} AND t.definition > 0 AND t.end_time IS NULL AND t.definition = {1} AND t.suspended = 0", "t.id"};
+const Shelf running{"instance", "instance_running", "{0} AND t.end_time IS NULL AND t.suspended = 0", "t.id", true,
+    &running_of_one};
 const Shelf suspended{"instance", "instance_suspended", "{0} AND t.suspended > 0", "t.id", true};
 const Shelf finished{"instance", "instance_finished",
     "{0} AND t.definition > 0 AND t.end_time IS NOT NULL AND t.definition = {1}", "t.id"};

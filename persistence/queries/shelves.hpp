@@ -19,6 +19,8 @@ struct Shelf {
   std::string_view key = "t.root";
   /// Definitions are not apart in it, so one pass serves them all, and the condition does not name one.
   bool mixes_definitions = false;
+  /// The same rows with the definitions apart, for a query that wants only some.
+  const Shelf* unmixed = nullptr;
 };
 
 /// To sort this many rows costs less than to pass over others may.

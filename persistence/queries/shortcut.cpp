@@ -18,11 +18,6 @@ using NamedValue = std::pair<std::string, Value>;
 /// Further into a list than this, to merge the kinds would cost more than it saves.
 constexpr std::int64_t deepest = 20'000;
 
-bool is_on_definitions(std::string_view filter) {
-  return (filter.starts_with("processDefinition") && !filter.starts_with("processDefinitionEngine")) ||
-         has_name("excludeProcessDefinitionKeys deploymentId deploymentIdIn", filter);
-}
-
 /// The criteria's filters, parted into those that the tally answers and the rest.
 struct Parted {
   Parted(const Collection& collection, const Criteria& criteria) {
@@ -122,12 +117,12 @@ std::map<Key, Presence> presence_at(Connection& connection, const std::vector<Bi
 std::optional<Shortcut> instances_at(Connection& connection, const std::vector<Bin>& instances,
                                      const std::string& activity, const Criteria& criteria, std::string_view sort) {
   Shortcut shortcut{.page = std::vector<Ref>()};
-  std::vector<Key> definitions;
+  std::set<Key> definitions;
   bool may_have_twins = false;
   for (const auto& [definition, presence] : presence_at(connection, instances, activity)) {
     // The order of their ids is not that of their roots.
     if (presence.has_called) return std::nullopt;
-    definitions.push_back(definition);
+    definitions.insert(definition);
     shortcut.total += presence.tokens;
     may_have_twins |= presence.surplus != 0;
   }
@@ -140,12 +135,15 @@ std::optional<Shortcut> instances_at(Connection& connection, const std::vector<B
   const std::int64_t depth = depth_of(criteria, shortcut.total);
   if (depth == 0) return shortcut;
   if (!sort.empty()) return Shortcut{shortcut.total};
-  connection.query(
-      fmt::format("{} ORDER BY root{} LIMIT ?2 OFFSET ?3", roots, criteria.order == Order::descending ? " DESC" : ""),
-      {activity, depth - criteria.start, criteria.start}, [&](Row& row) {
-        const Key root = row.integer();
-        shortcut.page->push_back({root, root});
-      });
+  const bool is_descending = criteria.order == Order::descending;
+  connection.query(fmt::format("{} AND root {} ?4 ORDER BY root{} LIMIT ?2 OFFSET ?3", roots,
+                               is_descending ? "<=" : ">=", is_descending ? " DESC" : ""),
+                   {activity, depth - criteria.start, criteria.start,
+                    first_root(connection, definitions, is_descending).value_or(is_descending ? INT64_MAX : 0)},
+                   [&](Row& row) {
+                     const Key root = row.integer();
+                     shortcut.page->push_back({root, root});
+                   });
   return shortcut;
 }
 
@@ -174,7 +172,9 @@ std::optional<Shortcut> take_shortcut(Connection& connection, const Collection& 
   std::erase_if(bins, [](const Bin& bin) { return bin.rows == 0; });
   Shortcut shortcut{rows_in(bins)};
   const std::int64_t depth = depth_of(criteria, shortcut.total);
-  const bool is_table_order = criteria.filters.empty() && sort.empty();
+  // PostgreSQL would look for the first running instance among all those that have finished.
+  const bool is_table_order =
+      criteria.filters.empty() && sort.empty() && &collection != &collections::running_instances;
   if (depth == 0) shortcut.page.emplace();
   if (depth == 0 || depth > deepest || is_table_order) return shortcut;
   shortcut.page = merge_bins(connection, selection, *collection.shelving, bins, sort, criteria, depth);

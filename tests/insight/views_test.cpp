@@ -246,6 +246,20 @@ TEST_F(Lists, OfManyTokensAtOneActivityAreInOrder) {
   compare(runtime.executions().where("waiting", true), {{{"activityId", "wait"}}});
 }
 
+TEST_F(Figures, ADefinitionsListHasTheTokensOfInstancesThatAnOlderOneCalled) {
+  engine.deploy(model(line(receive("wait"), {"wait"})));
+  engine.deploy(
+      model(line(receive("first") + node("callActivity", "down", times(2001), "calledElement='p'"), {"first", "down"}),
+            "caller"));
+  const Id caller = start("caller");
+  const Id later = start();
+  trigger(caller, "first");
+  engine.run_jobs();
+  auto waits = runtime.executions().process_key("p").activity_id("wait");
+  EXPECT_THAT(waits.list(1).at(0).process_instance_id, ::testing::StartsWith(caller + '-'));
+  EXPECT_EQ(waits.order_by("id", Order::descending).list(1).at(0).process_instance_id, later);
+}
+
 class VariableIndexes : public Stored {
  protected:
   VariableIndexes() { engine.deploy(model(line(receive("wait") + user("review"), {"wait", "review"}))); }

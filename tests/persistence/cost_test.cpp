@@ -166,14 +166,27 @@ TEST_F(Costs, AListByDefinitionActivityOrStateCountsNoRowsAndReadsAnIndexInOrder
   };
   const std::pair<std::string, Value> of_p{"processDefinitionKey", "p"};
   EXPECT_THAT(plan_of(collections::instances, {of_p}),
-              AllOf(uses("instance_finished (definition=?)"), uses("instance_running")));
-  EXPECT_THAT(plan_of(collections::instances, {{"activityId", "a"}}), uses("COVERING INDEX execution_by_activity"));
+              AllOf(uses("instance_finished (definition=?)"), uses("instance_unfinished (definition=?)")));
+  EXPECT_THAT(plan_of(collections::running_instances, {}), AllOf(uses("instance_running"), HasSubstr("SCAN j")));
+  EXPECT_THAT(plan_of(collections::executions, {of_p}), uses("instance_unfinished (definition=?)"));
+  EXPECT_THAT(plan_of(collections::instances, {{"finished", false}}), uses("instance_running"));
+  EXPECT_THAT(plan_of(collections::instances, {{"activityId", "a"}}),
+              uses("COVERING INDEX execution_by_activity (activity=? AND root>?)"));
   EXPECT_THAT(plan_of(collections::executions, {{"waiting", true}, {"sinceBefore", engine.now() - 2s}}, "since"),
               uses("COVERING INDEX execution_by_age (definition=? AND activity=? AND awaits=? AND since"));
   EXPECT_THAT(plan_of(collections::tasks, {of_p}), uses("task_by_place (definition=? AND activity=?)"));
   EXPECT_THAT(plan_of(collections::subscriptions, {of_p}), uses("subscription_by_place (definition=? AND activity=?)"));
   EXPECT_THAT(plan_of(collections::jobs, {{"state", "scheduled"}}),
               uses("job_by_place (definition=? AND activity=? AND state=? AND <expr>=?)"));
+}
+
+TEST_F(Costs, ManyTokensOfOneDefinitionAreReadFromItsFirstInstanceOn) {
+  engine.deploy(model(line(node("receiveTask", "a", times(2001)), {"a"})));
+  engine.runtime().start("p");
+  engine.run_jobs();
+  EXPECT_THAT(plan_of(collections::executions, {{"processDefinitionKey", "p"}, {"activityId", "a"}}),
+              AllOf(HasSubstr("instance_unfinished (definition=?)"),
+                    HasSubstr("execution_by_activity (activity=? AND root>?)")));
 }
 
 TEST_F(Costs, DeadLettersAreCountedByErrorInAnIndex) {
