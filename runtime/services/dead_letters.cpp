@@ -26,7 +26,16 @@ using Clock = std::chrono::steady_clock;
 enum class Aftermath : std::uint8_t { none, stuck, cancelled };
 using Change = std::function<Aftermath(Step&, Token&)>;
 
-Aftermath requeue(Step& step, Token& token, const Variables& variables) {
+/// To run a job costs several times as much as to requeue it, so a large retry would be starved by what it frees. Its
+/// jobs are therefore due when it should be over. As due times, that holds on every node and delays no other job.
+Duration head_start(std::int64_t taken, std::int64_t matched) {
+  constexpr std::int64_t fewest_jobs = 10'000;
+  constexpr std::int64_t jobs_per_millisecond = 20;
+  constexpr Duration longest = std::chrono::seconds(5);
+  return taken < fewest_jobs ? Duration() : std::min(Duration(matched / jobs_per_millisecond), longest);
+}
+
+Aftermath requeue(Step& step, Token& token, const Variables& variables, Time due) {
   if (!variables.empty() && step.instance.root().role != engine::Role::standing) {
     const std::size_t changed_before = step.instance.changed_scopes.size();
     engine::variables::set_all(step.instance, token, variables);
@@ -34,6 +43,7 @@ Aftermath requeue(Step& step, Token& token, const Variables& variables) {
     engine::jobs::leave_conditions_to(step, token, changed_before);
   }
   engine::jobs::requeue(step, token);
+  if (due > step.now) engine::jobs::reschedule(step, token, due);
   return Aftermath::none;
 }
 
@@ -83,6 +93,7 @@ class BulkRun {
     const engine::Ref after = options_.after.empty() ? engine::Ref() : runtime::cursor_of(options_.after);
     const auto page = find_dead_letters(core_.database, std::move(criteria), after, options_.limit);
     result_.matched = page.total;
+    if (options_.rate_per_second == 0) due_ = core_.now() + head_start(std::ssize(page.records), page.total);
     if (options_.dry_run) {
       for (const DeadLetter& letter : page.records) result_.ids.push_back(id_of(letter));
       if (foresees) foresee(page.records, change);
@@ -100,6 +111,9 @@ class BulkRun {
     }
     return std::move(result_);
   }
+
+  /// Of the jobs that a running retry requeues.
+  Time due() const { return due_; }
 
  private:
   static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
@@ -167,6 +181,7 @@ class BulkRun {
   const BulkOptions& options_;
   runtime::BulkAudit audit_;
   BulkResult result_;
+  Time due_;
   Clock::time_point part_due_ = Clock::now();
 };
 
@@ -194,9 +209,8 @@ bool Repairs::delete_job(const Id& job_id, bool cancel_instance) {
 
 BulkResult Repairs::retry(const Query<Job>& jobs, const BulkOptions& options) {
   if (options.cancel_instances) throw InvalidArgument("a retry cancels no instance; that is for a deletion");
-  return BulkRun(core_, user_, "retry", jobs.criteria(), options).run([&](Step& step, Token& token) {
-    return requeue(step, token, options.variables);
-  });
+  BulkRun bulk(core_, user_, "retry", jobs.criteria(), options);
+  return bulk.run([&](Step& step, Token& token) { return requeue(step, token, options.variables, bulk.due()); });
 }
 
 BulkResult Repairs::delete_dead_letters(const Query<Job>& jobs, const BulkOptions& options) {

@@ -122,6 +122,27 @@ TEST_F(Bulk, WaitsForABusyInstanceAfterTheOthers) {
   EXPECT_THAT(lines(repairs.audit()), ElementsAre("ada retry 2 dead letters"));
 }
 
+// Only in memory, since it makes 40,000 commits.
+using LargeRetry = Bulk;
+
+TEST_F(LargeRetry, RunsAheadOfItsJobsButOfNoOthers) {
+  is_down = true;
+  start(line(service("call", async + "flowable:exclusive='false'", times(10'001)), {"call"}));
+  engine.run_jobs();
+  is_down = false;
+  const auto ready = management.jobs().where("state", "ready");
+  repairs.retry(dead(), {.limit = 1});
+  EXPECT_EQ(ready.count(), 1);
+  const Time began = engine.now();
+  EXPECT_EQ(repairs.retry(dead()).done, 10'000);
+  EXPECT_EQ(management.jobs().where("state", "scheduled").list(1).at(0).due, began + 500ms);
+
+  start(line(service("call", async), {"call"}));
+  EXPECT_EQ(engine.run_jobs(), 2);
+  engine.advance(500ms);
+  EXPECT_EQ(engine.run_jobs(), 10'000);
+}
+
 using Deletion = Bulk;
 
 TEST_F(Deletion, SaysWhatIsStuckAndAResendRestoresTheJob) {
