@@ -98,8 +98,9 @@ class Reader {
   explicit Reader(std::string_view bytes) : rest_(bytes) {}
 
   bool at_end() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
 
-  /// Reads one record.
+  /// Reads one record, or its first fields.
   template <class... Each>
   void operator()(Each&&... fields) {
     Reader record(take(length()));
@@ -128,6 +129,7 @@ class Reader {
     key.value = distance == 0 ? 0 : key.base + distance - (distance > 0 ? 1 : 0);
   }
   void get(std::string& text) { text = take(length()); }
+  void get(std::string_view& text) { text = take(length()); }
   void get(Value& value) {
     Type type{};
     std::int64_t bits = 0;

@@ -2,6 +2,7 @@
 #include "persistence/codec/state.hpp"
 
 #include "persistence/codec/archive.hpp"
+#include "persistence/codec/skim.hpp"
 
 namespace sluice::persistence::codec {
 
@@ -149,6 +150,24 @@ std::vector<engine::Event> decode_events(Key root, Time time, std::string_view b
     event_fields(root, time, events.emplace_back(engine::Event{.time = time}), reader);
   }
   return events;
+}
+
+void skim_events(Key root, std::string_view bytes, const std::function<void(const EventHead&)>& visit) {
+  for (Reader reader(bytes); !reader.at_end();) {
+    EventHead head{.bytes = reader.rest()};
+    Key token = 0;
+    Key key = 0;
+    reader(head.kind, relative(head.instance, root), token, key, head.element);
+    head.bytes.remove_suffix(reader.rest().size());
+    visit(head);
+  }
+}
+
+engine::Event decode_event(Key root, Time time, const EventHead& head) {
+  engine::Event event{.time = time};
+  Reader reader(head.bytes);
+  event_fields(root, time, event, reader);
+  return event;
 }
 
 std::string encode(const Value& value) { return encode_plain(value); }

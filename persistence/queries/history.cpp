@@ -6,7 +6,6 @@
 #include "persistence/queries/queries.hpp"
 #include "persistence/queries/sieve.hpp"
 #include "persistence/queries/trees.hpp"
-#include "persistence/state_reader.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -155,6 +154,16 @@ class PastVisits {
   std::vector<Visit> visits_;
 };
 
+void offer_past_visits(const Trees& trees, Catalog& catalog, Sieve<Activity>& sieve) {
+  using enum Event::Kind;
+  PastVisits past;
+  trees.each_event({visit, flow, migrated}, [&](const Match& instance, const Event& event) {
+    if (event.kind == migrated) return past.relabel(event);
+    past.add(event, to_activity(instance.root, catalog.get(instance.definition), event, true));
+  });
+  past.offer_to(sieve);
+}
+
 }  // namespace
 
 Vocabulary activity_vocabulary() { return sieve_vocabulary(activity_fields, collections::instances); }
@@ -162,15 +171,11 @@ Vocabulary variable_vocabulary() { return sieve_vocabulary(variable_fields, coll
 
 Page<Activity> Queries::activities(const Criteria& criteria) {
   Sieve<Activity> sieve("activities", activity_fields, criteria);
+  const bool wants_only_open = std::ranges::any_of(
+      criteria.filters, [](const auto& filter) { return filter.first == "finished" && !as_flag(filter.second); });
   read_trees(database_, criteria, [&](Connection& connection) {
     each_tree(connection, catalog_, criteria, sieve.others, [&](const Trees& trees) {
-      PastVisits past;
-      trees.each_event([&](const Match& instance, const Event& event) {
-        if (event.kind == Event::Kind::migrated) past.relabel(event);
-        if (event.kind != Event::Kind::visit && event.kind != Event::Kind::flow) return;
-        past.add(event, to_activity(instance.root, catalog_.get(instance.definition), event, true));
-      });
-      past.offer_to(sieve);
+      if (!wants_only_open) offer_past_visits(trees, catalog_, sieve);
       trees.each_token([&](const Match& instance, const Token& token) {
         if (token.visit == 0) return;
         sieve.offer(to_activity(instance.root, *token.definition, engine::visit_of(token), false), token.visit);
@@ -199,9 +204,8 @@ Page<Variable> Queries::variables(const Criteria& criteria) {
         token_of_scope[scope] = token;
         for (auto& [name, value] : values) offer(instance, scope, task, name, std::move(value));
       };
-      trees.each_event([&](const Match& instance, Event& event) {
-        if (event.kind == Event::Kind::variables)
-          offer_all(instance, event.key, event.token, event.task, event.variables);
+      trees.each_event({Event::Kind::variables}, [&](const Match& instance, Event& event) {
+        offer_all(instance, event.key, event.token, event.task, event.variables);
       });
       trees.each_token([&](const Match& instance, Token& token) {
         offer_all(instance, token.scope, token.key, 0, token.variables);
@@ -212,33 +216,6 @@ Page<Variable> Queries::variables(const Criteria& criteria) {
     });
   });
   return sieve.page();
-}
-
-std::vector<HistoryEvent> Queries::timeline(Ref instance) {
-  std::vector<HistoryEvent> story;
-  database_.snapshot([&](Connection& connection) {
-    each_event(connection, instance.root, [&](Event& event) {
-      if (event.instance != instance.key || timeline_word(event).empty()) return;
-      story.push_back(
-          {event.time, std::string(timeline_word(event)), std::move(event.element), std::move(event.detail)});
-    });
-    StateReader(database_, catalog_, &connection).each_token(instance.root, [&](const Token& token) {
-      if (token.instance != instance.key || token.awaits == engine::Awaits::children || token.is_standby()) return;
-      story.push_back({token.since, "waiting", token.node->id, "for " + std::string(waits_for(token))});
-    });
-  });
-  return story;
-}
-
-std::vector<FailedAttempt> Queries::attempts(Ref job) {
-  std::vector<FailedAttempt> found;
-  database_.read([&](Connection& connection) {
-    each_event(connection, job.root, [&](Event& event) {
-      if (event.kind == Event::Kind::failed && event.key == job.key)
-        found.push_back({event.time, std::move(event.detail)});
-    });
-  });
-  return found;
 }
 
 }  // namespace sluice::persistence

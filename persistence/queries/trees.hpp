@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
+#include "persistence/codec/skim.hpp"
 #include "persistence/codec/state.hpp"
 #include "persistence/queries/inspection.hpp"
 #include "persistence/queries/lists.hpp"
@@ -29,13 +31,17 @@ class Trees {
 
   // These visit only what belongs to a chosen instance.
 
-  void each_event(const std::function<void(const Match&, engine::Event&)>& visit) const {
+  void each_event(std::initializer_list<engine::Event::Kind> kinds,
+                  const std::function<void(const Match&, engine::Event&)>& visit) const {
     select("root, time, events FROM history", "ORDER BY root, revision", [&](Row& row) {
       const Key root = row.integer();
       const Time time = row.time();
-      for (engine::Event& event : codec::decode_events(root, time, row.bytes())) {
-        if (const Match* instance = find(event.instance)) visit(*instance, event);
-      }
+      codec::skim_events(root, row.bytes(), [&](const codec::EventHead& head) {
+        const Match* instance = std::ranges::count(kinds, head.kind) != 0 ? find(head.instance) : nullptr;
+        if (instance == nullptr) return;
+        engine::Event event = codec::decode_event(root, time, head);
+        visit(*instance, event);
+      });
     });
   }
 

@@ -1,5 +1,7 @@
 // Executions, and what moves them on.
 #include "rest/api/listing.hpp"
+#include "rest/api/session_cookie.hpp"
+#include "rest/routes/repairs.hpp"
 #include "rest/routes/routes.hpp"
 
 namespace sluice::rest {
@@ -26,11 +28,13 @@ std::string event_name(const Body& body, const char* member) {
   return name;
 }
 
-/// `target` is an execution id or a Wait.
+/// `target` is an execution id or a Wait. A person at the console is audited, and a program doing its work is not.
 template <class Target>
 Response trigger(const Call& call, const Target& target, const Body& body) {
-  const TriggerResult result =
-      call.engine.runtime().trigger(target, body.variables("variables"), step_options(call, body));
+  const Variables variables = body.variables("variables");
+  const TriggerResult result = session_use_of(call.request) == SessionUse::cookie
+                                   ? repairs_for(call).trigger(target, variables, step_options(call, body))
+                                   : call.engine.runtime().trigger(target, variables, step_options(call, body));
   if (!result.execution) return empty_reply();
   Json reply = show(call, *result.execution);
   reply.set("held", result.held);

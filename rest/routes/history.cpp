@@ -1,4 +1,6 @@
 // What running and finished instances have done.
+#include <sluice/insight.hpp>
+
 #include "rest/api/listing.hpp"
 #include "rest/routes/routes.hpp"
 
@@ -23,6 +25,16 @@ Response get_timeline(const Call& call) {
   Json::Array events;
   for (const auto& event : call.engine.history().timeline(call.id())) events.push_back(show(event));
   return json_reply(std::move(events));
+}
+
+Response list_events(const Call& call) {
+  return Listing(call).answer(call.engine.insight().timeline(call.id()),
+                              [](const HistoryEvent& event) { return show(event); });
+}
+
+Response get_path(const Call& call) {
+  const auto ids = call.engine.insight().path(call.id());
+  return json_reply(Json::Array(ids.begin(), ids.end()));
 }
 
 Response get_instance_data(const Call& call) {
@@ -93,6 +105,14 @@ Routes history_routes() {
        get_timeline,
        Access::read,
        {"getTimeline", "List what happened to an instance, oldest first", "200:HistoryEvent[]"}},
+      {"GET", "history/historic-process-instances/{id}/events", list_events, Access::read,
+       paged("listInstanceEvents", "List what happened to an instance, a page at a time", "HistoryEvent",
+             std::nullopt)},
+      {"GET",
+       "history/historic-process-instances/{id}/path",
+       get_path,
+       Access::read,
+       {"getInstancePath", "List the nodes and flows that an instance has passed or is at", "200:string[]"}},
       {"GET",
        "history/historic-process-instances/{id}/variables/{name}/data",
        get_instance_data,

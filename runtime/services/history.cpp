@@ -1,5 +1,7 @@
 #include <sluice/history.hpp>
+#include <sluice/insight.hpp>
 
+#include "persistence/queries/timeline.hpp"
 #include "persistence/state_writer.hpp"
 #include "runtime/services/common.hpp"
 
@@ -15,6 +17,11 @@ ProcessInstance find_instance(History& history, const Id& id) {
   auto found = history.instances().id(id).find();
   if (!found) an_instance.not_found(id);
   return std::move(*found);
+}
+
+engine::Ref known_instance(runtime::Core& core, const Id& id) {
+  History history(core);
+  return an_instance.parse(find_instance(history, id).id);
 }
 
 }  // namespace
@@ -37,8 +44,16 @@ Variables History::variables_of(const Id& process_instance_id) {
 }
 
 std::vector<HistoryEvent> History::timeline(const Id& process_instance_id) {
-  find_instance(*this, process_instance_id);
-  return core_.queries.timeline(an_instance.parse(process_instance_id));
+  return core_.queries.timeline(known_instance(core_, process_instance_id));
+}
+
+Query<HistoryEvent> Insight::timeline(const Id& process_instance_id) {
+  return Query<HistoryEvent>([&core = core_, instance = known_instance(core_, process_instance_id)](
+                                 const Criteria& criteria) { return timeline_of(core.database, instance, criteria); });
+}
+
+std::vector<std::string> Insight::path(const Id& process_instance_id) {
+  return path_of(core_.database, known_instance(core_, process_instance_id));
 }
 
 void History::delete_instance(const Id& process_instance_id) {

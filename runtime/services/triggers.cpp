@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <sluice/repairs.hpp>
 #include <sluice/runtime.hpp>
 
+#include "engine/variables.hpp"
 #include "runtime/requests/once.hpp"
+#include "runtime/services/audit.hpp"
 #include "runtime/services/common.hpp"
 
 namespace sluice {
@@ -16,8 +19,18 @@ using engine::Token;
 using runtime::Core;
 using runtime::UnitOfWork;
 
-TriggerResult apply(Core& core, UnitOfWork& unit, Token& token, runtime::Once& once, engine::HeldTrigger trigger) {
+enum class Audit : std::uint8_t { no, yes };
+
+void enter_in_audit(Core& core, UnitOfWork& unit, const Token& token, const Variables& variables) {
+  std::string detail = fmt::format("at '{}'", token.node->id);
+  if (!variables.empty()) detail += "; sets " + engine::variables::names_of(variables);
+  runtime::audit(core, unit, token, "trigger", "execution " + unit.instance().id(token.key), detail);
+}
+
+TriggerResult apply(Core& core, UnitOfWork& unit, Token& token, runtime::Once& once, Audit audit,
+                    engine::HeldTrigger trigger) {
   runtime::require_active(unit.instance(), token);
+  if (audit == Audit::yes) enter_in_audit(core, unit, token, trigger.variables);
   // An activity that takes no trigger itself only says where the token is now.
   const definitions::Node* named = token.definition->process->find(trigger.activity);
   if (named != nullptr && !named->triggerable) trigger.activity.clear();
@@ -105,33 +118,33 @@ struct Survey {
   }
 };
 
-}  // namespace
-
-TriggerResult Runtime::trigger(const Id& execution_id, const Variables& variables, const StepOptions& options) {
-  runtime::Once once(core_, options, "trigger", execution_id, variables, options.transient_variables);
+TriggerResult trigger_execution(Core& core, Audit audit, const Id& execution_id, const Variables& variables,
+                                const StepOptions& options) {
+  runtime::Once once(core, options, "trigger", execution_id, variables, options.transient_variables);
   if (auto answer = once.earlier<TriggerResult>()) return std::move(*answer);
   const Ref ref = runtime::an_execution.parse(execution_id);
-  UnitOfWork unit(core_, ref.root, runtime::settings_of(options));
-  return apply(core_, unit, runtime::an_execution.token(unit.instance(), ref.key, execution_id), once,
+  UnitOfWork unit(core, ref.root, runtime::settings_of(options));
+  return apply(core, unit, runtime::an_execution.token(unit.instance(), ref.key, execution_id), once, audit,
                {.variables = variables, .transient = options.transient_variables});
 }
 
-TriggerResult Runtime::trigger(const Wait& wait, const Variables& variables, const StepOptions& options) {
+TriggerResult trigger_wait(Core& core, Audit audit, const Wait& wait, const Variables& variables,
+                           const StepOptions& options) {
   if (wait.process_instance_id.empty() && wait.business_key.empty()) {
     throw InvalidArgument("name the wait by a process instance id or a business key");
   }
-  runtime::Once once(core_, options, "trigger wait", wait.process_instance_id, wait.business_key, wait.activity_id,
+  runtime::Once once(core, options, "trigger wait", wait.process_instance_id, wait.business_key, wait.activity_id,
                      wait.process_key, variables, options.transient_variables);
   if (auto answer = once.earlier<TriggerResult>()) return std::move(*answer);
   bool has_waited_for_starts = wait.business_key.empty();
-  std::vector<Ref> candidates = instances_of(core_, wait);
+  std::vector<Ref> candidates = instances_of(core, wait);
   while (true) {
     Survey survey;
     for (const Ref candidate : candidates) {
-      UnitOfWork unit(core_, candidate.root, runtime::settings_of(options));
-      const auto found = matches(core_, unit.instance(), candidate, wait.activity_id);
+      UnitOfWork unit(core, candidate.root, runtime::settings_of(options));
+      const auto found = matches(core, unit.instance(), candidate, wait.activity_id);
       if (found.size() == 1 && candidates.size() == 1) {
-        return apply(core_, unit, *found.front(), once,
+        return apply(core, unit, *found.front(), once, audit,
                      {.variables = variables, .transient = options.transient_variables, .activity = wait.activity_id});
       }
       survey.add(unit.instance(), candidate, found);
@@ -139,12 +152,32 @@ TriggerResult Runtime::trigger(const Wait& wait, const Variables& variables, con
     if (survey.matches.size() == 1) {
       candidates = survey.matches;
     } else if (survey.matches.empty() && !std::exchange(has_waited_for_starts, true)) {
-      core_.database.locks().await_starts(wait.business_key);
-      candidates = instances_of(core_, wait);
+      core.database.locks().await_starts(wait.business_key);
+      candidates = instances_of(core, wait);
     } else {
       survey.refuse(wait);
     }
   }
+}
+
+}  // namespace
+
+TriggerResult Runtime::trigger(const Id& execution_id, const Variables& variables, const StepOptions& options) {
+  return trigger_execution(core_, Audit::no, execution_id, variables, options);
+}
+
+TriggerResult Runtime::trigger(const Wait& wait, const Variables& variables, const StepOptions& options) {
+  return trigger_wait(core_, Audit::no, wait, variables, options);
+}
+
+TriggerResult Repairs::trigger(const Id& execution_id, const Variables& variables, StepOptions options) {
+  if (!user_.empty()) options.user = user_;
+  return trigger_execution(core_, Audit::yes, execution_id, variables, options);
+}
+
+TriggerResult Repairs::trigger(const Wait& wait, const Variables& variables, StepOptions options) {
+  if (!user_.empty()) options.user = user_;
+  return trigger_wait(core_, Audit::yes, wait, variables, options);
 }
 
 }  // namespace sluice

@@ -78,14 +78,16 @@ function sampleFor(name, schema) {
 
 test('every filter and sort that is described is accepted', () =>
   withServer(async (server) => {
+    const { id } = (await server.send('POST', 'runtime/process-instances', { processDefinitionKey: 'waits' })).body;
     for (const base of ['/process-api', '/external-job-api']) {
       const { operations, call } = await clientFor(server, base);
       const lists = operations.filter((each) => each.parameters.some(({ name }) => name === 'sort'));
       assert.ok(lists.length > 0);
       for (const { operationId, parameters } of lists) {
+        const place = operationId === 'listInstanceEvents' ? { id } : {};
         for (const { name, schema } of parameters) {
           if (name === 'sort' && !schema.enum) continue;
-          for (const value of sampleFor(name, schema)) await call(operationId, { [name]: value });
+          for (const value of sampleFor(name, schema)) await call(operationId, { [name]: value, ...place });
         }
       }
     }
@@ -128,7 +130,7 @@ test('records are as they are described', () =>
     }
     const variables = [{ name: 'n', operation: 'equals', value: 1 }];
     assert.equal((await call('queryInstances', {}, { variables, includeProcessVariables: true })).total, 1);
-    for (const read of ['getInstance', 'getTimeline', 'listInstanceVariables']) await call(read, { id });
+    for (const read of ['getInstance', 'getTimeline', 'listInstanceEvents', 'getInstancePath', 'listInstanceVariables']) await call(read, { id });
     for (const read of ['getEngine', 'getHealth', 'getReadiness']) await call(read);
     await call('setInstanceVariables', { id }, [{ name: 'm', value: null }]);
 

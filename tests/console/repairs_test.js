@@ -122,7 +122,7 @@ journeys({
     await untilTotal(deadLetters, 1);
 
     await go('Overview');
-    await page.getByRole('main').getByRole('link', { name: 'Stuck 2' }).waitFor();
+    await page.getByRole('main').getByRole('link', { name: 'Stuck: job deleted 2' }).waitFor();
     await go('Stuck 2');
     await row('it is stuck').first().waitFor();
     assert.equal(await row('weigh').count(), 2);

@@ -86,6 +86,33 @@ journeys({
     }
   },
 
+  async 'a long timeline comes a page at a time, and a trigger is audited'({
+    page,
+    api,
+    deploy,
+    start,
+    button,
+    panel,
+    see,
+    confirm,
+    logIn,
+  }) {
+    await deploy(fs.readFileSync(path.join(__dirname, '../../tools/benchmark/workloads/rounds.bpmn'), 'utf8'));
+    const { id } = await start('rounds');
+    for (let round = 0; round < 7; round++) await api('POST', 'runtime/trigger', { processInstanceId: id });
+    await logIn(`instances/${id}`);
+    await see('1–20 of 24', panel('Timeline'));
+    await button('Trigger').click();
+    await confirm('Trigger');
+    await see('1–20 of 27', panel('Timeline'));
+    await panel('Timeline').getByRole('link', { name: 'Next' }).click();
+    await see('21–27 of 27', panel('Timeline'));
+    assert.match(await panel('Timeline').getByRole('listitem').last().innerText(), /start completed/);
+    await page.getByRole('link', { name: 'Who changed it' }).click();
+    await see("at 'answer'");
+    assert.equal((await api('GET', 'management/audit?user=admin&action=trigger')).total, 1);
+  },
+
   async 'a task is claimed and completed, and a misaddressed message is delivered'({
     api,
     start,

@@ -65,6 +65,21 @@ TEST_F(InsightApi, GroupsDeadLettersAndListsAttempts) {
   EXPECT_THAT(client.get("management/jobs/999-1000/attempts"), IsError(404, "job"));
 }
 
+TEST_F(InsightApi, PagesATimelineAndGivesThePath) {
+  engine.deploy(two_waits());
+  const Id id = start();
+  engine.runtime().trigger(execution_at(id, "a"));
+  const std::string url = "history/historic-process-instances/" + id;
+
+  const Json page = get(url + "/events?order=desc&start=1&size=2");
+  EXPECT_THAT(column(page, "event"), ElementsAre("completed", "triggered"));
+  EXPECT_EQ(page["total"], Json(4));
+  EXPECT_EQ(get(url + "/events")["data"], get(url + "/timeline"));
+  EXPECT_EQ(get(url + "/path").dump(), R"(["a","a-b","b","start","start-a"])");
+  EXPECT_THAT(client.get(url + "/events?colour=red"), IsError(400, "colour"));
+  EXPECT_THAT(client.get(url + "0/events"), IsError(404, "process instance"));
+}
+
 TEST_F(InsightApi, IndexesAVariableInTheBackground) {
   engine.deploy(two_waits());
   const Id id = start(R"(,"variables":{"order":7})");
@@ -89,7 +104,7 @@ TEST_F(InsightCommands, StatusAndStatsCountWhatWaitsAndHasFailed) {
   EXPECT_THAT(run({"status"}).out, HasSubstr("at 'first' of 'p'"));
   EXPECT_THAT(column(json({"definition", "stats", "p", "--version", "1"})["activities"], "waiting"),
               ElementsAre("0", "1"));
-  expect_failure(run({"definition", "stats", "p", "--version", "2"}), 3, "with the version 2");
+  expect_failure(run({"definition", "stats", "p", "--version", "2"}), 3, "no definition 'p:2'");
 }
 
 TEST_F(InsightCommands, AnIndexIsReadyWhenAddReturns) {

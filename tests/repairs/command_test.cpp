@@ -37,6 +37,15 @@ TEST_F(RepairCommands, DrawABarOnATerminal) {
   EXPECT_THAT(run_program({"script", "-qec", command, "/dev/null"}).out, HasSubstr("#] 100%  1 of 1"));
 }
 
+TEST_F(RepairCommands, ATriggerIsAuditedWithTheNamesOfItsVariables) {
+  deploy(two_waits());
+  const Id id = start({"p"});
+  json({"trigger", "--instance", id, "--var", "status=secret"});
+  expect_failure(run({"trigger", "--instance", id, "--activity", "first"}), 3, "nothing waits");
+  EXPECT_THAT(column(json({"audit", "list", "--instance", id, "--action", "trigger"})["data"], "detail"),
+              ElementsAre("at 'first'; sets status"));
+}
+
 TEST_F(RepairCommands, FindOldWaits) {
   deploy(two_waits());
   TestEngine earlier({.database = db_});

@@ -94,7 +94,7 @@ TEST_F(RepairApi, MovesAndMigratesAsFlowableDoes) {
   EXPECT_THAT(engine.waiting_at(other), ElementsAre("c"));
 }
 
-TEST_F(RepairApi, RecordsTheAccountButNotAProgramsVariables) {
+TEST_F(RepairApi, RecordsTheAccountButNotAProgramsVariablesOrTriggers) {
   engine.deploy(two_waits());
   const Id id = start();
   const std::string url = "runtime/process-instances/" + id;
@@ -102,6 +102,7 @@ TEST_F(RepairApi, RecordsTheAccountButNotAProgramsVariables) {
   const std::string app = "Authorization: Bearer " + engine.accounts().issue_token("app").secret;
   expect(201, HttpClient(base).send("PUT", url + "/variables", R"({"a":1})", {app}));
   expect(201, client.send("PUT", url + "/variables", R"({"b":1})"));
+  expect(200, client.put("runtime/executions/" + execution_at(id, "a"), R"({"action":"trigger"})"));
   expect(200, client.send("PUT", url, R"({"action":"suspend"})"));
   expect(200, client.send("PUT", url, R"({"action":"activate"})"));
   expect(204, client.send("DELETE", url));

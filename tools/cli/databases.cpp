@@ -1,37 +1,22 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <sluice/databases.hpp>
 #include <sluice/insight.hpp>
 
 #include "grammar.hpp"
+#include "progress_bar.hpp"
 #include "report.hpp"
 #include "terminal.hpp"
 
 namespace sluice::cli {
 namespace {
 
-/// One line of a terminal that is rewritten, and cleared at the end. Anywhere else it shows nothing.
-class StatusLine {
- public:
-  StatusLine() = default;
-  StatusLine(const StatusLine&) = delete;
-  StatusLine& operator=(const StatusLine&) = delete;
-  ~StatusLine() { show(""); }
-
-  void show(const std::string& text) const {
-    if (is_terminal_) std::fprintf(stderr, "\r%s\x1b[K", text.c_str());
-  }
-
- private:
-  bool is_terminal_ = ::isatty(STDERR_FILENO) != 0;
-};
-
 std::int64_t copy_with_progress(const Arguments& arguments) {
-  const StatusLine line;
+  ProgressBar bar;
   return copy_database(arguments.source, arguments.database, [&](const CopyProgress& progress) {
-    line.show(fmt::format("{} {}: {} of {} rows", progress.is_verifying ? "Verifying" : "Copying",
-                          escaped(progress.table), progress.rows, progress.total_rows));
+    bar.show(progress.rows, progress.total_rows,
+             fmt::format("rows, {} {}", progress.is_verifying ? "verifying" : "copying", escaped(progress.table)));
   });
 }
 
@@ -91,8 +76,9 @@ Duration age_of(const Arguments& arguments) {
 }
 
 std::int64_t prune_with_progress(Insight insight, Duration age) {
-  const StatusLine line;
-  return insight.prune_history(age, [&](std::int64_t done) { line.show("Deleted " + counted(done, "instance")); });
+  ProgressBar bar;
+  const std::int64_t total = bar.is_seen() ? insight.count_prunable(age) : 0;
+  return insight.prune_history(age, [&](std::int64_t done) { bar.show(done, std::max(done, total), "instances"); });
 }
 
 void prune(const Arguments& arguments) {

@@ -4,6 +4,7 @@
 #include <sluice/insight.hpp>
 
 #include "grammar.hpp"
+#include "repairs.hpp"
 #include "report.hpp"
 
 namespace sluice::cli {
@@ -48,6 +49,8 @@ void show_status(const Arguments& arguments) {
 
   Report report(arguments);
   report.details(totals);
+  report.say(
+      "'stuck' counts the executions whose job was deleted. `sluice db check` also finds joins that cannot fire.");
   const auto& oldest = overview.oldest_wait;
   report.set("oldestWait", oldest ? to_json(fields(*oldest)) : Json());
   if (oldest) {
@@ -58,20 +61,10 @@ void show_status(const Arguments& arguments) {
   report.print();
 }
 
-Id definition_named(Engine& engine, const Arguments& arguments) {
-  auto query = engine.repository().definitions().where("key", arguments.target);
-  const auto found =
-      (arguments.version.empty() ? query.where("latest", true) : query.where("version", arguments.version)).find();
-  if (found) return found->id;
-  if (arguments.version.empty() && engine.repository().definitions().id(arguments.target).find())
-    return arguments.target;
-  throw NotFound(fmt::format("there is no process '{}'{}", arguments.target,
-                             arguments.version.empty() ? "" : " with the version " + arguments.version));
-}
-
 void show_statistics(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
-  const Id id = definition_named(engine, arguments);
+  const Id id =
+      find_definition(engine, arguments.target + (arguments.version.empty() ? "" : ":" + arguments.version)).id;
   const DefinitionStatistics statistics = engine.insight().statistics(id);
   std::vector<Fields> activities;
   for (const ActivityStatistics& each : statistics.activities) {
@@ -129,7 +122,7 @@ void add_insight_commands(CLI::App& app, Arguments& arguments) {
   Grammar(group(app, "definition", "Deployed processes"), arguments, "stats",
           "Show the counts and typical time of each activity", show_statistics)
       .on_database()
-      .target("PROCESS", "A process key, for its latest version, or a definition's id", true)
+      .target("PROCESS", "A process key, for its latest version, KEY:VERSION or a definition's id", true)
       .options({{"--version", "N", &Arguments::version, "This version of the process"}})
       .limit()
       .example("definition stats order --db orders.db")

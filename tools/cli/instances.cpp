@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <sluice/insight.hpp>
+
 #include "grammar.hpp"
 #include "repairs.hpp"
 #include "report.hpp"
@@ -80,7 +82,8 @@ void show_instance(const Arguments& arguments) {
   report.table("timers", "Timers", rows(jobs().where("timersOnly", true).order_by("dueDate").list()));
   report.table("variables", "Variables", rows(engine.history().variables_of(instance->id)));
   report.table("jobs", "Jobs", rows(jobs().where("messagesOnly", true).list()));
-  report.table("timeline", "Timeline", rows(engine.history().timeline(instance->id)));
+  const auto timeline = engine.insight().timeline(instance->id).page(0, limit_of(arguments));
+  report.table("timeline", "Timeline", rows(timeline.records), timeline.total);
   report.print();
 }
 

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string_view>
 
 namespace sluice::cli {
 
@@ -13,7 +14,9 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
-  void show(std::int64_t done, std::int64_t total);
+  bool is_seen() const { return is_on_terminal_; }
+  /// `words` follow the numbers.
+  void show(std::int64_t done, std::int64_t total, std::string_view words = {});
 
  private:
   bool is_on_terminal_;

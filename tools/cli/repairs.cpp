@@ -24,17 +24,6 @@ Texts split(std::string_view text, char separator) {
   return parts;
 }
 
-/// `name` is KEY for the latest version, KEY:VERSION or a definition's id.
-ProcessDefinition find_definition(Engine& engine, const std::string& name) {
-  const Texts parts = split(name, ':');
-  auto query = engine.repository().definitions().process_key(parts.front());
-  if (parts.size() == 1) query.where("latest", true);
-  if (parts.size() == 2) query.where("version", parts.back());
-  if (parts.size() > 2) query.id(name);
-  if (auto found = query.find()) return std::move(*found);
-  throw NotFound(fmt::format("there is no definition '{}'; `sluice definition list` shows them", name));
-}
-
 /// True if the command is about `--definition`, and false if about one instance.
 bool names_definition(const Arguments& arguments) {
   const bool names_instance = !arguments.target.empty() || !arguments.business_key.empty();
@@ -270,6 +259,16 @@ void add_state_commands(CLI::App& app, Arguments& arguments) {
 }
 
 }  // namespace
+
+ProcessDefinition find_definition(Engine& engine, const std::string& name) {
+  const Texts parts = split(name, ':');
+  auto query = engine.repository().definitions().process_key(parts.empty() ? "" : parts.front());
+  if (parts.size() == 1) query.where("latest", true);
+  if (parts.size() == 2) query.where("version", parts.back());
+  if (parts.size() > 2) query.id(name);
+  if (auto found = query.find()) return std::move(*found);
+  throw NotFound(fmt::format("there is no definition '{}'; `sluice definition list` shows them", name));
+}
 
 std::string system_user() {
   const passwd* account = ::getpwuid(::geteuid());  // NOLINT(concurrency-mt-unsafe): only one thread asks

@@ -10,6 +10,8 @@ namespace sluice::cli {
 /// The audit trail names the user of the operating system.
 std::string system_user();
 Repairs repairs_of(Engine& engine);
+/// `name` is KEY for the latest version, KEY:VERSION or a definition's id. Throws NotFound.
+ProcessDefinition find_definition(Engine& engine, const std::string& name);
 
 // instances.cpp
 

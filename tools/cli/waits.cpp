@@ -1,4 +1,5 @@
 #include "grammar.hpp"
+#include "repairs.hpp"
 #include "report.hpp"
 #include "variables.hpp"
 
@@ -22,8 +23,8 @@ void trigger_wait(const Arguments& arguments) {
   const bool by_id = names_execution_by_id(arguments);
   const Variables variables = variables_of(arguments);
   Engine engine = open_engine(arguments);
-  const TriggerResult result =
-      by_id ? engine.runtime().trigger(arguments.target, variables) : engine.runtime().trigger(wait, variables);
+  Repairs repairs = repairs_of(engine);
+  const TriggerResult result = by_id ? repairs.trigger(arguments.target, variables) : repairs.trigger(wait, variables);
 
   Report report(arguments);
   report.set("held", result.held);

@@ -35,7 +35,7 @@ struct Tallies {
   std::int64_t retrying = 0;
   std::int64_t dead_letters = 0;
   std::int64_t user_tasks = 0;
-  /// Those that wait for nothing, since their job was deleted.
+  /// Executions that wait for nothing, since their job was deleted. Only `Insight::check` finds other ways to be stuck.
   std::int64_t stuck = 0;
 };
 
@@ -91,6 +91,11 @@ class Insight {
   Query<OpenWait> waits();
   /// With the filters of jobs, largest first. Without `by_error`, there is one for each process and activity.
   Query<JobGroup> dead_letter_groups(bool by_error = true);
+
+  /// `History::timeline` as a list with pages, in either order. It has no filters. Throws NotFound.
+  Query<HistoryEvent> timeline(const Id& process_instance_id);
+  /// The ids of the nodes and flows that an instance has passed or is at, each once. Throws NotFound.
+  std::vector<std::string> path(const Id& process_instance_id);
 
   /// Makes searches for the instances in which this variable equals a value use an index. It is kept in the database.
   /// Instances that exist are read in batches, by any executor or by `finish_indexes`.

@@ -105,6 +105,7 @@ class Repairs {
 
   // These take the dead letters among `jobs` in order of id, each once, in commits that hold up no other work.
 
+  /// Of 10,000 or more with no rate, the jobs are due up to five seconds later, so that they do not slow the call.
   BulkResult retry(const Query<Job>& jobs, const BulkOptions& options = {});
   BulkResult delete_dead_letters(const Query<Job>& jobs, const BulkOptions& options = {});
 
@@ -123,6 +124,8 @@ class Repairs {
   void set_variables(const Id& execution_id, const Variables& variables, Scope scope = Scope::visible,
                      WriteMode mode = WriteMode::create_or_update);
   void remove_variables(const Id& execution_id, const std::vector<std::string>& names, Scope scope = Scope::visible);
+  TriggerResult trigger(const Id& execution_id, const Variables& variables = {}, StepOptions options = {});
+  TriggerResult trigger(const Wait& wait, const Variables& variables = {}, StepOptions options = {});
 
   /// Cancels the tokens at the activities `from`, and starts one at each of `to`. Returns warnings, such as that of a
   /// join which can no longer fire. What cannot be done is a Conflict that says why. A dry run gives the same warnings

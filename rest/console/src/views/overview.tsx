@@ -104,7 +104,7 @@ export function OverviewView() {
               <Tile label="Waiting" count={now.waiting} to={href(['waits'])} />
               <Tile label="Retrying" count={now.retrying} to={href(['retries'])} tone="warn" />
               <Tile label="Dead letters" count={now.deadLetters} to={href(['dead-letters'])} tone="bad" />
-              <Tile label="Stuck" count={now.stuck} to={stuckList} tone="bad" />
+              <Tile label="Stuck: job deleted" count={now.stuck} to={stuckList} tone="bad" />
               <Tile label="User tasks" count={now.userTasks} to={href(['tasks'])} />
               <Tile label="Unmatched messages" count={now.unmatchedMessages} to={href(['messages'])} />
             </div>

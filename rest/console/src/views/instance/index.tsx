@@ -14,7 +14,7 @@ import { Called, Failures, Jobs, Waits } from './present';
 import { Timeline } from './timeline';
 import { Variables } from './variables';
 
-/** The diagram counts this many tokens, jobs and visits. The tables have pages. */
+/** The diagram counts this many tokens, jobs and open visits. The tables have pages. */
 const mostMarks = 2000;
 
 interface Visit {
@@ -88,11 +88,8 @@ function Details({ instance }: { instance: Instance }) {
   const jobs =
     useGet<Page<Job>>('management/all-jobs', { processInstanceIdWithChildren: id, size: mostMarks }).data?.data ?? [];
   const visits =
-    useGet<Page<Visit>>('history/historic-activity-instances', {
-      ...own,
-      sort: 'startTime',
-      order: 'desc',
-    }).data?.data ?? [];
+    useGet<Page<Visit>>('history/historic-activity-instances', { ...own, finished: false }).data?.data ?? [];
+  const visited = useGet<string[]>(path`history/historic-process-instances/${id}/path`).data;
   const waiting = waitingAmong(executions, model.data);
   const isSuspended = executions.some(({ suspended }) => suspended);
   return (
@@ -114,10 +111,7 @@ function Details({ instance }: { instance: Instance }) {
     >
       <Summary of={instance} />
       {isRunning && <Failures id={id} />}
-      <Diagram
-        model={model}
-        marks={{ badges: badgesOf(waiting, jobsOnDiagram(id, jobs, visits)), visited: activitiesOf(visits) }}
-      >
+      <Diagram model={model} marks={{ badges: badgesOf(waiting, jobsOnDiagram(id, jobs, visits)), visited }}>
         <span class="visited">Path taken</span>
       </Diagram>
       {isRunning && <Waits id={id} model={model.data} />}

@@ -1,10 +1,9 @@
 import { path } from '../../api/client';
 import { labelOf, type Model } from '../../diagram/model';
 import { dateAndTime } from '../../lib/format';
-import { useGet } from '../../lib/resource';
 import { href } from '../../lib/router';
 import { Loaded, LongText, Panel, type Tone } from '../../ui/basics';
-import { Pager, usePageNumber } from '../../ui/table';
+import { Pager, usePage } from '../../ui/table';
 
 interface HistoryEvent {
   time: string;
@@ -13,35 +12,31 @@ interface HistoryEvent {
   detail: string | null;
 }
 
-const size = 20;
 const tones: Record<string, Tone> = { completed: 'good', waiting: 'info', failed: 'warn', 'dead letter': 'bad' };
 
 export function Timeline({ id, model }: { id: string; model?: Model }) {
-  const page = usePageNumber('events');
-  const timeline = useGet<HistoryEvent[]>(path`history/historic-process-instances/${id}/timeline`);
+  const events = path`history/historic-process-instances/${id}/events`;
+  const timeline = usePage<HistoryEvent>(events, { order: 'desc' }, 'events', 20);
   return (
     <Panel title="Timeline" actions={<a href={href(['audit'], { processInstanceId: id })}>Who changed it</a>}>
       <Loaded from={timeline}>
-        {(events) => (
+        {({ data, total }) => (
           <>
             <ol class="timeline">
-              {events
-                .map(({ time, event, activityId, detail }, at) => (
-                  <li key={at} class={tones[event] ?? 'neutral'}>
-                    <div>
-                      {activityId && <b>{labelOf(model, activityId)} </b>}
-                      {event}
-                    </div>
-                    <time dateTime={time} title={time}>
-                      {dateAndTime(time)}
-                    </time>
-                    {detail && <LongText text={detail} />}
-                  </li>
-                ))
-                .reverse()
-                .slice((page - 1) * size, page * size)}
+              {data.map(({ time, event, activityId, detail }, at) => (
+                <li key={total - (timeline.page - 1) * timeline.size - at} class={tones[event] ?? 'neutral'}>
+                  <div>
+                    {activityId && <b>{labelOf(model, activityId)} </b>}
+                    {event}
+                  </div>
+                  <time dateTime={time} title={time}>
+                    {dateAndTime(time)}
+                  </time>
+                  {detail && <LongText text={detail} />}
+                </li>
+              ))}
             </ol>
-            <Pager of={{ name: 'events', page, size }} total={events.length} />
+            <Pager of={timeline} total={total} />
           </>
         )}
       </Loaded>

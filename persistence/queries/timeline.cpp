@@ -1,0 +1,154 @@
+#include "persistence/queries/timeline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "persistence/codec/skim.hpp"
+#include "persistence/queries/collection.hpp"
+#include "persistence/queries/queries.hpp"
+
+namespace sluice::persistence {
+namespace {
+
+using codec::EventHead;
+using engine::Event;
+using engine::Ref;
+
+struct Step {
+  std::int64_t revision = 0;
+  Time time;
+};
+
+void skim(Connection& connection, engine::Key root, const std::function<void(const Step&, const EventHead&)>& visit,
+          std::int64_t first_revision = 0, std::int64_t last_revision = INT64_MAX) {
+  Step step;
+  const std::function<void(const EventHead&)> visit_head = [&](const EventHead& head) { visit(step, head); };
+  connection.query(
+      "SELECT revision, time, events FROM history WHERE root = ?1 AND revision BETWEEN ?2 AND ?3 ORDER BY revision",
+      {root, first_revision, last_revision}, [&](Row& row) {
+        step = {row.integer(), row.time()};
+        codec::skim_events(root, row.bytes(), visit_head);
+      });
+}
+
+bool is_told(Event::Kind kind) {
+  static const auto told = [] {
+    std::array<bool, 256> kinds{};
+    for (std::size_t each = 0; each < kinds.size(); ++each) {
+      kinds.at(each) = !timeline_word(Event{.kind = static_cast<Event::Kind>(each)}).empty();
+    }
+    return kinds;
+  }();
+  return told.at(static_cast<std::size_t>(kind));
+}
+
+/// An instance's timeline as of one commit. Its entries are numbered from the oldest.
+class Timeline {
+ public:
+  Timeline(Connection& connection, Ref instance) : connection_(connection), instance_(instance) {
+    skim(connection, instance.root, [&](const Step& step, const EventHead& head) {
+      if (has(head)) revisions_.push_back(step.revision);
+    });
+    waits_ = connection.integer(fmt::format("SELECT count(*) {}", of_waits), {instance.root, instance.key}).value();
+  }
+
+  std::int64_t size() const { return std::ssize(revisions_) + waits_; }
+
+  std::vector<HistoryEvent> read(std::int64_t first, std::int64_t end) {
+    std::vector<HistoryEvent> entries;
+    const std::int64_t past = std::ssize(revisions_);
+    if (first < std::min(end, past)) add_events(entries, first, std::min(end, past));
+    if (std::max(first, past) < end) add_waits(entries, std::max(first, past) - past, end - past);
+    return entries;
+  }
+
+ private:
+  static constexpr std::string_view of_waits =
+      "FROM execution WHERE root = ?1 AND instance = ?2 AND awaits NOT IN ('children', 'standby')";
+
+  bool has(const EventHead& head) const { return head.instance == instance_.key && is_told(head.kind); }
+
+  void add_events(std::vector<HistoryEvent>& entries, std::int64_t first, std::int64_t end) {
+    const std::int64_t first_revision = revisions_.at(first);
+    std::int64_t next = std::ranges::lower_bound(revisions_, first_revision) - revisions_.begin();
+    const auto add = [&](const Step& step, const EventHead& head) {
+      if (!has(head)) return;
+      if (const std::int64_t number = next++; number < first || number >= end) return;
+      Event event = codec::decode_event(instance_.root, step.time, head);
+      entries.push_back(
+          {event.time, std::string(timeline_word(event)), std::move(event.element), std::move(event.detail)});
+    };
+    skim(connection_, instance_.root, add, first_revision, revisions_.at(end - 1));
+  }
+
+  void add_waits(std::vector<HistoryEvent>& entries, std::int64_t first, std::int64_t end) {
+    connection_.query(fmt::format("SELECT since, activity, awaits {} ORDER BY id LIMIT ?3 OFFSET ?4", of_waits),
+                      {instance_.root, instance_.key, end - first, first},
+                      [&](Row& row) { entries.push_back({row.time(), "waiting", row.text(), "for " + row.text()}); });
+  }
+
+  Connection& connection_;
+  Ref instance_;
+  /// Of the step that each event is in.
+  std::vector<std::int64_t> revisions_;
+  std::int64_t waits_ = 0;
+};
+
+}  // namespace
+
+Page<HistoryEvent> timeline_of(Database& database, Ref instance, const Criteria& criteria) {
+  check_criteria(criteria);
+  if (!criteria.filters.empty() || !criteria.variables.empty()) {
+    throw InvalidArgument(
+        fmt::format("a timeline cannot be filtered by '{}'; it has no filters",
+                    criteria.filters.empty() ? "variable" : printable(criteria.filters[0].first, 60)));
+  }
+  if (!criteria.sort.empty() && criteria.sort != "time")
+    throw InvalidArgument("a timeline can be sorted only by 'time'");
+  Page<HistoryEvent> page{.sort = "time"};
+  const bool is_descending = criteria.order == Order::descending;
+  database.snapshot([&](Connection& connection) {
+    Timeline timeline(connection, instance);
+    page.total = timeline.size();
+    const std::int64_t start = std::min(criteria.start, page.total);
+    const std::int64_t size = std::min(criteria.size.value_or(page.total), page.total - start);
+    const std::int64_t first = is_descending ? page.total - start - size : start;
+    page.records = timeline.read(first, first + size);
+  });
+  if (is_descending) std::ranges::reverse(page.records);
+  return page;
+}
+
+std::vector<std::string> path_of(Database& database, Ref instance) {
+  std::set<std::string, std::less<>> passed;
+  database.snapshot([&](Connection& connection) {
+    skim(connection, instance.root, [&](const Step& /*step*/, const EventHead& head) {
+      const bool is_passage = head.kind == Event::Kind::visit || head.kind == Event::Kind::flow;
+      if (is_passage && head.instance == instance.key && !passed.contains(head.element)) passed.emplace(head.element);
+    });
+    connection.query(
+        "SELECT DISTINCT activity FROM execution"
+        " WHERE root = ?1 AND instance = ?2 AND id <> instance AND awaits <> 'standby'",
+        {instance.root, instance.key}, [&](Row& row) { passed.insert(row.text()); });
+  });
+  return {passed.begin(), passed.end()};
+}
+
+std::vector<HistoryEvent> Queries::timeline(Ref instance) { return timeline_of(database_, instance, {}).records; }
+
+std::vector<FailedAttempt> Queries::attempts(Ref job) {
+  std::vector<FailedAttempt> found;
+  database_.read([&](Connection& connection) {
+    skim(connection, job.root, [&](const Step& step, const EventHead& head) {
+      if (head.kind != Event::Kind::failed) return;
+      Event event = codec::decode_event(job.root, step.time, head);
+      if (event.key == job.key) found.push_back({event.time, std::move(event.detail)});
+    });
+  });
+  return found;
+}
+
+}  // namespace sluice::persistence
