@@ -32,6 +32,8 @@ class Cluster {
         "SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relnamespace = "
         "'sluice'::regnamespace");
   }
+  /// Autovacuum does the same within minutes of a load.
+  void vacuum() const { output_of({"psql", "-Xqc", "VACUUM ANALYZE", url_}); }
 
  private:
   static std::string output_of(std::vector<std::string> command) {

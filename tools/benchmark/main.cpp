@@ -18,7 +18,7 @@ constexpr const char* usage =
     R"(usage: tools/bench [--seconds 3] [--rounds 3] [--dir FOLDER] [--once] [WORKLOAD[/CLIENTS]...]
 
   --seconds  the length of each run; fanout, loop, bystander and files have a fixed size; idle takes five times it,
-             and crowded seven; million, tree, mailbox, requeue and views are long, and run only if they are named
+             and crowded seven; million, and tree and those after it in the list below, run only if they are named
   --rounds   how many runs each median is taken from
   --dir      where the databases go; by default the build folder
   --once     run once, in this process and without the floor, for a profiler
@@ -147,8 +147,9 @@ constexpr auto lines = std::to_array<Line>({
     {figure::poll_time, "ms for a poll of 10,000 read mails", 2},
     {figure::poll_bytes, "bytes from the server for that poll", 0},
     {figure::seconds, "s to requeue 100,000 dead letters for a service that takes 100 ms", 2, "under 5"},
-    {figure::seconds_at_full_load, "s if it answers at once, so that they all run meanwhile", 2, "under 5"},
+    {figure::seconds_at_full_load, "s if it answers at once", 2, "under 5"},
     {figure::slowest_view, "ms for the slowest view of 2,000,000 instances", 1, "under 100"},
+    {figure::slowest_timeline, "ms for the slowest part of the view of an instance with 100,000 steps", 1},
     {figure::narrow_trigger, "us per trigger at width 100", 1},
     {figure::wide_trigger, "us per trigger at width 10,000", 1},
     {figure::width_ratio, "times as long at width 10,000", 2, "under 1.5"},

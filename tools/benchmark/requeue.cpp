@@ -8,6 +8,7 @@
 #include <sluice/repairs.hpp>
 #include <thread>
 
+#include "cluster.hpp"
 #include "measure.hpp"
 
 namespace sluice::benchmark {
@@ -66,14 +67,24 @@ Figures requeue_for(const std::string& database, Duration latency) {
   return figures;
 }
 
-}  // namespace
-
-Figures requeue(const Run& run) {
-  Figures figures = requeue_for(run.database, 100ms);
-  const Figures at_once = requeue_for(run.database + "-at-once", 0ms);
+/// `measure` gets a path that is not in use, and a latency.
+Figures for_both_services(const Run& run, Figures (*measure)(const std::string&, Duration)) {
+  Figures figures = measure(run.database, 100ms);
+  const Figures at_once = measure(run.database + "-at-once", 0ms);
   figures[figure::seconds_at_full_load] = at_once.at(figure::seconds);
   figures[figure::worst_bystander] = std::max(figures.at(figure::worst_bystander), at_once.at(figure::worst_bystander));
   return figures;
+}
+
+}  // namespace
+
+Figures requeue(const Run& run) { return for_both_services(run, requeue_for); }
+
+Figures requeue_on_postgresql(const Run& run) {
+  return for_both_services(run, [](const std::string& handle, Duration latency) {
+    const Cluster cluster(handle);
+    return requeue_for(cluster.url(), latency);
+  });
 }
 
 }  // namespace sluice::benchmark

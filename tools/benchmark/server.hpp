@@ -4,6 +4,8 @@
 
 #include <ctime>
 #include <fstream>
+#include <sluice/accounts.hpp>
+#include <sluice/databases.hpp>
 #include <sluice/value.hpp>
 
 #include "../support/child_process.hpp"
@@ -17,11 +19,11 @@ class Server {
  public:
   /// `configuration` is the text of its TOML file.
   explicit Server(const Run& run, const std::string& process = "receive", const std::string& configuration = {})
-      : process_(command(run, process, configuration)),
+      : password_(is_postgresql_url(run.database) ? Accounts::random_password() : ""),
+        process_(command(run, process, configuration), environment()),
         port_(std::stoi(process_.await_line("Sluice is listening on http://127.0.0.1:"))) {
-    std::string password;
-    std::getline(std::ifstream(run.database + "-password"), password);
-    authorization_ = "Authorization: Basic " + Value::bytes("admin:" + password).to_json().text();
+    if (password_.empty()) std::getline(std::ifstream(run.database + "-password"), password_);
+    authorization_ = "Authorization: Basic " + Value::bytes("admin:" + password_).to_json().text();
     list_definitions();
   }
 
@@ -54,6 +56,12 @@ class Server {
     return words;
   }
 
+  /// On PostgreSQL, a server would write the password that it generates to the current folder.
+  std::vector<std::string> environment() const {
+    if (password_.empty()) return {};
+    return {"SLUICE_ADMIN_PASSWORD=" + password_};
+  }
+
   void list_definitions() const {
     const Socket socket(port_);
     socket.send(fmt::format("GET /process-api/repository/process-definitions HTTP/1.1\r\nHost: h\r\n{}\r\n\r\n",
@@ -61,6 +69,7 @@ class Server {
     socket.expect("HTTP/1.1 200");
   }
 
+  std::string password_;
   tools::ChildProcess process_;
   int port_;
   std::string authorization_;

@@ -1,4 +1,5 @@
 // The console's views and the filtered lists, over REST, on a database of two million instances.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdlib>
@@ -9,6 +10,7 @@
 #include <sstream>
 #include <thread>
 
+#include "cluster.hpp"
 #include "server.hpp"
 
 namespace sluice::benchmark {
@@ -108,7 +110,8 @@ std::vector<std::string> paths_to_time(const Client& client) {
       "management/deadletter-jobs?processDefinitionKey=views&activityId=charge&exceptionMessage=" +
           std::string("the%20payment%20service%20answered%20with%20the%20status%20503"),
       fmt::format("{}/{}", history, id),
-      fmt::format("{}/{}/timeline", history, id),
+      fmt::format("{}/{}/events?order=desc&size=20", history, id),
+      fmt::format("{}/{}/path", history, id),
       "history/historic-activity-instances?processInstanceId=" + id,
       "history/historic-variable-instances?processInstanceId=" + id,
   };
@@ -122,6 +125,9 @@ std::vector<std::string> paths_to_time(const Client& client) {
                                           "processDefinitionId=" + newer,
                                           "activityId=verify",
                                           "activityId=review",
+                                          "activityId=verify&processDefinitionId=" + older,
+                                          "activityId=verify&processDefinitionId=" + newer,
+                                          "activityId=verify&processDefinitionKey=receive",
                                           "activityId=charge&processDefinitionId=" + newer};
   add_lists(paths,
             {history.c_str(), "runtime/process-instances", "runtime/executions", "runtime/waits", "runtime/tasks",
@@ -154,28 +160,35 @@ double write_beside(const Server& server, const std::atomic<bool>& is_done) {
 double time_views(const Client& client, const std::vector<std::string>& paths) {
   double slowest = 0;
   for (const std::string& path : paths) {
-    double worst = 0;
+    std::array<double, 3> times{};
     Json reply;
-    for (int round = 0; round < 3; ++round) {
+    for (double& time : times) {
       const Stopwatch stopwatch;
       reply = client.get(path);
-      worst = std::max(worst, stopwatch.seconds());
+      time = stopwatch.seconds();
     }
-    fmt::print(stderr, "{:7.1f} ms {:>8} {}\n", worst * 1e3, reply["total"].is_null() ? "" : reply["total"].text(),
-               path);
+    const auto [best, worst] = std::ranges::minmax(times);
+    fmt::print(stderr, "{:7.1f} ms, at best {:5.1f} {:>8} {}\n", worst * 1e3, best * 1e3,
+               reply["total"].is_null() ? "" : reply["total"].text(), path);
     slowest = std::max(slowest, worst);
   }
   return slowest;
 }
 
-}  // namespace
-
-Figures views(const Run& run) {
+/// The database that the last run has kept, if there is one.
+std::string kept_or(const std::string& otherwise) {
   const char* kept = std::getenv("SLUICE_VIEWS_DATABASE");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  const Run large{kept != nullptr ? kept : run.database};
-  if (!std::filesystem::exists(large.database)) fill(large.database);
+  return kept != nullptr ? kept : otherwise;
+}
 
-  const Server server(large);
+/// A URL is taken to be a copy of a filled file.
+const std::string& filled(const std::string& database) {
+  if (!is_postgresql_url(database) && !std::filesystem::exists(database)) fill(database);
+  return database;
+}
+
+Figures views_of(const std::string& database) {
+  const Server server({database});
   const Client client(server);
   const std::vector<std::string> paths = paths_to_time(client);
   std::atomic<bool> is_done = false;
@@ -184,6 +197,36 @@ Figures views(const Run& run) {
   timing.wait();
   is_done = true;
   return {{figure::slowest_view, timing.get() * 1e3}, {figure::worst_bystander, bystander.get() * 1e3}};
+}
+
+}  // namespace
+
+Figures views(const Run& run) { return views_of(filled(kept_or(run.database))); }
+
+Figures views_on_postgresql(const Run& run) {
+  const std::string source = kept_or(run.database);
+  if (is_postgresql_url(source)) return views_of(source);
+  const Cluster cluster(run.database + "-cluster");
+  copy_database(filled(source), cluster.url());
+  cluster.vacuum();
+  return views_of(cluster.url());
+}
+
+Figures timeline(const Run& run) {
+  Id id;
+  {
+    Engine engine({.database = run.database});
+    engine.repository().deploy_file(workload_file("rounds.bpmn"));
+    id = engine.runtime().start("rounds").id;
+    for (int step = 0; step < 100'000; ++step) engine.runtime().trigger(Wait{.process_instance_id = id}, {{"n", step}});
+  }
+  const Server server(run);
+  const std::string instance = "history/historic-process-instances/" + id;
+  const double slowest = time_views(
+      Client(server), {instance + "/events?order=desc&size=20", instance + "/events?order=desc&size=20&start=100000",
+                       instance + "/path", "history/historic-activity-instances?finished=false&processInstanceId=" + id,
+                       "history/historic-variable-instances?processInstanceId=" + id});
+  return {{figure::slowest_timeline, slowest * 1e3}};
 }
 
 }  // namespace sluice::benchmark

@@ -39,6 +39,7 @@ inline constexpr const char* wal = "wal_bytes_per_instance";
 inline constexpr const char* seconds = "seconds";
 inline constexpr const char* seconds_at_full_load = "seconds_at_full_load";
 inline constexpr const char* slowest_view = "slowest_view_ms";
+inline constexpr const char* slowest_timeline = "slowest_timeline_ms";
 inline constexpr const char* poll_time = "poll_ms";
 inline constexpr const char* poll_bytes = "poll_bytes";
 }  // namespace figure
@@ -72,7 +73,10 @@ Figures dropped_files(const Run& run);
 Figures watched_tree(const Run& run);
 Figures mailbox(const Run& run);
 Figures requeue(const Run& run);
+Figures requeue_on_postgresql(const Run& run);
+Figures timeline(const Run& run);
 Figures views(const Run& run);
+Figures views_on_postgresql(const Run& run);
 
 struct Workload {
   std::string_view name;
@@ -117,7 +121,10 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"tree", watched_tree, 0, 0, true},
     {"mailbox", mailbox, 0, 0, true},
     {"requeue", requeue, 0, 0, true},
+    {"pgrequeue", requeue_on_postgresql, 0, 0, true},
     {"views", views, 0, 0, true},
+    {"pgviews", views_on_postgresql, 0, 0, true},
+    {"timeline", timeline, 0, 0, true},
 });
 
 }  // namespace sluice::benchmark
