@@ -47,8 +47,8 @@ Fields::Fields(std::string_view lines) {
     }
     lines.remove_prefix(line.size() + 2);
     const std::string_view name = line.substr(0, line.find(':'));
-    if (name.empty() || name.size() == line.size() || std::ranges::any_of(name, is_blank)) {
-      throw Refusal(400, "a header must be one line, 'Name: value', with no space in its name");
+    if (name.empty() || name.size() == line.size() || std::ranges::any_of(name, is_blank) || has_control(name)) {
+      throw Refusal(400, "a header must be one line, 'Name: value', with no space or control character in its name");
     }
     fields_.emplace_back(name, trim(line.substr(name.size() + 1)));
   }
@@ -62,6 +62,10 @@ std::string_view Fields::last(std::string_view name) const {
 
 std::size_t Fields::count(std::string_view name) const {
   return std::ranges::count_if(fields_, [&](const auto& field) { return equal_ignoring_case(field.first, name); });
+}
+
+bool has_control(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == 0x7F; });
 }
 
 std::string_view without_parameters(std::string_view value) { return trim(take_until(value, ";")); }

@@ -24,6 +24,8 @@ class Fields {
   std::vector<std::pair<std::string_view, std::string_view>> fields_;
 };
 
+bool has_control(std::string_view text);
+
 /// What stands before the parameters in a value such as `form-data; name="a"`.
 std::string_view without_parameters(std::string_view value);
 /// Without its quotes, if it has any. Empty if it is absent.

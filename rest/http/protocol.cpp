@@ -88,6 +88,7 @@ class Exchange final : public Request {
     target_ = sent.substr(sent.find_first_not_of(" \t", method_end), head.target.size());
     sent.remove_prefix(sent.find('\n') + 1);
     try {
+      if (has_control(target_)) throw Refusal(400, "the URL holds a control character; write it with a percent sign");
       fields_ = Fields(sent.substr(0, sent.size() - 2));
       read_framing();
     } catch (const Refusal& refusal) {

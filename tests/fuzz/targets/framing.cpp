@@ -60,7 +60,7 @@ std::optional<Head> take_head(std::string_view& rest) {
   rest.remove_prefix(std::min(rest.find_first_not_of("\r\n"), rest.size()));
   const auto first_line = take_crlf_line(rest);
   if (!first_line) return std::nullopt;
-  Head head{*first_line};
+  Head head{without_blanks(*first_line)};
   while (const auto line = take_crlf_line(rest)) {
     if (line->empty()) return head;
     const std::size_t colon = line->find(':');
