@@ -1,4 +1,5 @@
-// SLUICE_SOAK_SECONDS is how long it runs. Under five minutes the server is still warming up, so nothing is compared.
+// SLUICE_SOAK_SECONDS is how long it runs, and SLUICE_SOAK_RATE how many orders a second it offers. Under five minutes
+// the server is still warming up, so nothing is compared.
 #include <algorithm>
 #include <span>
 
@@ -11,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Far below what one core can do, so that the rate does not depend on the machine.
-constexpr int orders_per_second = 30;
+const int orders_per_second = std::stoi(setting("SLUICE_SOAK_RATE", "30"));
 constexpr double kibibyte = 1024;
 constexpr double mebibyte = kibibyte * kibibyte;
 
@@ -27,6 +28,7 @@ struct Sample {
   double threads = 0;
   /// Zero on PostgreSQL, whose files are its server's business.
   double wal = 0;
+  /// Without its free pages, which the largest backlog so far has left.
   double database = 0;
 };
 
@@ -60,8 +62,36 @@ double status_of(const fs::path& process, const std::string& name) {
   throw std::runtime_error("the server has no " + name + "; it may have died");
 }
 
+/// From the file's header, so as of the last checkpoint.
+double bytes_in_use(const std::string& sqlite_file) {
+  std::array<char, 40> header{};
+  std::ifstream(sqlite_file, std::ios::binary).read(header.data(), header.size());
+  const auto number_at = [&](std::size_t offset, std::size_t size) {
+    double number = 0;
+    for (const char byte : std::span(header).subspan(offset, size))
+      number = (number * 256) + static_cast<unsigned char>(byte);
+    return number;
+  };
+  const double page_size = number_at(16, 2);
+  const double pages = number_at(28, 4);
+  const double free_pages = number_at(36, 4);
+  return page_size * (pages - free_pages);
+}
+
 class Soak : public testing::Test {
  protected:
+  /// Fills the server's pools and caches, so that a later hitch of the machine does not look like a leak.
+  void rush(std::int64_t count) {
+    constexpr int callers = 40;
+    for (int i = 0; i < callers; ++i) {
+      shop.employ([this, count](Client& client) {
+        if (rushed_++ >= count) throw TestIsOver();
+        shop.place_order(client);
+      });
+    }
+    EXPECT_TRUE(eventually([&] { return shop.totals().shipped == count || HasFailure(); }, 300s));
+  }
+
   /// Order n is due n intervals after the start, however long the others take.
   void offer_orders(std::int64_t count) {
     constexpr int callers = 8;
@@ -115,9 +145,7 @@ class Soak : public testing::Test {
     timespec cpu{};
     EXPECT_EQ(::clock_getcpuclockid(server.process().pid(), &cpu_clock), 0);
     ::clock_gettime(cpu_clock, &cpu);
-    const auto size_of = [&](const char* name) {
-      return server.database.is_postgresql() ? 0 : static_cast<double>(fs::file_size(server.folder / name));
-    };
+    const bool has_files = !server.database.is_postgresql();
     const Shop::Totals totals = shop.totals();
     return {.seconds = std::chrono::duration<double>(Clock::now() - began).count(),
             .cpu_seconds = static_cast<double>(cpu.tv_sec) + (static_cast<double>(cpu.tv_nsec) / 1e9),
@@ -127,8 +155,8 @@ class Soak : public testing::Test {
             .memory = kibibyte * (status_of(process, "RssAnon") + status_of(process, "VmSwap")),
             .descriptors = static_cast<double>(std::distance(fs::directory_iterator(process / "fd"), {})),
             .threads = status_of(process, "Threads"),
-            .wal = size_of("test.db-wal"),
-            .database = size_of("test.db")};
+            .wal = has_files ? static_cast<double>(fs::file_size(server.folder / "test.db-wal")) : 0,
+            .database = has_files ? bytes_in_use(server.folder / "test.db") : 0};
   }
 
   static void expect_flat(const Period& early, const Period& late) {
@@ -164,6 +192,7 @@ class Soak : public testing::Test {
 
  private:
   std::atomic<std::int64_t> offered_ = 0;
+  std::atomic<std::int64_t> rushed_ = 0;
 
  protected:
   Server server;
@@ -173,6 +202,8 @@ class Soak : public testing::Test {
 TEST_F(Soak, MixedWorkLeavesEverythingFlat) {
   server.launch();
   server.open();
+  const int rushed = is_long ? 2000 : 10;
+  rush(rushed);
   began = Clock::now();
   offer_orders(seconds * orders_per_second);
   shop.employ(look_at_the_console);
@@ -184,7 +215,7 @@ TEST_F(Soak, MixedWorkLeavesEverythingFlat) {
     samples.push_back(sample());
   }
   ASSERT_FALSE(HasFailure());
-  expect_to_drain(seconds * orders_per_second);
+  expect_to_drain(rushed + (seconds * orders_per_second));
   const Shop::Totals totals = shop.totals();
   EXPECT_GT(totals.requeued, 0);
   EXPECT_EQ(totals.blamed_for_crashes, 0);
