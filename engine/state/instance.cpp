@@ -195,6 +195,8 @@ bool Instance::committed() {
 
 std::unique_ptr<Instance> Instance::detach(const Token& token) {
   auto copy = std::make_unique<Instance>(root_, *source_);
+  bool is_in_caller = false;
+  // Up to the root, so that the copy never reads a token, which may be gone by then.
   for (const Token* each = &token;; each = &get(each->parent)) {
     copy->keep(std::make_unique<Token>(Token{.key = each->key,
                                              .scope = each->scope,
@@ -204,12 +206,13 @@ std::unique_ptr<Instance> Instance::detach(const Token& token) {
                                              .node = each->node,
                                              .role = each->role,
                                              .nonce = each->nonce,
-                                             .variables = each->variables,
+                                             .variables = is_in_caller ? Variables() : each->variables,
                                              .has_variable_rows = each->has_variable_rows,
                                              .header = each->header,
                                              .task = each->task,
                                              .stored = {.key = each->key}}));
-    if (each->is_instance()) break;
+    if (each->parent == 0) break;
+    is_in_caller |= each->is_instance();
   }
   if (token.job && token.job->immediate) copy->transient = transient;
   return copy;

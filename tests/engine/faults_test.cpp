@@ -98,6 +98,19 @@ TEST_F(Errors, ACallActivityMapsTheExceptionsOfWhatItCalls) {
   EXPECT_EQ(engine.history().instances().process_key("q").single().delete_reason, "ERROR_EVENT E1");
 }
 
+TEST_F(Errors, AHandlerInACalledProcessCanOutliveItsCaller) {
+  bool has_set_it = false;
+  handle("late", [&](Task& task) {
+    runtime.delete_instance(instance);
+    task.set("answer", 42);
+    has_set_it = true;
+  });
+  start(line(node("callActivity", "a", "", "calledElement='q'"), {"a"}), {},
+        process(node("startEvent", "begin") + service("late", async) + flow("begin", "late"), "q"));
+  pass();
+  EXPECT_TRUE(has_set_it);
+}
+
 TEST_F(Errors, AnEventSubProcessComesBeforeItsScopesBoundaryAndReadsThePayload) {
   const auto thrown = extensions("<flowable:out sourceExpression='${1 + 1}' target='n'/>") + on("error", "e");
   const auto reads =
