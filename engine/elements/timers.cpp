@@ -79,7 +79,14 @@ void go_off(Step& step, Token& token) {
       stays && !timer.cycle.empty() &&
       schedule(step, token,
                definitions::next_firing(timer.cycle, timer.armed, {timer.due, timer.firing}, step.now, timer.zone));
-  events::fire(step, token, {});
+  if (stays && !repeats && token.visit != 0) {
+    // The last firing of a boundary event ends the visit that began when it was armed.
+    Token& fired = events::catch_at(step, step.instance.get(token.parent), *token.node);
+    fired.visit = std::exchange(token.visit, 0);
+    fired.since = token.since;
+  } else {
+    events::fire(step, token, {});
+  }
   if (stays && !repeats && !token.gone) step.discard(token);
 }
 

@@ -54,6 +54,15 @@ TEST_F(Timers, AReminderRepeatsUntilItsCountOrEndDate) {
   EXPECT_EQ(management.jobs().count(), 0);
 }
 
+TEST_F(Timers, AReminderIsInHistoryOnceForEachFiring) {
+  start(line(user("a") + boundary("t", "a", cycle("R2/PT1H"), goes_on) + boundary("u", "a", timer("PT1H"), goes_on),
+             {"a"}));
+  for (int hour = 0; hour < 3; ++hour) pass(1h);
+  EXPECT_EQ(visits("t"), 2);
+  EXPECT_EQ(visits("u"), 1);
+  EXPECT_EQ(engine.history().activities().activity_id("t").where("finished", false).count(), 0);
+}
+
 TEST_F(Timers, OverdueOnesFireInOrderWhicheverIsPickedUpFirst) {
   start(line(user("a") + attached("t3", "a", timer("PT3H")) + attached("t2", "a", timer("PT2H"), goes_on) +
                  attached("t1", "a", timer("PT1H"), goes_on) + logs("first") + logs("second") + logs("cancel") +
