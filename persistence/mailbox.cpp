@@ -62,8 +62,11 @@ void Mailbox::note_failure(Connection& connection, Key letter, const std::string
 }
 
 void Mailbox::put_off(Connection& connection, const Letter& letter, Time due, bool is_expired) {
-  connection.post("UPDATE message SET due = ?3, is_expired = ?4 WHERE id = ?1 AND due = ?2",
-                  {letter.key, letter.due, due, is_expired});
+  // One that has failed rests until it is due. With no retry planned, it must be free for the next subscriber.
+  connection.post(
+      "UPDATE message SET due = ?3, is_expired = ?4, failures = CASE WHEN ?3 < expires THEN failures ELSE 0 END"
+      " WHERE id = ?1 AND due = ?2",
+      {letter.key, letter.due, due, is_expired});
 }
 
 void Mailbox::put_off(Connection& connection, Ref subscription, std::optional<Time> due) {

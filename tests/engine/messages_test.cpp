@@ -120,6 +120,19 @@ TEST_F(Correlation, OneWhoseDeliveryFailsStaysAndIsNotOvertaken) {
   EXPECT_THAT(seen, ElementsAre(1, 2));
 }
 
+TEST_F(Correlation, OneThatHasFailedGoesToALaterSubscriber) {
+  deploy_loop();
+  send(1);
+  is_broken = true;
+  runtime.delete_instance(open("A"));
+  is_broken = false;
+  engine.advance(1min);
+  engine.run_jobs();
+  open("A");
+  send(2);
+  EXPECT_THAT(seen, ElementsAre(1, 2));
+}
+
 TEST_F(Correlation, DiscardingOneThatFailsLetsTheNextThrough) {
   deploy_loop();
   const Id first = send(1).message_id;
