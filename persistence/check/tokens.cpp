@@ -23,9 +23,12 @@ bool can_be_cut_short(const definitions::Process& process) {
 }
 
 /// The incoming flow of a parallel join that has no token, and that none at `movers` can reach.
-const definitions::Flow* starved_flow(const Node& join, const Tokens& waiting, const std::set<const Node*>& movers) {
+const definitions::Flow* starved_flow(const Node& join, const Tokens& tokens, const std::set<const Node*>& movers) {
   std::set<std::string_view> arrived;
-  for (const Token* token : waiting) arrived.insert(token->via);
+  for (const Token* token : tokens) {
+    // One that has a job before the join has come by its flow too.
+    if (token->node == &join && (token->awaits == Awaits::join || token->visit == 0)) arrived.insert(token->via);
+  }
   for (const definitions::Flow* flow : join.incoming) {
     const auto can_come = [&](const Node* from) { return definitions::can_arrive_by(*from, *flow); };
     if (!arrived.contains(flow->id) && std::ranges::none_of(movers, can_come)) return flow;
@@ -94,7 +97,8 @@ class TreeCheck {
   void check_joins(const Token& scope) {
     std::map<const Node*, Tokens> joins;
     std::set<const Node*> movers;
-    for (const Token* child : children_of(scope.key)) {
+    const Tokens& tokens = children_of(scope.key);
+    for (const Token* child : tokens) {
       if (child->awaits == Awaits::join) {
         joins[child->node].push_back(child);
       } else if (!child->is_standby()) {
@@ -105,16 +109,15 @@ class TreeCheck {
     // A join that can fire is one more place from which a token can come.
     for (bool has_more = !movers.empty(); has_more;) {
       has_more = 0 < std::erase_if(joins, [&](const auto& entry) {
-                   const auto& [join, waiting] = entry;
-                   if (join->template is<definitions::ParallelGateway>() && starved_flow(*join, waiting, movers))
-                     return false;
+                   const Node* join = entry.first;
+                   if (join->is<definitions::ParallelGateway>() && starved_flow(*join, tokens, movers)) return false;
                    movers.insert(join);
                    return true;
                  });
     }
     for (const auto& [join, waiting] : joins) {
       const definitions::Flow* flow =
-          join->is<definitions::ParallelGateway>() ? starved_flow(*join, waiting, movers) : nullptr;
+          join->is<definitions::ParallelGateway>() ? starved_flow(*join, tokens, movers) : nullptr;
       report_stuck(*waiting.front(), flow != nullptr ? fmt::format("no token can reach this join by '{}'", flow->id)
                                                      : "this join waits for tokens that cannot come");
     }

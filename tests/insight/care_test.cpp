@@ -237,6 +237,18 @@ TEST_F(Check, FindsAJoinThatNoTokenCanReach) {
   runtime.delete_instance(id);
 }
 
+TEST_F(Check, ATokenWithAJobBeforeAJoinIsOnItsWay) {
+  engine.deploy(model(branches(
+      receive("a") + receive("b") + node("parallelGateway", "join", "", async) + flow("a", "join") + flow("b", "join"),
+      {"a", "b"})));
+  const Id id = start();
+  trigger(id, "a");
+  engine.run_jobs();
+  trigger(id, "b");
+  EXPECT_THAT(findings(), IsEmpty());
+  runtime.delete_instance(id);
+}
+
 TEST_F(Check, FindsAScopeWithNoChild) {
   EXPECT_THAT(after("DELETE FROM execution WHERE activity = 'inner'"),
               AllOf(has("stuck", "nothing runs within it"), has("damaged", "should have 1")));
