@@ -275,6 +275,21 @@ TEST_F(Ftp, AWrongPasswordOrFolderIsShown) {
   expect_error("Login denied (reply 530)");
 }
 
+TEST_F(Ftp, ADownloadThatNeverBeginsTimesOut) {
+  serve_sftp();
+  for (const char* name : {"a", "b", "c"}) put(remote_ / name, "1");
+  install(xml("<timeout>PT3S</timeout><maxrunning>1</maxrunning>", "PT0S"));
+  triggers().start();
+  ASSERT_TRUE(eventually([&] { return triggers().get("t").state == StartTrigger::State::full; }));
+  // It has looked at all three. The server will wait for a writer when it opens the second.
+  fs::remove(remote_ / "b");
+  ASSERT_EQ(::mkfifo((remote_ / "b").c_str(), 0600), 0);
+  engine_->executor().start();
+  EXPECT_THAT(await_files(2), ElementsAre("a=1", "c=1"));
+  engine_.reset();
+  std::fstream(remote_ / "b").close();
+}
+
 TEST_F(Ftp, SftpVerifiesTheHostKey) {
   serve_sftp();
   put(remote_ / "a", "1");

@@ -3,86 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <exception>
 #include <new>
 #include <system_error>
 #include <utility>
 
 #include "runtime/secrets/filler.hpp"
-#include "transport/sockets.hpp"
+#include "transport/exchange.hpp"
 
 namespace sluice::runtime::http {
 namespace {
 
 constexpr std::size_t max_idle_sessions = 128;
-constexpr std::size_t max_head_bytes = std::size_t{256} << 10U;
 /// libcurl shortens this to its own next timeout.
 constexpr int longest_poll_ms = 60'000;
 /// libcurl refuses a timeout whose milliseconds do not fit in an int.
 constexpr Duration longest_timeout = std::chrono::days(24);
 constexpr const char* refused_address = "the address is link-local, which is refused unless allow_link_local is set";
 
-using List = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
-
-/// What libcurl's options and callbacks point to during one transfer.
-struct Exchange {
-  const AddressRule* refuses = nullptr;
-  Sockets* sockets = nullptr;
-  std::size_t max_body_bytes = 0;
-  std::vector<List> lists;
-  std::string_view unsent;
-  std::vector<std::string> head;
-  std::size_t head_bytes = 0;
-  std::string body;
-  std::function<bool(std::string_view)> sink;
-  std::exception_ptr sink_error;
-  bool met_refused_address = false;
-  bool has_asked_for_socket = false;
-};
-
-std::size_t receive_body(char* bytes, std::size_t /*one*/, std::size_t size, void* data) noexcept {
-  auto& exchange = *static_cast<Exchange*>(data);
-  if (exchange.sink) {
-    try {
-      return exchange.sink({bytes, size}) ? size : 0;
-    } catch (...) {
-      exchange.sink_error = std::current_exception();
-      return 0;
-    }
-  }
-  if (exchange.body.size() + size > exchange.max_body_bytes) return 0;
-  exchange.body.append(bytes, size);
-  return size;
+/// Zero once `end` has come.
+int poll_ms_until(Transfer::Clock::time_point end) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - Transfer::Clock::now()).count();
+  return static_cast<int>(std::clamp<std::int64_t>(left, 0, longest_poll_ms));
 }
-
-std::size_t receive_line(char* bytes, std::size_t /*one*/, std::size_t size, void* data) noexcept {
-  auto& exchange = *static_cast<Exchange*>(data);
-  exchange.head_bytes += size;
-  if (exchange.head_bytes > max_head_bytes) return 0;
-  const std::string_view line(bytes, size);
-  exchange.head.emplace_back(line.substr(0, line.find_last_not_of("\r\n") + 1));
-  return size;
-}
-
-std::size_t send_bytes(char* bytes, std::size_t /*one*/, std::size_t room, void* data) noexcept {
-  std::string_view& unsent = static_cast<Exchange*>(data)->unsent;
-  const std::size_t size = unsent.copy(bytes, room);
-  unsent.remove_prefix(size);
-  return size;
-}
-
-/// libcurl asks for a socket for each address that it is about to connect to, so no later look-up can change it.
-curl_socket_t open_socket(void* data, curlsocktype /*purpose*/, curl_sockaddr* target) noexcept {
-  auto& exchange = *static_cast<Exchange*>(data);
-  exchange.has_asked_for_socket = true;
-  if (!(*exchange.refuses)(target->addr)) {
-    return exchange.sockets->open(target->family, target->socktype, target->protocol);
-  }
-  exchange.met_refused_address = true;
-  return CURL_SOCKET_BAD;
-}
-
-int close_socket(void* sockets, curl_socket_t socket) noexcept { return static_cast<Sockets*>(sockets)->close(socket); }
 
 /// Starting libcurl loads the TLS library's tables, which a server that never calls out need not wait for.
 void start_libcurl() {
@@ -218,6 +160,14 @@ void Transfer::upload(std::string_view content) {
 
 void Transfer::sink(std::function<bool(std::string_view)> take) { session_->exchange.sink = std::move(take); }
 
+void Transfer::last_while_bytes_come() {
+  lasts_while_bytes_come_ = true;
+  set(CURLOPT_TIMEOUT_MS, 0L);
+  // This covers libcurl's own waiting loops. It does not cover the time before the first byte, as `run` does.
+  set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(std::chrono::ceil<std::chrono::seconds>(limits_.timeout).count()));
+}
+
 void Transfer::perform(const std::stop_token& stop) {
   const CURLcode code = run(stop);
   curl_multi_remove_handle(session_->multi.get(), handle());
@@ -266,10 +216,10 @@ bool Transfer::when_ready(short event, Duration wait, const std::stop_token& sto
     const CURLcode code = attempt();
     if (code == CURLE_OK) return true;
     if (code != CURLE_AGAIN) fail(code);
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - Clock::now()).count();
-    if (left <= 0) return false;
+    const int left = poll_ms_until(end);
+    if (left == 0) return false;
     curl_waitfd socket{.fd = info<curl_socket_t>(CURLINFO_ACTIVESOCKET), .events = event, .revents = 0};
-    curl_multi_poll(multi, &socket, 1, static_cast<int>(std::min<std::int64_t>(left, longest_poll_ms)), nullptr);
+    curl_multi_poll(multi, &socket, 1, left, nullptr);
   }
   fail(CURLE_ABORTED_BY_CALLBACK);
 }
@@ -289,7 +239,14 @@ CURLcode Transfer::run(const std::stop_token& stop) {
       code = done->data.result;
       break;
     }
-    if (state == CURLM_OK) state = curl_multi_poll(multi, nullptr, 0, longest_poll_ms, nullptr);
+    const int wait =
+        lasts_while_bytes_come_ ? poll_ms_until(session_->exchange.sink_returned + limits_.timeout) : longest_poll_ms;
+    if (wait == 0) {
+      session_->sockets.stop_reading();
+      code = CURLE_OPERATION_TIMEDOUT;
+      break;
+    }
+    if (state == CURLM_OK) state = curl_multi_poll(multi, nullptr, 0, wait, nullptr);
   }
   if (state != CURLM_OK) throw TransferFailed(curl_multi_strerror(state));
   // A reply that was cut off by the stop could look whole.

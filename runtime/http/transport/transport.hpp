@@ -78,6 +78,8 @@ class Transfer {
   /// Hands the body over piece by piece, whatever its size, and keeps none of it. If `take` returns false, the transfer
   /// fails with CURLE_WRITE_ERROR. What it throws comes out of `perform`.
   void sink(std::function<bool(std::string_view)> take);
+  /// The timeout then counts from the last piece that the sink took.
+  void last_while_bytes_come();
 
   // These give up as soon as `stop` is requested.
 
@@ -115,6 +117,7 @@ class Transfer {
   Transport& transport_;
   CallLimits limits_;
   std::unique_ptr<Session> session_;
+  bool lasts_while_bytes_come_ = false;
   bool is_complete_ = false;
 };
 

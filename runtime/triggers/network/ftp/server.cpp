@@ -102,10 +102,7 @@ std::optional<Facts> Server::facts(const std::string& name) {
 void Server::download(const std::string& name, std::function<bool(std::string_view)> take) {
   run(name, [&](Transfer& transfer) {
     transfer.set(CURLOPT_TRANSFERTEXT, settings_.is_ascii ? 1L : 0L);
-    transfer.set(CURLOPT_TIMEOUT_MS, 0L);
-    transfer.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-    transfer.set(CURLOPT_LOW_SPEED_TIME,
-                 static_cast<long>(std::chrono::ceil<std::chrono::seconds>(settings_.account.limits.timeout).count()));
+    transfer.last_while_bytes_come();
     transfer.sink(std::move(take));
   });
 }
