@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -21,6 +23,16 @@ constexpr std::chrono::milliseconds shortage_pause(20);
 /// for this long.
 constexpr std::size_t surplus_connections = 64;
 constexpr std::chrono::seconds surplus_time(2);
+
+/// Leaves descriptors for the database and for outgoing calls, however many clients come.
+Limits within_descriptors(Limits limits) {
+  constexpr rlim_t most_spared = 1024;
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    const rlim_t for_clients = files.rlim_cur - std::min(files.rlim_cur / 2, most_spared);
+    limits.connections = std::min<rlim_t>(limits.connections, for_clients);
+  }
+  return limits;
+}
 
 /// OpenSSL writes without MSG_NOSIGNAL.
 void block_sigpipe() {
@@ -39,7 +51,7 @@ struct Server::Client {
 };
 
 Server::Server(Listener listener, const Limits& limits, Application application)
-    : capacity_(limits),
+    : capacity_(within_descriptors(limits)),
       tls_(listener.tls()),
       protocol_(std::move(application), capacity_),
       stop_event_(::eventfd(0, EFD_CLOEXEC)) {

@@ -1,6 +1,7 @@
 // The connection layer, under an application that echoes. Most cases guard against a default of cpp-httplib.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <atomic>
 #include <csignal>
@@ -130,6 +131,18 @@ TEST_F(ConnectionTest, ClientsPastTheCapAreToldToComeBack) {
   EXPECT_THAT(refused.head, HasSubstr("Retry-After"));
   first.reset();
   EXPECT_TRUE(eventually([&] { return RawClient(port).ask(get("/a")).status == 200; }));
+}
+
+TEST_F(ConnectionTest, ClientsCannotTakeAllDescriptors) {
+  rlimit usual{};
+  ::getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit few{200, usual.rlim_max};
+  ASSERT_EQ(::setrlimit(RLIMIT_NOFILE, &few), 0);
+  start({});
+  ::setrlimit(RLIMIT_NOFILE, &usual);
+  std::list<RawClient> idle;
+  for (int i = 0; i < 100; ++i) ASSERT_EQ(idle.emplace_back(port).ask(get("/a")).status, 200);
+  EXPECT_THAT(RawClient(port).reply().body, HasSubstr("all 100 connections"));
 }
 
 TEST_F(ConnectionTest, AnswersPipelinedRequestsInOrder) {
