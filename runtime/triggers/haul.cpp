@@ -29,11 +29,6 @@ std::string label_of(const TriggerRecord& record) {
   return storable(record.label.empty() ? record.id : record.label, 500);
 }
 
-bool is_repeat(const TriggerRecord& record, const std::map<std::string, MarkRow>& marks) {
-  const auto mark = record.id.empty() ? marks.end() : marks.find(key_of(record.id));
-  return mark != marks.end() && mark->second.version == record.version;
-}
-
 std::vector<Haul::Taken> Haul::take(std::span<const TriggerRecord> records) {
   while (true) {
     batch_.emplace(core_);
@@ -61,7 +56,7 @@ void Haul::gather(std::span<const TriggerRecord> records) {
   const auto marks = StartRequests(core_.database).marks(source_.key, {keys.begin(), keys.end()});
   for (Event& event : events) {
     const auto mark = marks.find(event.mark_key);
-    if (mark != marks.end() && is_repeat(event.record, marks)) {
+    if (mark != marks.end() && mark->second.version == event.record.version) {
       add_repeat(event, mark->second);
       continue;
     }

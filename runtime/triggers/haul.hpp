@@ -62,6 +62,5 @@ class Haul {
 };
 
 std::string label_of(const TriggerRecord& record);
-bool is_repeat(const TriggerRecord& record, const std::map<std::string, persistence::MarkRow>& marks);
 
 }  // namespace sluice::runtime::triggers

@@ -20,8 +20,7 @@ class Rehearsal final : public Submitter {
     const std::lock_guard lock(mutex_);
     for (const TriggerRecord& record : records) {
       if (stop_.stop_requested()) break;
-      if (is_repeat(record, persistence::StartRequests(source_.core.database).marks(source_.key, {key_of(record.id)})))
-        continue;
+      if (is_repeat(record)) continue;
       records_.push_back(rehearse(record));
       if (std::ssize(records_) == limit_) stop_.request_stop();
     }
@@ -41,6 +40,12 @@ class Rehearsal final : public Submitter {
   }
 
  private:
+  bool is_repeat(const TriggerRecord& record) const {
+    if (record.id.empty()) return false;
+    const auto marks = persistence::StartRequests(source_.core.database).marks(source_.key, {key_of(record.id)});
+    return !marks.empty() && marks.begin()->second.version == record.version;
+  }
+
   SimulatedRecord rehearse(const TriggerRecord& record) const {
     Core& core = source_.core;
     SimulatedRecord shown{.label = label_of(record), .variables = record.variables};
