@@ -180,6 +180,15 @@ TEST_F(TriggerCommands, ValidatesAndDeploysTriggerFilesWhereverTheyAre) {
   EXPECT_THAT(run({"start-trigger", "remove", "nightly"}).err, HasSubstr("what it comes from: deployment"));
 }
 
+TEST_F(TriggerCommands, ValidateWarnsOfTwoTriggersWithOneNameInOneFolder) {
+  const std::string content = trigger_xml("nightly", "time", daily);
+  const std::string first = write("files/a.xml", content);
+  const std::string twin = write("files/b.xml", content);
+  const Outcome outcome = sluice({"validate", folder / "files", first, write("elsewhere.xml", content)});
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_EQ(outcome.out, twin + ":1: warning: a.xml has a trigger with the same name\nNo errors in 4 files.\n");
+}
+
 TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {
   json({"deploy", "--create", write("a.trigger", trigger_xml("early", "manual", ""))});
   for (const char* value : {"n:=1", "n:=2", "n:=3", "n:=4"}) {

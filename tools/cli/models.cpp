@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "configuration.hpp"
 #include "grammar.hpp"
@@ -16,6 +17,7 @@ struct ModelFile {
   std::vector<Resource> resources;
   /// Each names the file as the user did, so that an editor can jump to it.
   std::vector<Problem> problems;
+  std::filesystem::path path;
 
   bool has_errors() const { return std::ranges::count(problems, Problem::Severity::error, &Problem::severity) != 0; }
 };
@@ -37,7 +39,7 @@ std::vector<Problem> problems_of(const std::vector<Resource>& resources, const s
 }
 
 ModelFile check_file(const std::string& path, const std::vector<std::string>& handlers) {
-  ModelFile file;
+  ModelFile file{.path = path};
   try {
     file.resources = read_resources(path);
     file.problems = problems_of(file.resources, handlers);
@@ -63,6 +65,28 @@ std::vector<ModelFile> check_path(const std::string& path, const std::vector<std
   return files;
 }
 
+/// Each would deploy, but as a folder of triggers, only one of two with the same name would run.
+void warn_of_twins(std::vector<ModelFile>& files) {
+  std::map<std::filesystem::path, std::map<std::string, ModelFile*>> folders;
+  for (ModelFile& file : files) {
+    if (file.has_errors() || file.resources.size() != 1) continue;
+    const Resource& only = file.resources.front();
+    if (only.is_trigger() && only.name == file.path.filename())
+      folders[file.path.parent_path()].emplace(only.name, &file);
+  }
+  for (const auto& [folder, by_name] : folders) {
+    std::vector<Resource> together;
+    for (const auto& [name, file] : by_name) together.push_back(file->resources.front());
+    for (Problem& problem : problems_of(together, {})) {
+      if (problem.severity != Problem::Severity::error) continue;
+      ModelFile& file = *by_name.at(problem.file);
+      problem.severity = Problem::Severity::warning;
+      problem.file = file.path;
+      file.problems.push_back(std::move(problem));
+    }
+  }
+}
+
 /// True if the file would have fewer problems with a handler bound to each element that has one.
 bool lacks_handler(const ModelFile& file, std::vector<std::string> handlers) {
   std::ranges::transform(file.problems, std::back_inserter(handlers), &Problem::element_id);
@@ -76,6 +100,7 @@ std::vector<ModelFile> check_files(const std::vector<std::string>& paths, const 
   std::vector<Fields> problems;
   for (const std::string& path : paths)
     std::ranges::move(check_path(path, handlers, triggers), std::back_inserter(files));
+  warn_of_twins(files);
   for (const ModelFile& file : files) {
     for (const Problem& problem : file.problems) {
       report.say(problem.to_string());
