@@ -29,36 +29,58 @@ std::string exception_type() {
 }
 
 class TokenTask : public Task {
+ protected:
+  /// For what may read the database. If that fails, it is not the handler that has.
+  template <class Access>
+  decltype(auto) stored(Access access) const {
+    try {
+      return access();
+    } catch (const StorageError&) {
+      storage_failure_ = std::current_exception();
+      throw;
+    }
+  }
+
  public:
   TokenTask(Step& step, Token& token, const engine::Call& call) : step_(step), token_(token), call_(call) {}
 
   Id execution_id() const override { return step_.instance.id(token_.key); }
   Id process_instance_id() const override { return step_.instance.id(token_.instance); }
   const std::string& process_key() const override { return token_.definition->process->key; }
-  const std::string& business_key() const override { return step_.instance.get(token_.instance).header->business_key; }
+  const std::string& business_key() const override {
+    return stored([&] { return &step_.instance.get(token_.instance); })->header->business_key;
+  }
   const std::string& activity_id() const override { return token_.node->id; }
-  std::string callback_url() override { return engine::callbacks::url(step_, token_); }
+  std::string callback_url() override {
+    return stored([&] { return engine::callbacks::url(step_, token_); });
+  }
   const Trace& trace() const override { return step_.trace; }
 
   std::optional<Value> find(std::string_view variable) override {
-    const Value* value = engine::variables::find(step_.instance, token_, variable);
+    const Value* value = stored([&] { return engine::variables::find(step_.instance, token_, variable); });
     return value != nullptr ? std::optional(*value) : std::nullopt;
   }
-  Variables variables() override { return engine::variables::all(step_.instance, token_); }
+  Variables variables() override {
+    return stored([&] { return engine::variables::all(step_.instance, token_); });
+  }
   void set(const std::string& variable, Value value) override {
-    engine::variables::set(step_.instance, token_, variable, std::move(value));
+    stored([&] { engine::variables::set(step_.instance, token_, variable, std::move(value)); });
   }
   void set_local(const std::string& variable, Value value) override {
-    engine::variables::set(step_.instance, token_, variable, std::move(value), definitions::Reach::local);
+    stored(
+        [&] { engine::variables::set(step_.instance, token_, variable, std::move(value), definitions::Reach::local); });
   }
   void set_transient(const std::string& variable, Value value) override {
-    engine::variables::set(step_.instance, token_, variable, std::move(value), definitions::Reach::transient);
+    stored([&] {
+      engine::variables::set(step_.instance, token_, variable, std::move(value), definitions::Reach::transient);
+    });
   }
 
   const Variables& fields() const override { return call_.fields; }
   std::vector<FieldPart> field_parts(std::string_view name) override {
     const definitions::Code* code = engine::built_in_of(token_, call_.handler);
-    return code != nullptr ? engine::field_parts(step_, token_, *code, name) : std::vector<FieldPart>();
+    if (code == nullptr) return {};
+    return stored([&] { return engine::field_parts(step_, token_, *code, name); });
   }
   const std::vector<Value>& arguments() const override { return call_.arguments; }
   void set_result(Value value) override { result_ = std::move(value); }
@@ -84,6 +106,7 @@ class TokenTask : public Task {
     } catch (const RetryLater& failure) {
       std::throw_with_nested(RetryLater(describe(failure.what()), failure.delay));
     } catch (...) {
+      if (storage_failure_) std::rethrow_exception(storage_failure_);
       const std::string message = message_of(std::current_exception());
       const std::string code = engine::faults::code_for_exception(step_.instance, token_, exception_type());
       if (!code.empty() && !stop_token().stop_requested()) throw BpmnError(code, message);
@@ -101,6 +124,7 @@ class TokenTask : public Task {
 
  private:
   Value result_;
+  mutable std::exception_ptr storage_failure_;
 };
 
 class StepTask final : public TokenTask {
@@ -110,7 +134,7 @@ class StepTask final : public TokenTask {
       : TokenTask(step, token, call), outer_(outer), watchdog_(watchdog), deadline_(Watchdog::Clock::now() + timeout) {}
 
   std::string idempotency_key() const override {
-    if (key_.empty()) key_ = step_.next_idempotency_key(token_);
+    if (key_.empty()) key_ = stored([&] { return step_.next_idempotency_key(token_); });
     return key_;
   }
   int attempt() const override { return 1; }
@@ -145,7 +169,9 @@ class JobTask final : public TokenTask {
   JobTask(Step& step, Token& token, const engine::Call& call, Claim& claim)
       : TokenTask(step, token, call), claim_(claim) {}
 
-  std::string idempotency_key() const override { return step_.name_of(claim_.job.key, claim_.job.created); }
+  std::string idempotency_key() const override {
+    return stored([&] { return step_.name_of(claim_.job.key, claim_.job.created); });
+  }
   int attempt() const override { return claim_.job.claims; }
   std::stop_token stop_token() override { return claim_.stop.get_token(); }
 

@@ -25,11 +25,19 @@ void log_about(Core& core, LogLevel level, const persistence::JobRef& ref, std::
             .job_id = ref.id()});
 }
 
+/// A lock, a full disk or a lost connection, and not damage.
+bool may_pass(const StorageError& error) {
+  return dynamic_cast<const Busy*>(&error) != nullptr || dynamic_cast<const OutcomeUnknown*>(&error) != nullptr;
+}
+
 /// Changes the claimed job in a step, unless the claim no longer holds. Giving up means that the job will run again,
-/// so everyone waits out a busy instance for a while, and a worker also a database that is in trouble.
+/// so everyone waits out a busy instance for a while, and a worker also a database that is in trouble: for as long as
+/// it takes, if the trouble is of a kind that passes.
 ClaimList settle(Core& core, Claim& claim, bool is_on_its_thread, const Change& change) {
-  constexpr Duration longest_pause = std::chrono::seconds(10);
-  for (Duration pause(20);; pause *= 2) {
+  constexpr Duration longest_pause = std::chrono::seconds(2);
+  constexpr int most_tries = 16;
+  Duration pause(20);
+  for (int tries = 1;; ++tries, pause = std::min(pause * 2, longest_pause)) {
     try {
       UnitOfWork unit(core, claim.ref.root,
                       {.trace = claim.job.trace,
@@ -39,11 +47,20 @@ ClaimList settle(Core& core, Claim& claim, bool is_on_its_thread, const Change& 
       return unit.commit();
     } catch (const StorageError& error) {
       const bool is_busy = dynamic_cast<const Busy*>(&error) != nullptr;
-      if (pause > longest_pause || !(is_busy || (claim.slot && core.dispatcher.is_open()))) throw;
-      log_about(core, LogLevel::warning, claim.ref, fmt::format("job {}: {}", claim.ref.id(), error.what()));
+      const bool is_worker = claim.slot && core.dispatcher.is_open();
+      if (!(is_worker && may_pass(error)) && (tries >= most_tries || !(is_busy || is_worker))) throw;
+      if (pause < longest_pause) {
+        log_about(core, LogLevel::warning, claim.ref, fmt::format("job {}: {}", claim.ref.id(), error.what()));
+      }
       std::this_thread::sleep_for(pause);
     }
   }
+}
+
+/// At no cost in attempts, but not at once, since its handler would be called without a pause while reads fail.
+void put_off(const Claim& claim, Step& step, Token& token) {
+  jobs::release(step, token);
+  if (token.job && token.job->key == claim.job.key) jobs::reschedule(step, token, step.now + std::chrono::seconds(1));
 }
 
 void record_failure(const Claim& claim, Step& step, Token& token, const std::exception_ptr& error) {
@@ -52,6 +69,9 @@ void record_failure(const Claim& claim, Step& step, Token& token, const std::exc
     std::rethrow_exception(error);
   } catch (const MissingHandler& missing) {
     return jobs::release(step, token, missing.handler);
+  } catch (const StorageError& trouble) {
+    // It is from a read on the handler's behalf. What the handler itself throws comes as a HandlerFailed.
+    if (may_pass(trouble)) return put_off(claim, step, token);
   } catch (const PermanentFailure&) {
     failure.is_permanent = true;
   } catch (const RetryLater& later) {
@@ -212,8 +232,12 @@ void run_candidate(Core& core, std::shared_ptr<Slot> slot) noexcept {
     run_claims(core, std::move(claims));
   } catch (const std::exception& error) {
     log_about(core, LogLevel::error, ref, fmt::format("cannot claim job {}: {}", ref.id(), error.what()));
-    // The job is found again as soon as its slot is free, and a database that is down must not be spun on.
-    std::this_thread::sleep_for(core.options.executor.poll_interval);
+    // The job can be found again as soon as its slot is free, and a database that is down must not be spun on. But
+    // nothing has been committed, so no poll would bring the scheduler to look.
+    const Duration interval = core.options.executor.poll_interval;
+    std::this_thread::sleep_for(interval);
+    slot.reset();
+    core.scheduler.wake_at(core.now() + 2 * interval);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/services/common.hpp"
 
 #include "runtime/requests/once.hpp"
+#include "runtime/services/afterwards.hpp"
 
 namespace sluice::runtime {
 namespace {
@@ -35,10 +36,13 @@ TriggerResult finish_with(Core& core, UnitOfWork& unit, Token& token, Once& once
   if (!went_on || !execution) return result;
 
   // What this thread has done since may have moved the token, and given it a new id.
-  const std::string business_key = std::exchange(execution, std::nullopt)->business_key;
-  engine::Instance tree(root, core.reader);
-  core.reader.each_token(root, [&](const Token& each) {
-    if (each.scope == scope) execution = to_execution(tree, each, business_key);
+  refresh(core, execution, [&] {
+    std::optional<Execution> latest;
+    engine::Instance tree(root, core.reader);
+    core.reader.each_token(root, [&](const Token& each) {
+      if (each.scope == scope) latest = to_execution(tree, each, execution->business_key);
+    });
+    return latest;
   });
   once.amend(result);
   return result;

@@ -5,6 +5,7 @@
 #include "engine/elements/elements.hpp"
 #include "engine/variables.hpp"
 #include "runtime/requests/once.hpp"
+#include "runtime/services/afterwards.hpp"
 #include "runtime/services/audit.hpp"
 
 namespace sluice {
@@ -74,9 +75,12 @@ ProcessInstance start_instance(runtime::Core& core, const engine::Definition& de
     had_mail = unit.had_mail();
   }
   if (runtime::run_claims(core, std::move(claims)).jobs > 0 || had_mail) {
-    History history(core);
-    started = history.instances().id(started.id).find().value_or(started);
-    if (options.return_variables) started.variables = history.variables_of(started.id);
+    runtime::refresh(core, started, [&] {
+      History history(core);
+      ProcessInstance latest = history.instances().id(started.id).find().value_or(started);
+      if (options.return_variables) latest.variables = history.variables_of(started.id);
+      return latest;
+    });
     once.amend(started);
   }
   return started;
@@ -93,7 +97,8 @@ ProcessInstance start_once(runtime::Core& core, const char* how, const std::stri
     started = earlier ? std::move(*earlier) : start(once);
   }
   if (!options.wait) return started;
-  return Runtime(core).await(started.id, *options.wait);
+  return runtime::having_stored(fmt::format("instance {} has been started", started.id),
+                                [&] { return Runtime(core).await(started.id, *options.wait); });
 }
 
 }  // namespace

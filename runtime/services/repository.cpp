@@ -5,6 +5,7 @@
 #include <sluice/runtime.hpp>
 
 #include "definitions/load.hpp"
+#include "runtime/services/afterwards.hpp"
 #include "runtime/services/common.hpp"
 #include "runtime/triggers/supervisor.hpp"
 
@@ -127,8 +128,12 @@ DeployResult Repository::deploy(const std::vector<Resource>& resources, const De
   if (std::ranges::any_of(loaded.files, [](const auto& file) { return !file.trigger.empty(); }))
     core_.start_triggers->catch_up();
   const Id id = std::to_string(key);
-  return {deployments().id(id).single(), definitions().where("deploymentId", id).order_by("id").list(),
-          std::move(loaded.problems), unchanged};
+  DeployResult result{.warnings = std::move(loaded.problems), .unchanged = unchanged};
+  runtime::having_stored(fmt::format("deployment {} has been stored", id), [&] {
+    result.deployment = deployments().id(id).single();
+    result.definitions = definitions().where("deploymentId", id).order_by("id").list();
+  });
+  return result;
 }
 
 DeployResult Repository::deploy_file(const std::filesystem::path& file) {
@@ -149,12 +154,14 @@ void Repository::delete_deployment(const Id& id, bool cascade) {
     });
   }
   core_.start_triggers->catch_up();
-  // A called instance's history is part of its caller's.
-  if (cascade) {
-    in_batches(History(core_).instances().where("deploymentId", id).where("excludeSubprocesses", true),
-               [&](const std::vector<Key>& roots) { runtime::erase_instances(core_, roots); });
-  }
-  core_.catalog.purge(key);
+  runtime::having_stored(fmt::format("deployment {} has been deleted", id), [&] {
+    // A called instance's history is part of its caller's.
+    if (cascade) {
+      in_batches(History(core_).instances().where("deploymentId", id).where("excludeSubprocesses", true),
+                 [&](const std::vector<Key>& roots) { runtime::erase_instances(core_, roots); });
+    }
+    core_.catalog.purge(key);
+  });
 }
 
 void Repository::set_category(const Id& definition_id, const std::string& category) {

@@ -19,10 +19,17 @@ using runtime::triggers::Source;
 using Mode = TriggerRow::Mode;
 
 TriggerRow row_of(Core& core, const std::string& name) {
-  auto row = TriggerStore(core.database).find(runtime::triggers::storable(name, 300));
-  if (!row || row->is_removed)
+  const auto find = [&] {
+    auto row = TriggerStore(core.database).find(runtime::triggers::storable(name, 300));
+    return row && !row->is_removed ? std::move(row) : std::nullopt;
+  };
+  if (auto row = find()) return std::move(*row);
+  if (!core.start_triggers->inventory.refresh().contains(name))
     throw NotFound(fmt::format("there is no start trigger named '{}'", printable(name, 300)));
-  return std::move(*row);
+  // The round that should have added its row has met a failure of the database, or has yet to come.
+  core.start_triggers->catch_up();
+  if (auto row = find()) return std::move(*row);
+  throw Busy(fmt::format("the start trigger '{}' could not be entered in the database yet; try again", name));
 }
 
 Source source_of(Core& core, const TriggerRow& row) {

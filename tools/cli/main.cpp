@@ -1,5 +1,6 @@
 // Runs a command, and turns what comes of it into an exit code.
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <system_error>
 
@@ -33,6 +34,8 @@ int run(std::vector<std::string> words) {
 int main(int argc, char** argv) {
   using namespace sluice;
   using namespace sluice::cli;
+  // A limit on the size of files then fails the write, as a full disk does, and does not end the process.
+  std::signal(SIGXFSZ, SIG_IGN);
   const CommandLine command_line(argc, argv);
   const auto fail = [&](ExitCode code, const std::string& message) {
     std::fflush(stdout);
