@@ -141,6 +141,7 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
       },
       [&](Step& step, Token& token) {
         if (goes_on(step, token)) record_failure(*claim, step, token, error);
+        jobs::leave_conditions_to(step, token, 0);
       },
   };
   for (const Change& change : std::span(attempts).subspan(error ? 1 : 0)) {
@@ -152,7 +153,7 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
       error = std::current_exception();
     }
   }
-  // Even storing what the handler set fails, as when a conditional event fires on it and its path is broken.
+  // Even storing what the handler set fails.
   return settle(core, *claim, true, [&](Step& step, Token& token) { record_failure(*claim, step, token, error); });
 }
 

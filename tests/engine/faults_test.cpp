@@ -72,6 +72,29 @@ TEST_F(Errors, IfWhatFollowsTheCatchFailsTheHandlerIsNotCalledAgain) {
   EXPECT_EQ(calls, 1);
 }
 
+TEST_F(Errors, IfAConditionalEventThatAHandlerFiresFailsTheHandlerIsNotCalledAgain) {
+  handle("watched", [&](Task& task) {
+    ++calls;
+    task.set("late", true);
+  });
+  const std::string watch = node("subProcess", "watch",
+                                 node("startEvent", "alarm", when("${late}"), "isInterrupting='false'") +
+                                     evaluates("act", "${missing}") + flow("alarm", "act"),
+                                 "triggeredByEvent='true'");
+  for (const std::string& attributes : {async, async + triggerable}) {
+    calls = 0;
+    start(line(service("watched", attributes) + user("next"), {"watched", "next"}) + watch);
+    pass();
+    EXPECT_THAT(job().error, HasSubstr("missing"));
+    EXPECT_EQ(runtime.variable(instance, "late"), Value(true));
+    set({{"missing", 1}});
+    pass(1h);
+    EXPECT_EQ(calls, 1);
+    EXPECT_EQ(engine.history().activities().process_instance_id(instance).activity_id("act").count(), 1);
+    EXPECT_THAT(waiting(), ElementsAre(attributes == async ? "next" : "watched"));
+  }
+}
+
 TEST_F(Errors, MapExceptionTurnsATypeIntoACode) {
   const auto mappings = extensions(
       "<flowable:mapException errorCode='rest'/>"
