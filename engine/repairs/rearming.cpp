@@ -24,10 +24,17 @@ bool has_done_its_work(const Token& token) {
   return token.awaits == Awaits::nothing && token.deleted_job == JobKind::leave;
 }
 
+/// A compensation handler may run in a scope whose main flow has ended or been interrupted.
+bool still_listens(Instance& instance, Token& scope) {
+  return std::ranges::any_of(instance.children(scope), [](const Token* child) {
+    return !child->is_standby() && !child->node->is_event_sub_process() && !child->node->is_for_compensation;
+  });
+}
+
 /// The events that the token's node has armed in its present state, less those for which it has a listener.
 std::vector<const Node*> unarmed_events(Instance& instance, Token& owner) {
   std::vector<const Node*> events;
-  if (!owner.node->event_starts.empty() && places::is_open_scope(owner) && elements::has_main_flow(instance, owner)) {
+  if (!owner.node->event_starts.empty() && places::is_open_scope(owner) && still_listens(instance, owner)) {
     events = owner.node->event_starts;
   }
   if (owner.role == Role::plain && places::has_entered(owner) && !has_done_its_work(owner)) {

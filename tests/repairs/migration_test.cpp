@@ -76,6 +76,22 @@ TEST_F(Migrations, DoesNotArmATimerThatHasFired) {
   EXPECT_EQ(management.jobs().count(), 0);
 }
 
+TEST_F(Migrations, DoesNotArmAnInterruptedScopeForItsCompensationHandler) {
+  const std::string undo = attached("b", "done", on("compensate")) +
+                           node("userTask", "undo", "", "isForCompensation='true'") +
+                           tag("association", "sourceRef='b' targetRef='undo'");
+  const std::string abort =
+      node("subProcess", "abort",
+           node("startEvent", "paid", on("message", "m")) + ends("back", on("compensate")) + flow("paid", "back"),
+           "triggeredByEvent='true'");
+  const std::string body = line(node("task", "done") + user("u") + undo + abort, {"done", "u"});
+  start(body);
+  engine.messages().send({.name = "paid", .to = {.business_key = "key"}});
+  EXPECT_THAT(migrate(body), IsEmpty());
+  EXPECT_THAT(waiting(), ElementsAre("undo"));
+  EXPECT_THAT(armed(), IsEmpty());
+}
+
 TEST_F(Migrations, WrapsAndUnwrapsSubProcessesWithTheirTimers) {
   const std::string flat = line(receive("r") + boundary("late", "r", timer("PT1H")) + user("z"), {"r", "z"});
   start(flat);
