@@ -265,8 +265,9 @@ bool remove(Step& step, Token& token) {
                          std::ranges::any_of(step.instance.children(step.instance.get(token.parent)), is_rival);
   const bool goes_with_it = token.role == Role::standing || token.is_standby() || has_rival;
   const bool needs_it = token.awaits != Awaits::trigger || token.job->kind == JobKind::call;
-  const bool is_stuck =
-      !goes_with_it && needs_it && !triggers::is_answered(token) && !(token.loop && token.has_active_children());
+  // A loop makes more instances whenever one ends.
+  const bool has_instances = token.loop && token.has_active_children();
+  const bool is_stuck = !goes_with_it && needs_it && !triggers::is_answered(token) && !has_instances;
   step.record_repair(
       Event::Kind::job_deleted, token,
       is_stuck ? "the execution is stuck until it is resent or moved, or its instance is cancelled" : "");
@@ -278,7 +279,7 @@ bool remove(Step& step, Token& token) {
   drop(step, token);
   if (goes_with_it) {
     step.cancel(token, "its job was deleted");
-  } else if (token.awaits != Awaits::trigger) {
+  } else if (token.awaits != Awaits::trigger && !has_instances) {
     triggers::abandon(step, token, "the job before its wait was deleted");
     step.wait(token, Awaits::nothing);
   }

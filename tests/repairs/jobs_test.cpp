@@ -196,6 +196,15 @@ TEST_F(Deletion, ARestoredJobDoesNotRepeatWorkThatWasDone) {
   EXPECT_EQ(keys.size(), 1);
 }
 
+TEST_F(Deletion, ALoopWithRunningInstancesIsNotStuckWithoutItsJob) {
+  start(line(node("userTask", "u", times(2049), "flowable:assignee='${loopCounter == 2048 ? missing : loopCounter}'"),
+             {"u"}));
+  EXPECT_FALSE(repairs.delete_job(job().id));
+  EXPECT_THAT(engine.insight().check(), IsEmpty());
+  complete("u", {{"missing", "ada"}});
+  EXPECT_EQ(engine.tasks().query().where("assignee", "ada").count(), 1);
+}
+
 TEST_F(Deletion, ARestoredTimerKeepsItsDateAndADeadlineLeavesNothingStuck) {
   start(branches(catches("pause", timer("PT1H")) + user("u") + boundary("late", "u", timer("PT2H")), {"pause", "u"}));
   EXPECT_FALSE(repairs.delete_job(management.jobs().activity_id("late").single().id, true));
