@@ -120,13 +120,15 @@ class Reader {
       bits |= std::uint64_t{byte & 0x7FU} << shift;
       if (byte < 0x80) break;
     }
-    number = static_cast<T>(static_cast<std::int64_t>((bits >> 1U) ^ ((bits & 1U) != 0 ? ~std::uint64_t{0} : 0)));
+    const auto value = static_cast<std::int64_t>((bits >> 1U) ^ ((bits & 1U) != 0 ? ~std::uint64_t{0} : 0));
+    number = static_cast<T>(value);
+    if (static_cast<std::int64_t>(number) != value) damaged();
   }
   void get(Time& time) { time = Time(Duration(next<std::int64_t>())); }
-  void get(Relative<Time> time) { time.value = next<Time>() + Duration(time.base); }
+  void get(Relative<Time> time) { time.value = Time(Duration(sum(time.base, next<std::int64_t>()))); }
   void get(Relative<std::int64_t> key) {
     const auto distance = next<std::int64_t>();
-    key.value = distance == 0 ? 0 : key.base + distance - (distance > 0 ? 1 : 0);
+    key.value = distance == 0 ? 0 : sum(key.base, distance - (distance > 0 ? 1 : 0));
   }
   void get(std::string& text) { text = take(length()); }
   void get(std::string_view& text) { text = take(length()); }
@@ -170,6 +172,12 @@ class Reader {
 
  private:
   static constexpr char empty_field = 0;
+
+  static std::int64_t sum(std::int64_t base, std::int64_t distance) {
+    std::int64_t result = 0;
+    if (__builtin_add_overflow(base, distance, &result)) damaged();
+    return result;
+  }
 
   /// Of something that follows, each item of which takes at least a byte.
   std::size_t length() {

@@ -103,6 +103,13 @@ void event_fields(Key root, Time time, auto& event, auto& archive) {
           relative(event.task, root), event.assignee, relative(event.called_instance, root));
 }
 
+/// These numbers are used to look up names.
+bool has_known_states(const engine::Token& token) {
+  return token.awaits <= engine::Awaits::event && (!token.job || token.job->state <= JobState::suspended) &&
+         (!token.subscription || token.subscription->type <= engine::Subscription::Type::conditional) &&
+         (!token.task || token.task->delegation <= Delegation::resolved);
+}
+
 template <class T>
 std::string encode_plain(const T& value) {
   Writer writer;
@@ -132,7 +139,7 @@ std::unique_ptr<engine::Token> decode_token(Key root, std::string_view bytes, co
   token->definition = &find(definition);
   const definitions::Process& process = *token->definition->process;
   token->node = element.empty() ? &process.root() : process.find(element);
-  if (token->node == nullptr) Reader::damaged();
+  if (token->node == nullptr || !has_known_states(*token)) Reader::damaged();
   token->mark_stored();
   return token;
 }

@@ -3,6 +3,7 @@
 
 #include "definitions/load.hpp"
 #include "models.hpp"
+#include "persistence/codec/skim.hpp"
 #include "runtime/triggers/requests.hpp"
 #include "targets/checks.hpp"
 #include "targets/targets.hpp"
@@ -51,6 +52,19 @@ void show(const std::vector<engine::Event>& events) {
 
 void show(const TriggerRecord& record) { show(record.variables); }
 
+/// By both ways of reading it, which must agree.
+std::vector<engine::Event> decode_history(std::string_view bytes) {
+  std::vector<engine::Event> skimmed;
+  codec::skim_events(root, bytes, [&](const codec::EventHead& head) {
+    const engine::Event& event = skimmed.emplace_back(codec::decode_event(root, now, head));
+    require(event.kind == head.kind && event.instance == head.instance && event.element == head.element,
+            "an event has the head that was skimmed");
+  });
+  auto events = codec::decode_events(root, now, bytes);
+  require(codec::encode(root, now, events) == codec::encode(root, now, skimmed), "skimming misses nothing");
+  return events;
+}
+
 template <class Decode, class Encode>
 void check(std::string_view bytes, Decode decode, Encode encode) {
   decltype(decode(bytes)) decoded;
@@ -74,9 +88,7 @@ void fuzz_state(std::string_view input) {
     case 'r':
       return check(bytes, runtime::triggers::decode_record, runtime::triggers::encode);
     case 'h':
-      return check(
-          bytes, [](std::string_view stored) { return codec::decode_events(root, now, stored); },
-          [](const auto& events) { return codec::encode(root, now, events); });
+      return check(bytes, decode_history, [](const auto& events) { return codec::encode(root, now, events); });
     default:
       return check(
           bytes, [](std::string_view stored) { return codec::decode_token(root, stored, find_definition); },
