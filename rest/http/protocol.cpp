@@ -86,9 +86,10 @@ class Exchange final : public Request {
     head.headers.clear();
     const std::size_t method_end = sent.find(head.method) + head.method.size();
     target_ = sent.substr(sent.find_first_not_of(" \t", method_end), head.target.size());
-    sent.remove_prefix(sent.find('\n') + 1);
+    const std::string_view line = sent.substr(0, sent.find('\n') - 1);
+    sent.remove_prefix(line.size() + 2);
     try {
-      if (has_control(target_)) throw Refusal(400, "the URL holds a control character; write it with a percent sign");
+      if (has_control(line)) throw Refusal(400, "the URL holds a control character; write it with a percent sign");
       fields_ = Fields(sent.substr(0, sent.size() - 2));
       read_framing();
     } catch (const Refusal& refusal) {
