@@ -25,7 +25,16 @@ constexpr std::array shared_elements{"name",      "version",    "class",       "
                                      "activeat",  "maxruntime", "timezone",    "crontabentry", "overlap",  "downtime",
                                      "startdate", "enddate",    "description"};
 
+/// A <dir> has a copy of the variables of those around it, so a file's cost can grow with the square of this.
+constexpr std::size_t max_elements = 2000;
+
 using text::ends_in;
+
+std::size_t elements_in(const xml::Element& parent) {
+  std::size_t count = parent.children.size();
+  for (const xml::Element& child : parent.children) count += elements_in(child);
+  return count;
+}
 
 const TriggerKind* kind_of(const TriggerSettings& settings, const std::vector<TriggerKind>& kinds) {
   const std::string name = settings.required("class");
@@ -144,6 +153,9 @@ Loaded Loader::load(const Resource& file, const std::filesystem::path& folder) c
     if (file.content.size() > max_file_size) throw xml::SyntaxError{1, "a trigger file may be at most 1 MiB"};
     const xml::Element root = xml::parse(file.content);
     if (root.name != "trigger") throw xml::SyntaxError{root.line, "the root element must be <trigger>"};
+    if (elements_in(root) > max_elements) {
+      throw xml::SyntaxError{root.line, fmt::format("a trigger may have at most {} elements", max_elements)};
+    }
     Definition definition = read(reading, root, kinds);
     definition.file = file;
     definition.folder = folder;

@@ -1,4 +1,6 @@
 // Trigger files: their format, the watched folder and deployments.
+#include <fmt/format.h>
+
 #include <sluice/webhook.hpp>
 
 #include "triggered.hpp"
@@ -66,6 +68,9 @@ TEST_F(TriggerFiles, EachMistakeIsNamedWithItsLine) {
            {trigger_xml("scripted", p + "<activeat>@daily</activeat>"), "needs <maxruntime> or <maxpolls>"},
            {"<trigger>\n<name>", ":2: error: not well-formed"},
            {"<other/>", "the root element must be <trigger>"},
+           {trigger_xml("manual", p + fmt::format("<domain>{}</domain>",
+                                                  fmt::join(std::vector<std::string>(2000, "<var/>"), ""))),
+            "at most 2000 elements"},
            {std::string(2 << 20, ' '), "at most 1 MiB"}}) {
     EXPECT_THAT(problems(xml), HasSubstr(message));
   }
