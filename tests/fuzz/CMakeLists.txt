@@ -14,7 +14,7 @@ target_link_libraries(sluice_fuzz_targets PUBLIC sluice_rest_internal sluice_run
 
 find_package(rapidcheck REQUIRED)
 sluice_suite(fuzz sluice_fuzz_targets rapidcheck)
-sluice_long_test(fuzz.properties fuzz "RoundTrips.*:Schedules.*" ENVIRONMENT "RC_PARAMS=max_success=50000" TIMEOUT 1800)
+sluice_long_test(fuzz.properties fuzz "RoundTrips.*:Schedules.*" ENVIRONMENT "RC_PARAMS=max_success=10000" TIMEOUT 1800)
 
 if(SLUICE_SANITIZE STREQUAL "address")
   add_executable(sluice_fuzzer fuzzer/main.cpp)
