@@ -6,6 +6,9 @@ add_library(sluice::rest ALIAS sluice_rest)
 target_link_libraries(sluice_rest PUBLIC sluice::sluice
   PRIVATE OpenSSL::SSL prometheus-cpp::core httplib::httplib PkgConfig::sodium Threads::Threads)
 
+# It overrides what only some versions of cpp-httplib declare.
+set_source_files_properties(http/protocol.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-inconsistent-missing-override>)
+
 if(SLUICE_WITH_CONSOLE)
   add_subdirectory(console)
   target_link_libraries(sluice_rest PRIVATE sluice_console)

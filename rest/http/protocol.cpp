@@ -24,7 +24,11 @@ class Stream final : public httplib::Stream {
   explicit Stream(Connection& connection) : connection_(connection) {}
 
   bool is_readable() const override { return true; }
-  bool is_writable() const override { return true; }
+  // Version 0.11 asks for the first of these, and 0.43 for the others.
+  bool is_writable() const { return true; }  // NOLINT(modernize-use-override)
+  bool wait_readable() const { return true; }
+  bool wait_writable() const { return true; }
+  time_t duration() const { return 0; }
   ssize_t read(char* into, std::size_t size) override {
     const ssize_t count = connection_.read(into, size);
     if (!is_in_head_ || count <= 0) return count;
@@ -110,6 +114,8 @@ class Exchange final : public Request {
     // An unread body would be taken for the next request.
     keep_alive_ = !body_unread_ && head_->version == "HTTP/1.1" &&
                   !equal_ignoring_case(header("Connection"), "close") && !capacity_.long_polls.is_closed();
+    // Later versions of the library would read on to the end of the body before the reply leaves.
+    head_->headers = {{"Content-Length", "0"}};
     if (!keep_alive_) head_->headers.emplace("Connection", "close");
   }
 
@@ -237,6 +243,7 @@ class Protocol::Library : public httplib::Server {
     // These two only fill the Keep-Alive header.
     set_keep_alive_timeout(std::chrono::floor<std::chrono::seconds>(capacity.limits.idle_timeout).count());
     set_keep_alive_max_count(std::numeric_limits<int>::max());
+    set_payload_max_length(std::numeric_limits<std::size_t>::max());
 
     set_pre_routing_handler([this](const httplib::Request&, httplib::Response& out) {
       current->answer(application_, out);
@@ -252,10 +259,8 @@ class Protocol::Library : public httplib::Server {
   bool answer_request(Connection& connection) {
     Stream stream(connection);
     Exchange exchange(connection, capacity_);
-    bool closed = false;
     current = &exchange;
-    const bool written = process_request(stream, false, closed,
-                                         [&](httplib::Request& head) { exchange.prepare(head, stream.end_head()); });
+    const bool written = process(stream, [&](httplib::Request& head) { exchange.prepare(head, stream.end_head()); });
     current = nullptr;
     if (!exchange.has_head()) {
       // The library's own refusal gives no cause, and offers to keep the connection.
@@ -267,6 +272,16 @@ class Protocol::Library : public httplib::Server {
   }
 
  private:
+  /// Later versions also take the addresses of both ends, which nothing here reads.
+  bool process(Stream& stream, const auto& prepare) {
+    bool closed = false;
+    if constexpr (requires { process_request(stream, false, closed, prepare); }) {
+      return process_request(stream, false, closed, prepare);
+    } else {
+      return process_request(stream, "", 0, "", 0, false, closed, prepare);
+    }
+  }
+
   Application application_;
   Capacity& capacity_;
 };
