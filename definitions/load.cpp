@@ -42,7 +42,7 @@ void load_definitions(parser::File& file, Model& model) {
   }
   parser::read_declarations(file);
   const auto processes = file.root.all("process");
-  if (processes.size() > max_processes)
+  if (file.is_limited && processes.size() > max_processes)
     return root.error(fmt::format("a file may have at most {} processes", max_processes));
   const bool has_diagram = std::ranges::count(file.root.children, xml::Space::diagram, &xml::Element::space) > 0;
   for (const xml::Element* element : processes) {
@@ -56,13 +56,11 @@ void load_definitions(parser::File& file, Model& model) {
   }
 }
 
-}  // namespace
-
-Model load(const std::string& file, std::string_view bytes) {
+Model read(const std::string& file, std::string_view bytes, xml::Age age) {
   Model model;
   try {
-    const xml::Element root = xml::parse(bytes);
-    parser::File source{.name = file, .root = root, .problems = model.problems};
+    const xml::Element root = xml::parse(bytes, age);
+    parser::File source{.name = file, .root = root, .problems = model.problems, .is_limited = age == xml::Age::fresh};
     load_definitions(source, model);
   } catch (const xml::SyntaxError& error) {
     model.problems.push_back({.file = file, .line = error.line, .message = error.message});
@@ -70,6 +68,12 @@ Model load(const std::string& file, std::string_view bytes) {
   std::ranges::stable_sort(model.problems, {}, &Problem::line);
   return model;
 }
+
+}  // namespace
+
+Model load(const std::string& file, std::string_view bytes) { return read(file, bytes, xml::Age::fresh); }
+
+Model load_deployed(const std::string& file, std::string_view bytes) { return read(file, bytes, xml::Age::deployed); }
 
 bool has_errors(const std::vector<Problem>& problems) {
   return std::ranges::any_of(problems, [](const Problem& each) { return each.severity == Problem::Severity::error; });

@@ -21,6 +21,8 @@ struct Model {
 
 /// Reads a BPMN file. `file` is its name in messages.
 Model load(const std::string& file, std::string_view bytes);
+/// As `load`, but without the limits that only keep a costly file from being deployed.
+Model load_deployed(const std::string& file, std::string_view bytes);
 
 bool has_errors(const std::vector<Problem>& problems);
 

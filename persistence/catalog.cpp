@@ -203,7 +203,7 @@ const engine::Definition& Catalog::get(Key definition) {
           process_key = row.text();
           version = row.integer();
           const std::string file = row.text();
-          model = definitions::load(file, row.bytes());
+          model = definitions::load_deployed(file, row.bytes());
         });
   });
   if (definitions::has_errors(model.problems)) {

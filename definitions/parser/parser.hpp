@@ -26,6 +26,8 @@ struct File {
   /// The process that is being read.
   Process* process = nullptr;
 
+  /// Whether the limits on its cost apply.
+  bool is_limited = true;
   std::size_t errors = 0;
   std::size_t repeated_bytes = 0;
 

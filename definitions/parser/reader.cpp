@@ -52,7 +52,7 @@ void File::report(Problem::Severity severity, int line, const std::string& id, c
 
 void File::repeat(std::size_t bytes, const xml::Element& user) {
   repeated_bytes += bytes;
-  if (repeated_bytes <= xml::max_file_size) return;
+  if (!is_limited || repeated_bytes <= xml::max_file_size) return;
   throw xml::SyntaxError{user.line,
                          fmt::format("written out wherever they are used, this file's messages, signals, errors "
                                      "and event definitions would take more than {} MiB",

@@ -106,7 +106,8 @@ class ScopeReader {
     if (reader.id.empty()) {
       reader.id = fmt::format("_flow_{}__{}", element.attribute("sourceRef"), element.attribute("targetRef"));
       for (std::size_t twins = 1; process_.flows_by_id.contains(reader.id); ++twins) {
-        if (twins == max_twins) return reader.error("so many flows between the same two nodes need ids");
+        if (file_.is_limited && twins == max_twins)
+          return reader.error("so many flows between the same two nodes need ids");
         reader.id += '_';
       }
     } else {
@@ -217,7 +218,8 @@ void read_process(File& file, const xml::Element& element, Process& process) {
   if (process.nodes.size() > max_nodes)
     reader.error(fmt::format("a process may have at most {} flow nodes", max_nodes));
   const auto is_inclusive_join = [](const Node& node) { return node.is<InclusiveGateway>() && node.is_join(); };
-  if (std::cmp_greater(std::ranges::count_if(process.nodes, is_inclusive_join), max_inclusive_joins)) {
+  if (file.is_limited &&
+      std::cmp_greater(std::ranges::count_if(process.nodes, is_inclusive_join), max_inclusive_joins)) {
     throw xml::SyntaxError{element.line,
                            fmt::format("a process may have at most {} inclusive joins", max_inclusive_joins)};
   }

@@ -56,7 +56,10 @@ struct Element {
 constexpr std::size_t max_file_size = std::size_t{32} << 20U;
 constexpr int max_depth = 200;
 
+/// A file that has been deployed must load in every later version, so some rules hold only for new ones.
+enum class Age { fresh, deployed };
+
 /// Reads a whole file in any encoding. The insides of diagrams are left out. Throws SyntaxError.
-Element parse(std::string_view bytes);
+Element parse(std::string_view bytes, Age age = Age::fresh);
 
 }  // namespace sluice::definitions::xml

@@ -38,7 +38,7 @@ std::string trimmed(std::string_view text) {
 }
 
 /// pugixml would keep an unknown entity as text, end a value at &#0;, and encode a number that is no character.
-bool starts_with_reference(std::string_view text) {
+bool starts_with_reference(std::string_view text, Age age) {
   static const RE2 reference("&(?:amp|lt|gt|quot|apos|#0*([0-9]{1,7})|#x0*([0-9a-fA-F]{1,6}));");
   re2::StringPiece rest(text.data(), text.size());
   std::string decimal;
@@ -46,12 +46,12 @@ bool starts_with_reference(std::string_view text) {
   if (!RE2::Consume(&rest, reference, &decimal, &hex)) return false;
   if (decimal.empty() && hex.empty()) return true;
   const int code = hex.empty() ? std::stoi(decimal) : std::stoi(hex, nullptr, 16);
-  return code > 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+  return code > 0 && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF || age == Age::deployed);
 }
 
 class Reader {
  public:
-  explicit Reader(std::string text) : text_(std::move(text)) {
+  Reader(std::string text, Age age) : text_(std::move(text)), age_(age) {
     for (std::size_t at = 0; at < text_.size(); ++at) {
       if (text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n')) line_ends_.push_back(at);
     }
@@ -104,7 +104,7 @@ class Reader {
         {{"<![CDATA[", "]]>"}, {"<!--", "-->"}, {"<?", "?>"}}};
     const std::string_view text = text_;
     for (auto at = text.find_first_of("<&"); at < text.size(); at = text.find_first_of("<&", at + 1)) {
-      if (text[at] == '&' && !starts_with_reference(text.substr(at))) {
+      if (text[at] == '&' && !starts_with_reference(text.substr(at), age_)) {
         fail(at, "not well-formed XML: this & starts no valid reference; write it as &amp;");
       }
       for (const auto& [open, close] : verbatim) {
@@ -133,7 +133,7 @@ class Reader {
       const std::string_view name = attribute.name();
       if (!seen.insert(name).second)
         fail(offset(node), fmt::format("the attribute {} appears twice", text::quote(name)));
-      if (seen.size() > max_attributes)
+      if (seen.size() > max_attributes && age_ == Age::fresh)
         fail(offset(node), fmt::format("an element may have at most {} attributes", max_attributes));
       if (!declares_prefix(name)) continue;
       declared.push_back(name.substr(std::min<std::size_t>(name.size(), 6)));
@@ -167,6 +167,7 @@ class Reader {
   }
 
   std::string text_;
+  Age age_;
   std::vector<std::size_t> line_ends_;
   pugi::xml_document document_;
   std::unordered_map<std::string_view, std::vector<Space>> prefixes_;
@@ -174,11 +175,11 @@ class Reader {
 
 }  // namespace
 
-Element parse(std::string_view bytes) {
+Element parse(std::string_view bytes, Age age) {
   if (bytes.size() > max_file_size) {
     throw SyntaxError{1, fmt::format("a model may be at most {} MiB", max_file_size >> 20U)};
   }
-  return Reader(to_utf8(bytes)).read();
+  return Reader(to_utf8(bytes), age).read();
 }
 
 }  // namespace sluice::definitions::xml

@@ -175,7 +175,9 @@ std::vector<SimulatedRecord> StartTriggers::simulate(const std::string& name, co
   const TriggerRow row = row_of(core_, name);
   Source source = source_of(core_, row);
   auto& supervisor = *core_.start_triggers;
-  source.definition = supervisor.inventory.loader().load(source.definition->file, source.definition->folder).value();
+  source.definition = supervisor.inventory.loader()
+                          .load(source.definition->file, source.definition->folder, definitions::xml::Age::deployed)
+                          .value();
   return runtime::triggers::simulate(source, supervisor.secrets(), row.since, options);
 }
 

@@ -138,7 +138,8 @@ void Inventory::read_deployments() {
     const auto known = deployed_.find(origin);
     File& file = now_deployed[origin] = known != deployed_.end() ? known->second : File{.short_name = name};
     if (known == deployed_.end())
-      update(file, loader_.load({resource, core_.catalog.resource(deployment, resource).value_or("")}));
+      update(file, loader_.load({resource, core_.catalog.resource(deployment, resource).value_or("")},
+                                std::filesystem::current_path(), definitions::xml::Age::deployed));
   }
   deployed_ = std::move(now_deployed);
   catalog_stamp_ = stamp;

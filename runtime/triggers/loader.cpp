@@ -142,7 +142,7 @@ void Loader::add_kind(TriggerKind kind) {
   kinds_.push_back(std::move(kind));
 }
 
-Loaded Loader::load(const Resource& file, const std::filesystem::path& folder) const {
+Loaded Loader::load(const Resource& file, const std::filesystem::path& folder, xml::Age age) const {
   const auto kinds = [&] {
     const std::lock_guard lock(mutex_);
     return kinds_;
@@ -151,9 +151,9 @@ Loaded Loader::load(const Resource& file, const std::filesystem::path& folder) c
   Loaded loaded;
   try {
     if (file.content.size() > max_file_size) throw xml::SyntaxError{1, "a trigger file may be at most 1 MiB"};
-    const xml::Element root = xml::parse(file.content);
+    const xml::Element root = xml::parse(file.content, age);
     if (root.name != "trigger") throw xml::SyntaxError{root.line, "the root element must be <trigger>"};
-    if (elements_in(root) > max_elements) {
+    if (age == xml::Age::fresh && elements_in(root) > max_elements) {
       throw xml::SyntaxError{root.line, fmt::format("a trigger may have at most {} elements", max_elements)};
     }
     Definition definition = read(reading, root, kinds);

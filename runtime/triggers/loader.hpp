@@ -4,6 +4,7 @@
 #include <mutex>
 #include <sluice/trigger_kind.hpp>
 
+#include "definitions/xml/element.hpp"
 #include "runtime/triggers/routing.hpp"
 
 namespace sluice::runtime::triggers {
@@ -40,7 +41,8 @@ class Loader {
   Loader();
 
   void add_kind(TriggerKind kind);
-  Loaded load(const Resource& file, const std::filesystem::path& folder = std::filesystem::current_path()) const;
+  Loaded load(const Resource& file, const std::filesystem::path& folder = std::filesystem::current_path(),
+              definitions::xml::Age age = definitions::xml::Age::fresh) const;
 
  private:
   mutable std::mutex mutex_;

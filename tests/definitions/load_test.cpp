@@ -176,6 +176,17 @@ TEST(Load, RefusesASmallFileThatWouldCostMinutesOrGigabytes) {
        "more than 32 MiB"},
   };
   for (const auto& [xml, message] : cases) EXPECT_THAT(problems_of(xml), ElementsAre(HasSubstr(message)));
+  for (const auto& [xml, message] : cases) {
+    for (const Problem& problem : definitions::load_deployed("m.bpmn", xml).problems) {
+      EXPECT_THAT(problem.message, ::testing::Not(HasSubstr(message))) << "though it is deployed already";
+    }
+  }
+}
+
+TEST(Load, ADeployedFileMayNameSurrogates) {
+  const std::string xml = model("<startEvent id='start' name='&#55357;&#56832;'/>");
+  EXPECT_THAT(problems_of(xml), ElementsAre(HasSubstr("no valid reference")));
+  EXPECT_THAT(definitions::load_deployed("m.bpmn", xml).problems, IsEmpty());
 }
 
 TEST(Load, ProblemsAreBoundedInNumberAndLength) {

@@ -17,6 +17,8 @@ using ::testing::Not;
 
 class Postgresql : public ::testing::Test {
  protected:
+  // Given no URL, libpq would try whatever server the machine has.
+  void SetUp() override { ASSERT_TRUE(database.is_postgresql()) << "ctest starts the cluster that this test needs"; }
   std::string ask(const std::string& sql) const { return ask_postgresql(url, sql); }
   void end_connections() const {
     ask("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity"
