@@ -20,14 +20,26 @@ std::int64_t number_at(std::string_view header, std::size_t offset, std::size_t 
   return number;
 }
 
+/// Each page that the header counts is in the file or in its log. The slack is what SQLite's own checkpoint allows.
+bool lacks_pages(std::string_view header, const std::string& path) {
+  constexpr std::uintmax_t slack = 65'536;
+  std::error_code error;
+  // The log comes first, since a checkpoint in another process empties it only once the file has grown.
+  const std::uintmax_t log = std::filesystem::file_size(path + "-wal", error);
+  if (error) return false;
+  const auto counted = static_cast<std::uintmax_t>(number_at(header, 28, 4) * number_at(header, 16, 2));
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  return !error && size + log + slack < counted;
+}
+
 /// The first statement would repair another program's file from its journal, and take a last page that is cut short for
 /// whole. So the header is looked at before that. One that makes no sense is left for SQLite to judge.
-void check_header(SqliteConnection& connection, const std::string& path) {
+void check_header(SqliteConnection& connection, const std::string& path, bool may_be_empty) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error || size == 0) return;
-  // SQLite takes a file of one byte for an empty one.
-  if (size == 1) refuse_foreign(path);
+  if (error || (size == 0 && may_be_empty)) return;
+  // SQLite takes a file of one byte for an empty one, and deletes the log beside an empty one.
+  if (size <= 1) refuse_foreign(path);
   const std::string header = connection.header();
   if (!header.starts_with("SQLite format 3")) return;
   const bool has_had_tables = number_at(header, 40, 4) != 0;
@@ -38,12 +50,13 @@ void check_header(SqliteConnection& connection, const std::string& path) {
       !std::filesystem::exists(path + "-wal", error) && !std::filesystem::exists(path + "-journal", error);
   const auto page = static_cast<std::uintmax_t>(number_at(header, 16, 2));
   if (is_at_rest && page != 0 && size % page != 0) throw_damaged(path, "it is not a whole number of pages");
+  if (lacks_pages(header, path)) throw_damaged(path, "it is cut short");
 }
 
 }  // namespace
 
 std::int64_t read_format(SqliteConnection& connection, const std::string& path, bool may_be_empty) {
-  check_header(connection, path);
+  check_header(connection, path, may_be_empty);
   std::int64_t version = 0;
   // One statement, because another process may be creating the schema just now.
   connection.query(

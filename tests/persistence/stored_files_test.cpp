@@ -127,6 +127,20 @@ TEST_F(StoredFiles, OneThatIsCutShortIsRefusedAndLeftAlone) {
   }
 }
 
+TEST_F(StoredFiles, OneThatIsCutShortBesideItsLogIsRefusedAndLeftAlone) {
+  make_ours();
+  raw()->script("INSERT INTO setting VALUES ('padding', zeroblob(1000000))");
+  crash_after("INSERT INTO setting VALUES ('last', x'00')");
+  ASSERT_GT(fs::file_size(file + "-wal"), 0);
+  fs::resize_file(file, 128 * page);
+  expect_refusal_of_backup_too("cut short");
+
+  fs::resize_file(file, 0);
+  const auto before = files();
+  EXPECT_THAT(refusal<StorageError>([&] { back_up_database(file, folder / "backup"); }), HasSubstr("not a Sluice"));
+  EXPECT_EQ(files(), before);
+}
+
 TEST_F(StoredFiles, ABadHeaderIsRefusedAndLeftAlone) {
   const std::string whole = make_ours();
   using namespace std::string_literals;
