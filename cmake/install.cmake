@@ -66,6 +66,7 @@ install(FILES packaging/sluice.service DESTINATION lib/systemd/system COMPONENT 
 install(FILES packaging/sysusers.conf DESTINATION lib/sysusers.d RENAME sluice.conf COMPONENT program)
 install(FILES README.md CHANGELOG.md LICENSE NOTICE.md TYPE DOC COMPONENT program)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS COMPONENT program
-  PATTERN CMakeLists.txt EXCLUDE PATTERN .gitignore EXCLUDE PATTERN __pycache__ EXCLUDE REGEX "\\.db(-.*)?$" EXCLUDE)
+  PATTERN CMakeLists.txt EXCLUDE PATTERN .gitignore EXCLUDE PATTERN __pycache__ EXCLUDE
+  REGEX "\\.db(-.*)?$|/intake/(inbox/.+|archive)$" EXCLUDE)
 
 include(cmake/debian.cmake)

@@ -8,6 +8,7 @@
 #include "engine/elements/elements.hpp"
 #include "engine/elements/faults.hpp"
 #include "engine/variables.hpp"
+#include "runtime/jobs/crash_guard.hpp"
 #include "runtime/services/task_fields.hpp"
 #include "runtime/step_host.hpp"
 
@@ -212,6 +213,7 @@ Value call_in_step(Core& core, Step& step, Token& token, const engine::Call& cal
     return call_in_step(core, step, token, engine::elements::call_of(step, token, token.node->id), stop);
   }
   const Entry& entry = entry_for(core, call.handler, token);
+  CrashGuard::before_handler(core);
   return StepTask(step, token, call, core.watchdog, timeout_of(core, entry), stop).run(entry);
 }
 

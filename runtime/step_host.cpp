@@ -6,7 +6,6 @@
 #include <random>
 
 #include "runtime/handler_call.hpp"
-#include "runtime/jobs/crash_guard.hpp"
 #include "runtime/requests/crypto.hpp"
 #include "runtime/services/common.hpp"
 
@@ -43,7 +42,6 @@ const engine::Definition& StepHost::find(const engine::Callee& callee) {
 Value StepHost::call(engine::Step& step, engine::Token& token, const engine::Call& call) {
   // The handler may give a new instance's id away, and whoever uses it must wait for this step.
   if (lock_ != nullptr) lock_->share();
-  CrashGuard::before_handler(core_);
   return call_in_step(core_, step, token, call, stop_);
 }
 

@@ -36,8 +36,8 @@ std::string CrashGuard::verdict() const {
   return fmt::format("the process that ran its handlers died, {} times in a row", crashes_.value_or(0));
 }
 
-void CrashGuard::keep_if_spent() {
-  if (crashes_ >= engine::jobs::most_crashes) crashes_.reset();
+void CrashGuard::keep_if_untried() {
+  if (!is_marked_) crashes_.reset();
 }
 
 void CrashGuard::before_handler(const Core& core) {

@@ -24,8 +24,8 @@ class CrashGuard {
   /// True if it has been tried too often, so that it may call no handler.
   bool is_spent();
   std::string verdict() const;
-  /// The work stays, so a spent count must too.
-  void keep_if_spent();
+  /// The work stays, so its count must too unless a handler has now survived it.
+  void keep_if_untried();
 
   /// Leaves the mark for this thread's guard, if there is one. Throws HandlerFailed if that is spent.
   static void before_handler(const Core& core);

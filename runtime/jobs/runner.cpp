@@ -25,7 +25,7 @@ void log_about(Core& core, LogLevel level, const persistence::JobRef& ref, std::
             .job_id = ref.id()});
 }
 
-/// A lock, a full disk or a lost connection, and not damage.
+/// A lock, a full disk, a lost connection or any failure of a commit.
 bool may_pass(const StorageError& error) {
   return dynamic_cast<const Busy*>(&error) != nullptr || dynamic_cast<const OutcomeUnknown*>(&error) != nullptr;
 }
@@ -49,10 +49,14 @@ ClaimList settle(Core& core, Claim& claim, bool is_on_its_thread, const Change& 
       const bool is_busy = dynamic_cast<const Busy*>(&error) != nullptr;
       const bool is_worker = claim.slot && core.dispatcher.is_open();
       if (!(is_worker && may_pass(error)) && (tries >= most_tries || !(is_busy || is_worker))) throw;
-      if (pause < longest_pause) {
+      if (pause < longest_pause || tries > most_tries) {
         log_about(core, LogLevel::warning, claim.ref, fmt::format("job {}: {}", claim.ref.id(), error.what()));
       }
       std::this_thread::sleep_for(pause);
+      // Each try calls the step's synchronous handlers again, so in a long outage they thin out to one a minute.
+      for (int more = std::min(tries - most_tries, 29); more > 0 && core.dispatcher.is_open(); --more) {
+        std::this_thread::sleep_for(longest_pause);
+      }
     }
   }
 }
@@ -139,6 +143,10 @@ ClaimList run_one(Core& core, const std::shared_ptr<Claim>& claim, std::exceptio
         mark_unserved_before_timer(core, step, token);
         if (goes_on(step, token)) jobs::run(step, token);
       },
+      [&](Step& step, Token& token) {
+        if (goes_on(step, token)) record_failure(*claim, step, token, error);
+      },
+      // It is a conditional event, fired by what the handler set, that fails.
       [&](Step& step, Token& token) {
         if (goes_on(step, token)) record_failure(*claim, step, token, error);
         jobs::leave_conditions_to(step, token, 0);

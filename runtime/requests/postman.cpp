@@ -90,7 +90,7 @@ Postman::Attempt Postman::hand_over(UnitOfWork& unit, const Letter& letter, Purp
     throw;
   } catch (const Error& error) {
     if (letter.key == 0) throw;
-    if (guard) guard->keep_if_spent();
+    if (guard) guard->keep_if_untried();
     note_failure(letter, error, step.host.retry_delay(letter.failures + 1));
     return behind(letter);
   }

@@ -95,6 +95,18 @@ TEST_F(Errors, IfAConditionalEventThatAHandlerFiresFailsTheHandlerIsNotCalledAga
   }
 }
 
+TEST_F(Errors, AConditionalEventThatAHandlerFiresRunsThoughWhatFollowsFails) {
+  handle("watched", [&](Task& task) { task.set("late", true); });
+  const std::string watch =
+      node("subProcess", "watch",
+           node("startEvent", "alarm", when("${late}"), "isInterrupting='false'") + user("act") + flow("alarm", "act"),
+           "triggeredByEvent='true'");
+  start(line(service("watched", async) + evaluates("next", "${missing}"), {"watched", "next"}) + watch);
+  pass();
+  EXPECT_THAT(job().error, HasSubstr("missing"));
+  EXPECT_EQ(engine.history().activities().process_instance_id(instance).activity_id("act").count(), 1);
+}
+
 TEST_F(Errors, MapExceptionTurnsATypeIntoACode) {
   const auto mappings = extensions(
       "<flowable:mapException errorCode='rest'/>"

@@ -37,6 +37,7 @@ class CrashLoops : public Forking {
                                             {.retry = {.first_delay = 0s}, .executor = {.lease = 100ms}}));
       if (status == 0) return crashes;
       EXPECT_EQ(WTERMSIG(status), fatal_signal);
+      if (after_each_crash) status_of(in_child(after_each_crash, {.retry = {.first_delay = 0s}}));
     }
     ADD_FAILURE() << "it is a crash loop";
     return -1;
@@ -87,6 +88,7 @@ class CrashLoops : public Forking {
   Handler explode = [](Task&) { die(); };
   int fatal_signal = SIGKILL;
   Work on_each_start;
+  Work after_each_crash;
 };
 
 TEST_F(CrashLoops, BehindATimer) {
@@ -123,6 +125,18 @@ TEST_F(CrashLoops, BehindAHeldTrigger) {
 // The first crash is that of the caller whose trigger opens the subscription.
 TEST_F(CrashLoops, BehindAWaitingMessage) {
   expect_dead_letter_after(4, line(receive("wait") + paid + bomb, {"wait", "paid", "bomb"}), pay_early);
+}
+
+TEST_F(CrashLoops, ANodeWithoutTheHandlerLeavesTheCountAlone) {
+  after_each_crash = [](Engine& engine) {
+    engine.executor().start();
+    // Long enough for its own try.
+    std::this_thread::sleep_for(2500ms);
+  };
+  const std::string body = line(receive("wait") + paid + bomb, {"wait", "paid", "bomb"});
+  const auto is_over = [](Engine& engine) { return engine.messages().buffered().count() == 0; };
+  EXPECT_EQ(crashes_until(is_over, declared(body), pay_early), 4);
+  EXPECT_TRUE(has_dead_letter(open()));
 }
 
 TEST_F(CrashLoops, AListenerThatNoJobCanStandForLeavesItsMessageWaitingWithTheError) {
