@@ -60,6 +60,7 @@ Core::Core(Options settings)
   if (options.history_retention) persistence::Retention(database, catalog).prepare();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): ~Engine has ruled out the thread on which stop_executor throws
 Core::~Core() {
   stop_executor();
   peers.stop();

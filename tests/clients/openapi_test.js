@@ -130,7 +130,8 @@ test('records are as they are described', () =>
     }
     const variables = [{ name: 'n', operation: 'equals', value: 1 }];
     assert.equal((await call('queryInstances', {}, { variables, includeProcessVariables: true })).total, 1);
-    for (const read of ['getInstance', 'getTimeline', 'listInstanceEvents', 'getInstancePath', 'listInstanceVariables']) await call(read, { id });
+    for (const read of ['getInstance', 'getTimeline', 'listInstanceEvents', 'getInstancePath', 'listInstanceVariables'])
+      await call(read, { id });
     for (const read of ['getEngine', 'getHealth', 'getReadiness']) await call(read);
     await call('setInstanceVariables', { id }, [{ name: 'm', value: null }]);
 

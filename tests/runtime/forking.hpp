@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,7 +22,9 @@ class Forking : public Live {
     ::alarm(60);
     // An exception must not take the child on to the next test.
     [&]() noexcept { work(open(options)); }();  // NOLINT(bugprone-exception-escape)
-    ::_exit(0);
+    // The engine is left running. At an _exit, ThreadSanitizer would take its threads for leaks.
+    ::syscall(SYS_exit_group, 0);
+    std::abort();
   }
 
   static int status_of(pid_t child) {
