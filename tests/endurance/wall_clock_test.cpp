@@ -35,7 +35,8 @@ class WallClock : public testing::Test {
     return await_base_url(servers.emplace_back(
         std::vector<std::string>{sluice_program(), "serve", "--db", folder_ / "test.db", "--port=0", "--config",
                                  folder_ / "sluice.toml", "--deploy", folder_ / "p.bpmn"},
-        std::vector<std::string>{"SLUICE_ADMIN_PASSWORD=secret-for-tests", "LD_PRELOAD=" SLUICE_FAKETIME_LIBRARY,
+        std::vector<std::string>{"SLUICE_ADMIN_PASSWORD=secret-for-tests",
+                                 std::string("LD_PRELOAD=") + SLUICE_FAKETIME_LIBRARY,
                                  "FAKETIME_TIMESTAMP_FILE=" + folder_ / "clock", "FAKETIME_NO_CACHE=1",
                                  "FAKETIME_DONT_FAKE_MONOTONIC=1", "ASAN_OPTIONS=verify_asan_link_order=0"}));
   }

@@ -182,7 +182,7 @@ std::string kept_or(const std::string& otherwise) {
 }
 
 /// A URL is taken to be a copy of a filled file.
-const std::string& filled(const std::string& database) {
+std::string filled(const std::string& database) {
   if (!is_postgresql_url(database) && !std::filesystem::exists(database)) fill(database);
   return database;
 }

@@ -79,7 +79,7 @@ std::optional<std::string> take_body(const Head& head, std::string_view& rest) {
   if (!encodings.empty()) return text::same_letters(encodings[0], "chunked") ? take_chunks(rest) : std::nullopt;
   const auto length = lengths.empty() ? 0 : number_in(lengths[0], 10);
   if (!length || *length > rest.size()) return std::nullopt;
-  const std::string body(rest.substr(0, *length));
+  std::string body(rest.substr(0, *length));
   rest.remove_prefix(*length);
   return body;
 }
