@@ -209,7 +209,8 @@ void read_process(File& file, const xml::Element& element, Process& process) {
   process.candidate_starter_groups = names_in(element.extension("candidateStarterGroups"));
   for (const auto& [id, declaration] : file.declared) {
     const std::string& code = declaration->attribute(declaration->name == "error" ? "errorCode" : "escalationCode");
-    file.repeat(declaration->attributes.size() + (code.empty() ? 0 : sizeof(std::string) + id.size() + code.size()), element);
+    file.repeat(declaration->attributes.size() + (code.empty() ? 0 : sizeof(std::string) + id.size() + code.size()),
+                element);
     if (!code.empty()) process.fault_codes.emplace(id, code);
   }
   read_scope(reader, root);

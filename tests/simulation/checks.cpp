@@ -72,9 +72,9 @@ class Story {
         complain(id, fmt::format("took {} triggers in {} visits", here.triggered, here.all));
       if (element.needs_trigger && here.completed > here.triggered) complain(id, "was left without a trigger");
       // An answer also ends a job that was claimed and then lost, though its handler may not have begun.
-      if (element.needs_call && !(element.is_triggerable && journal_.has_lost_claims) &&
-          (journal_.calls[id] -= here.completed) < 0) {
-        complain(id, "was left without a call of its handler");
+      if (element.needs_call && !(element.is_triggerable && journal_.has_lost_claims)) {
+        journal_.calls[id] -= here.completed;
+        if (journal_.calls[id] < 0) complain(id, "was left without a call of its handler");
       }
     }
   }
