@@ -97,7 +97,7 @@ TEST_F(Operation, SigtermEndsALongPollAndFailsReadiness) {
 }
 
 TEST_F(Operation, ManyHeavyBodiesAtOnceFitUnderAMemoryCap) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef SLUICE_SANITIZED
   GTEST_SKIP() << "a sanitizer reserves more address space than any cap";
 #endif
   // Each parses to about 100 MB, and the threads' stacks reserve a third of the cap.
