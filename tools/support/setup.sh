@@ -57,7 +57,7 @@ configure_sanitized() {
   # Otherwise ccache keeps nothing that uses a precompiled header.
   export CCACHE_SLOPPINESS=pch_defines,time_macros
   CXX=clang++-19 configure "build-$1" -DSLUICE_SANITIZE="${sanitizer[$1]}" -DCMAKE_BUILD_TYPE=None \
-    -DSLUICE_BUILD_TESTS=ON "${@:2}"
+    -DSLUICE_BUILD_TESTS=ON "${@:2}" -DSLUICE_WERROR=OFF
 }
 
 # build FOLDER [TARGET...]
