@@ -184,7 +184,8 @@ TEST(Upgrades, WaitUntilNoOtherProgramHasTheDatabaseOpen) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats,
-                         ::testing::Values(Dump{"1", 1, false}, Dump{"1-more", 1, true}, Dump{"4", 4, true}));
+                         ::testing::Values(Dump{"1", 1, false}, Dump{"1-more", 1, true}, Dump{"4", 4, true},
+                                           Dump{"5", 5, true}));
 
 }  // namespace
 }  // namespace sluice::test
