@@ -12,6 +12,11 @@ add_test(NAME postgresql.stop COMMAND "${control}" stop "${cluster}")
 set_tests_properties(postgresql.start PROPERTIES FIXTURES_SETUP postgresql)
 set_tests_properties(postgresql.stop PROPERTIES FIXTURES_CLEANUP postgresql)
 
+set(timeout 180)
+if(SLUICE_SANITIZE)
+  set(timeout 900)
+endif()
+
 # One test program for the current folder: every .cpp file in it, linked with the given libraries.
 function(sluice_suite name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -26,13 +31,13 @@ function(sluice_suite name)
   target_compile_definitions(${name}_test PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE ${ARGN} sluice::postgresql PostgreSQL::PostgreSQL fmt::fmt GTest::gmock GTest::gtest_main)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  gtest_discover_tests(${name}_test TEST_PREFIX "${name}." TEST_FILTER "-Postgresql*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 180)
+  gtest_discover_tests(${name}_test TEST_PREFIX "${name}." TEST_FILTER "-Postgresql*" DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
 # Runs the tests that match `filter` on PostgreSQL. Those named Postgresql* run only there.
 function(sluice_suite_on_postgresql name filter)
   gtest_discover_tests(${name}_test TEST_PREFIX "postgresql.${name}." TEST_FILTER "${filter}" DISCOVERY_MODE PRE_TEST
-    PROPERTIES TIMEOUT 180 FIXTURES_REQUIRED postgresql ENVIRONMENT "SLUICE_TEST_POSTGRESQL=${cluster}")
+    PROPERTIES TIMEOUT ${timeout} FIXTURES_REQUIRED postgresql ENVIRONMENT "SLUICE_TEST_POSTGRESQL=${cluster}")
 endfunction()
 
 # The long form of the tests that match `filter`, which read their size from ENVIRONMENT. `tools/test --full` runs it.

@@ -1,5 +1,6 @@
 // Nodes that are all well, and share the work.
 #include "cluster.hpp"
+#include "faketime.hpp"
 
 namespace sluice::test {
 namespace {
@@ -148,10 +149,8 @@ class PostgresqlClocks : public ClusterTest {
   void serve_askew(const std::string& xml, const std::string& settings = {}) {
     for (const int node : {0, 2}) {
       Words& environment = nodes.at(node).environment;
-      // Without that option ASan's allocator reads the clock, and faketime allocates when it is first asked.
-      environment.insert(environment.end(), {"LD_PRELOAD=" SLUICE_FAKETIME_LIBRARY, "FAKETIME_DONT_FAKE_MONOTONIC=1",
-                                             "ASAN_OPTIONS=allocator_release_to_os_interval_ms=-1",
-                                             fmt::format("FAKETIME={:+}", 60 * (node - 1))});
+      environment.push_back(fmt::format("FAKETIME={:+}", 60 * (node - 1)));
+      environment = with_faketime(environment);
     }
     serve(xml, settings);
     ASSERT_GT(own_time(1) - own_time(0), 40s);

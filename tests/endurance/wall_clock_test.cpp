@@ -4,6 +4,7 @@
 #include "../cluster/outside.hpp"
 #include "elements.hpp"
 #include "eventually.hpp"
+#include "faketime.hpp"
 #include "server.hpp"
 
 namespace sluice::test {
@@ -32,14 +33,11 @@ class WallClock : public testing::Test {
 
   /// Starts one more server on the file, and returns its base URL.
   std::string serve() {
-    // Without that option ASan's allocator reads the clock, and faketime allocates when it is first asked.
     return await_base_url(servers.emplace_back(
         std::vector<std::string>{sluice_program(), "serve", "--db", folder_ / "test.db", "--port=0", "--config",
                                  folder_ / "sluice.toml", "--deploy", folder_ / "p.bpmn"},
-        std::vector<std::string>{
-            "SLUICE_ADMIN_PASSWORD=secret-for-tests", std::string("LD_PRELOAD=") + SLUICE_FAKETIME_LIBRARY,
-            "FAKETIME_TIMESTAMP_FILE=" + folder_ / "clock", "FAKETIME_NO_CACHE=1", "FAKETIME_DONT_FAKE_MONOTONIC=1",
-            "ASAN_OPTIONS=allocator_release_to_os_interval_ms=-1"}));
+        with_faketime({"SLUICE_ADMIN_PASSWORD=secret-for-tests", "FAKETIME_TIMESTAMP_FILE=" + folder_ / "clock",
+                       "FAKETIME_NO_CACHE=1"})));
   }
 
   static HttpClient admin(const std::string& base) { return HttpClient(base, "admin", "secret-for-tests"); }
