@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <sluice/options.hpp>
 
 #include "persistence/mailbox.hpp"
@@ -63,6 +64,8 @@ class Core {
   HandlerRegistry handlers;
   InstanceCache cache;
   Claims claims;
+  /// How many of the workers make the calls of batches.
+  std::atomic<int> batch_threads = 0;
   Workers workers;
   Watchdog watchdog;
   Scheduler scheduler;

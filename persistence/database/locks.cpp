@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sluice/error.hpp>
 
 #include "engine/state/key.hpp"
@@ -120,6 +121,11 @@ bool Locks::is_held_by_this_thread(std::int64_t number) {
   const std::lock_guard lock(mutex_);
   const auto found = held_.find(number);
   return found != held_.end() && found->second.owner == std::this_thread::get_id();
+}
+
+bool Locks::this_thread_holds_any() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(held_, [](const auto& each) { return each.second.owner == std::this_thread::get_id(); });
 }
 
 std::int64_t Locks::number_of(std::string_view kind, std::string_view name) {

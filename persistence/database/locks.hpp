@@ -64,6 +64,8 @@ class Locks {
   std::vector<Guard> try_acquire_all(std::span<const std::int64_t> numbers);
   /// For an instance whose id no other process can know yet.
   Guard acquire_new(std::int64_t number);
+  /// True inside a step.
+  bool this_thread_holds_any();
   std::uint64_t catalog_stamp() { return backend_.catalog_stamp(); }
 
   /// Of a lock on something other than an instance, such as a business key. It has no stamp.

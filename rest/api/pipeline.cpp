@@ -83,22 +83,14 @@ Response Pipeline::answer(http::Request& request) {
   Response response;
   try {
     response = dispatch(request, passage);
-  } catch (const http::Refusal& refusal) {
-    response = http::error_response(refusal.status, refusal.what());
   } catch (const std::exception& error) {
-    const int status = status_of(error);
-    if (status >= 500) passage.fault = error.what();
-    // What went wrong inside the server is not for strangers.
-    const bool may_tell = dynamic_cast<const Error*>(&error) != nullptr && (status < 500 || !passage.user.empty());
-    const char* vague = status == 503 ? "the server or its database cannot take this now; try again"
-                                      : "the request failed; see the server's log";
-    response = http::error_response(status, may_tell ? error.what() : vague);
+    response = failure_reply(error, passage.user.empty() ? http::Caller::anonymous : http::Caller::logged_in);
   }
   if (response.status == 401 && session_use_of(request) != SessionUse::none) {
     // A browser would answer this challenge with a login box of its own.
     std::erase_if(response.headers, [](const auto& header) { return header.second.starts_with("Basic "); });
   }
-  record(request, passage, response.status, std::chrono::steady_clock::now() - start);
+  record(request, passage, response, std::chrono::steady_clock::now() - start);
   return response;
 }
 
@@ -164,14 +156,15 @@ Response Pipeline::dispatch_to_connector(http::Request& request, Passage& passag
                               .query = http::parse_query(query_of(request))});
 }
 
-void Pipeline::record(const http::Request& request, const Passage& passage, int status,
+void Pipeline::record(const http::Request& request, const Passage& passage, const Response& response,
                       std::chrono::nanoseconds took) const {
+  const int status = response.status;
   const Route* route = passage.route;
   const std::string_view method = route != nullptr ? route->method : "other";
   const std::string pattern = route != nullptr ? std::string(passage.prefix) + route->pattern : "unmatched";
   options_.metrics->record(method, pattern, status, took);
 
-  if (!options_.log || (passage.fault.empty() && !options_.log_requests)) return;
+  if (!options_.log || (response.fault.empty() && !options_.log_requests)) return;
   // Any other path may hold a ticket or a connector's secret.
   const bool may_show_path =
       route != nullptr && route->access != Access::anyone && !path_of(request).starts_with(connector_base);
@@ -180,9 +173,9 @@ void Pipeline::record(const http::Request& request, const Passage& passage, int 
                                         std::chrono::duration<double, std::milli>(took).count(),
                                         passage.user.empty() ? "-" : passage.user, front_.client(request)),
                  .trace_id = trace_id_of(request)};
-  if (!passage.fault.empty()) {
+  if (!response.fault.empty()) {
     entry.level = status == 500 ? LogLevel::error : LogLevel::warning;
-    entry.message += ": " + passage.fault;
+    entry.message += ": " + response.fault;
   }
   options_.log(entry);
 }

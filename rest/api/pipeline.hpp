@@ -26,14 +26,13 @@ class Pipeline {
     /// What stands before the route's pattern in metrics and the log.
     std::string_view prefix;
     std::string user;
-    /// Only for the log.
-    std::string fault;
   };
 
   Response dispatch(http::Request& request, Passage& passage);
   Response dispatch_to_api(http::Request& request, Passage& passage);
   Response dispatch_to_connector(http::Request& request, Passage& passage);
-  void record(const http::Request& request, const Passage& passage, int status, std::chrono::nanoseconds took) const;
+  void record(const http::Request& request, const Passage& passage, const Response& response,
+              std::chrono::nanoseconds took) const;
 
   Engine& engine_;
   ServerOptions options_;

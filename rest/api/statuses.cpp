@@ -4,8 +4,6 @@
 #include <new>
 #include <sluice/error.hpp>
 
-#include "rest/http/message.hpp"
-
 namespace sluice::rest {
 namespace {
 
@@ -35,14 +33,26 @@ constexpr auto mappings = std::to_array<Mapping>({
     {is<std::bad_alloc>, 503},
 });
 
-}  // namespace
-
 int status_of(const std::exception& error) {
   if (const auto* refusal = dynamic_cast<const http::Refusal*>(&error)) return refusal->status;
   for (const auto& [applies, status] : mappings) {
     if (applies(error)) return status;
   }
   return 500;
+}
+
+}  // namespace
+
+http::Response failure_reply(const std::exception& error, http::Caller caller) {
+  const int status = status_of(error);
+  if (status < 500 || is<http::Refusal>(error)) return http::error_response(status, error.what());
+  // What went wrong inside the server is not for strangers.
+  const bool may_tell = is<Error>(error) && caller == http::Caller::logged_in;
+  const char* vague = status == 503 ? "the server or its database cannot take this now; try again"
+                                    : "the request failed; see the server's log";
+  http::Response response = http::error_response(status, may_tell ? error.what() : vague);
+  response.fault = error.what();
+  return response;
 }
 
 }  // namespace sluice::rest

@@ -2,9 +2,11 @@
 
 #include <exception>
 
+#include "rest/http/message.hpp"
+
 namespace sluice::rest {
 
-/// The HTTP status for an error: 500 for any that is not the caller's or a handler's.
-int status_of(const std::exception& error);
+/// Its status is 500 for any error that is not the caller's or a handler's.
+http::Response failure_reply(const std::exception& error, http::Caller caller);
 
 }  // namespace sluice::rest

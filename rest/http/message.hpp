@@ -62,6 +62,8 @@ struct Response {
   std::string body;
   std::string_view media_type;
   std::vector<std::pair<std::string, std::string>> headers;
+  /// What went wrong inside the server. It is logged, not sent.
+  std::string fault;
 };
 
 using Application = std::function<Response(Request&)>;

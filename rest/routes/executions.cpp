@@ -1,4 +1,5 @@
 // Executions, and what moves them on.
+#include "rest/api/batch.hpp"
 #include "rest/api/listing.hpp"
 #include "rest/api/session_cookie.hpp"
 #include "rest/routes/repairs.hpp"
@@ -28,17 +29,23 @@ std::string event_name(const Body& body, const char* member) {
   return name;
 }
 
-/// `target` is an execution id or a Wait. A person at the console is audited, and a program doing its work is not.
-template <class Target>
-Response trigger(const Call& call, const Target& target, const Body& body) {
-  const Variables variables = body.variables("variables");
-  const TriggerResult result = session_use_of(call.request) == SessionUse::cookie
-                                   ? repairs_for(call).trigger(target, variables, step_options(call, body))
-                                   : call.engine.runtime().trigger(target, variables, step_options(call, body));
+/// A person at the console is audited, and a program doing its work is not.
+bool is_audited(const Call& call) { return session_use_of(call.request) == SessionUse::cookie; }
+
+Response trigger_reply(const Call& call, const TriggerResult& result) {
   if (!result.execution) return empty_reply();
   Json reply = show(call, *result.execution);
   reply.set("held", result.held);
   return json_reply(reply);
+}
+
+/// `target` is an execution id or a Wait.
+template <class Target>
+Response trigger(const Call& call, const Target& target, const Body& body) {
+  const Variables variables = body.variables("variables");
+  const StepOptions options = step_options(call, body);
+  return trigger_reply(call, is_audited(call) ? repairs_for(call).trigger(target, variables, options)
+                                              : call.engine.runtime().trigger(target, variables, options));
 }
 
 Response act_on_execution(const Call& call) {
@@ -70,19 +77,38 @@ Response act_on_all_executions(const Call& call) {
   return broadcast(call, body);
 }
 
+std::variant<Id, Wait> target_of(const Body& body) {
+  if (Id id = body.text("executionId"); !id.empty()) {
+    body.allow_only({"executionId", "variables", "transientVariables"});
+    return id;
+  }
+  // A mistyped member would widen the search, and could trigger another wait.
+  body.allow_only({"executionId", "processInstanceId", "businessKey", "activityId", "processDefinitionKey", "variables",
+                   "transientVariables"});
+  Wait wait{.process_instance_id = body.text("processInstanceId"),
+            .business_key = body.text("businessKey"),
+            .activity_id = body.text("activityId"),
+            .process_key = body.text("processDefinitionKey")};
+  if (wait.process_instance_id.empty() && wait.business_key.empty()) {
+    throw InvalidArgument("give 'processInstanceId' or 'businessKey', or else 'executionId'");
+  }
+  return wait;
+}
+
 Response trigger_wait(const Call& call) {
   const Body body = call.read_body();
-  // A mistyped member would widen the search, and could trigger another wait.
-  body.allow_only(
-      {"processInstanceId", "businessKey", "activityId", "processDefinitionKey", "variables", "transientVariables"});
-  const Wait wait{.process_instance_id = body.text("processInstanceId"),
-                  .business_key = body.text("businessKey"),
-                  .activity_id = body.text("activityId"),
-                  .process_key = body.text("processDefinitionKey")};
-  if (wait.process_instance_id.empty() && wait.business_key.empty()) {
-    throw InvalidArgument("give 'processInstanceId' or 'businessKey'");
-  }
-  return trigger(call, wait, body);
+  return std::visit([&](const auto& target) { return trigger(call, target, body); }, target_of(body));
+}
+
+Response trigger_all(const Call& call) {
+  std::vector<TriggerCall> triggers;
+  read_batch(call, "triggers", [&](const Body& item, std::string key) {
+    triggers.push_back({target_of(item), item.variables("variables"), step_options(call, item)});
+    triggers.back().options.idempotency_key = std::move(key);
+  });
+  const auto results =
+      is_audited(call) ? repairs_for(call).trigger_all(triggers) : call.engine.runtime().trigger_all(triggers);
+  return batch_reply(results.size(), [&](std::size_t place) { return trigger_reply(call, results[place].get()); });
 }
 
 Response list_subscriptions(const Call& call) { return list(call, call.engine.runtime().event_subscriptions()); }
@@ -119,6 +145,8 @@ Routes execution_routes() {
       {"POST", "runtime/trigger", trigger_wait, Access::call,
        with_key(
            {"trigger", "Trigger a wait by its instance or business key", "200:TriggeredExecution 204", "Trigger"})},
+      {"POST", "runtime/trigger/batch", trigger_all, Access::call,
+       with_key({"triggerAll", "Trigger up to 1,000 waits", "200:BatchResults", "TriggerBatch"})},
       {"GET", "runtime/event-subscriptions", list_subscriptions, Access::read,
        paged("listEventSubscriptions", "List what waits for an event", "EventSubscription", Listed::subscriptions)},
       {"GET",

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "rest/api/batch.hpp"
 #include "rest/api/shapes.hpp"
 #include "rest/routes/routes.hpp"
 
@@ -35,8 +36,7 @@ Response instance_reply(const Call& call, const ProcessInstance& instance, const
   return json_reply(body, instance.awaited == Awaited::timed_out ? 202 : status);
 }
 
-Response start(const Call& call) {
-  const Body body = call.read_body();
+StartCall read_start(const Call& call, const Body& body) {
   body.check_spelling({"processDefinitionId", "processDefinitionKey", "message", "businessKey", "name", "variables",
                        "transientVariables", "returnVariables", "uniqueBusinessKey", "wait", "tenantId",
                        "overrideDefinitionTenantId", "startFormVariables", "outcome"});
@@ -55,21 +55,39 @@ Response start(const Call& call) {
                                                .transient_variables = body.variables("transientVariables"),
                                                .return_variables = body.flag("returnVariables"),
                                                .unique_business_key = body.flag("uniqueBusinessKey")});
+  return {key, definition_id, message, std::move(options)};
+}
+
+/// What is missing was named in the body. The path exists, so Flowable answers 400.
+ProcessInstance started_by(const std::function<ProcessInstance()>& start) {
+  try {
+    return start();
+  } catch (const NotFound& error) {
+    throw InvalidArgument(error.what());
+  }
+}
+
+Response start(const Call& call) {
+  const Body body = call.read_body();
+  StartCall asked = read_start(call, body);
   if (const Json& wait = body["wait"]; !wait.is_null()) {
     if (wait.kind() != Json::Kind::object)
       throw InvalidArgument(R"('wait' must be an object, such as {"timeout": "PT30S"})");
-    options.wait = await_options(call, Body(wait));
+    asked.options.wait = await_options(call, Body(wait));
   }
-  Runtime& runtime = call.engine.runtime();
-  try {
-    const auto instance = !key.empty()       ? runtime.start(key, options)
-                          : !message.empty() ? runtime.start_by_message(message, options)
-                                             : runtime.start_definition(definition_id, options);
-    return instance_reply(call, instance, options.wait, 201);
-  } catch (const NotFound& error) {
-    // What is missing was named in the body. The path exists, so Flowable answers 400.
-    throw InvalidArgument(error.what());
-  }
+  return instance_reply(call, started_by([&] { return call.engine.runtime().start(asked); }), asked.options.wait, 201);
+}
+
+Response start_all(const Call& call) {
+  std::vector<StartCall> starts;
+  read_batch(call, "starts", [&](const Body& item, std::string key) {
+    if (!item["wait"].is_null()) throw InvalidArgument("a start in a batch cannot wait");
+    starts.emplace_back(read_start(call, item)).options.idempotency_key = std::move(key);
+  });
+  const auto results = call.engine.runtime().start_all(starts);
+  return batch_reply(results.size(), [&](std::size_t place) {
+    return instance_reply(call, started_by([&] { return results[place].get(); }), std::nullopt, 201);
+  });
 }
 
 Response get_result(const Call& call) {
@@ -90,6 +108,8 @@ Routes start_routes() {
       {"POST", "runtime/process-instances", start, Access::call,
        with_key({"startInstance", "Start an instance, and wait for it if asked",
                  "201:InstanceResult 202:InstanceResult", "Start"})},
+      {"POST", "runtime/process-instances/batch", start_all, Access::call,
+       with_key({"startInstances", "Start up to 1,000 instances", "200:BatchResults", "StartBatch"})},
       {"GET",
        "runtime/process-instances/{id}/result",
        get_result,

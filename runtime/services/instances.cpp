@@ -1,4 +1,6 @@
 // Starting, finding and deleting instances.
+#include <algorithm>
+#include <array>
 #include <sluice/history.hpp>
 #include <sluice/repairs.hpp>
 
@@ -122,6 +124,15 @@ ProcessInstance Runtime::start_by_message(const std::string& message, const Star
     const engine::Definition& definition = core_.catalog.by_id(start->definition_id);
     return start_instance(core_, definition, options, once, definition.process->find(start->activity_id));
   });
+}
+
+ProcessInstance Runtime::start(const StartCall& call) {
+  const auto& [key, definition_id, message, options] = call;
+  if (std::ranges::count(std::array{key.empty(), definition_id.empty(), message.empty()}, false) != 1) {
+    throw InvalidArgument("a start needs exactly one of a process key, a definition id and a message");
+  }
+  if (!key.empty()) return start(key, options);
+  return message.empty() ? start_definition(definition_id, options) : start_by_message(message, options);
 }
 
 void Repairs::cancel(const Id& process_instance_id, const std::string& reason) {

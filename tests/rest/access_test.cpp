@@ -90,12 +90,12 @@ TEST_F(Access, ACallbackNeedsNoLoginAndItsTicketIsInNoError) {
 }
 
 TEST(Statuses, FollowTheErrorsClass) {
-  EXPECT_EQ(rest::status_of(InvalidModel({})), 400);
-  EXPECT_EQ(rest::status_of(StepFailed("")), 400);
-  EXPECT_EQ(rest::status_of(MissingHandler("", "")), 409);
-  EXPECT_EQ(rest::status_of(PermanentFailure("")), 502);
-  EXPECT_EQ(rest::status_of(Busy("")), 503);
-  EXPECT_EQ(rest::status_of(OutcomeUnknown("")), 503);
+  EXPECT_EQ(rest::failure_reply(InvalidModel({}), rest::http::Caller::logged_in).status, 400);
+  EXPECT_EQ(rest::failure_reply(StepFailed(""), rest::http::Caller::logged_in).status, 400);
+  EXPECT_EQ(rest::failure_reply(MissingHandler("", ""), rest::http::Caller::logged_in).status, 409);
+  EXPECT_EQ(rest::failure_reply(PermanentFailure(""), rest::http::Caller::logged_in).status, 502);
+  EXPECT_EQ(rest::failure_reply(Busy(""), rest::http::Caller::logged_in).status, 503);
+  EXPECT_EQ(rest::failure_reply(OutcomeUnknown(""), rest::http::Caller::logged_in).status, 503);
 }
 
 TEST(PasswordFile, IsGeneratedOnceForItsOwnerOnly) {

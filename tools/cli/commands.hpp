@@ -27,6 +27,7 @@ struct Arguments {
   /// The positional arguments: one id or key, or several ids or files.
   std::string target;
   std::vector<std::string> targets;
+  std::string file;
 
   std::string process;
   std::string business_key;

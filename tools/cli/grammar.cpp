@@ -109,8 +109,8 @@ Program::Program() {
   app.require_subcommand(0, 1);
   add_serve(app, serve_options);
   for (const auto add : {add_model_commands, add_instance_commands, add_wait_commands, add_message_commands,
-                         add_job_commands, add_repair_commands, add_start_trigger_commands, add_insight_commands,
-                         add_access_commands, add_database_commands}) {
+                         add_batch_commands, add_job_commands, add_repair_commands, add_start_trigger_commands,
+                         add_insight_commands, add_access_commands, add_database_commands}) {
     add(app, arguments);
   }
   add_completion(app, arguments.target);
@@ -261,6 +261,11 @@ Grammar& Grammar::flag(const char* name, bool Arguments::* member, const char* h
 
 Grammar& Grammar::target(const char* name, const char* help, bool required) {
   add({name, "", &Arguments::target, help})->required(required);
+  return *this;
+}
+
+Grammar& Grammar::file() {
+  add({"FILE", "FILE", &Arguments::file, "The file to read, or - for standard input"})->required();
   return *this;
 }
 

@@ -45,6 +45,7 @@ class Grammar {
   Grammar& flag(const char* name, bool Arguments::* member, const char* help);
   Grammar& target(const char* name, const char* help, bool required = false);
   Grammar& targets(const char* name, const char* help, bool required = false);
+  Grammar& file();
   Grammar& state(const char* help, const std::vector<std::string>& states);
   Grammar& limit();
   /// A --limit on something other than the rows of lists.
@@ -78,6 +79,7 @@ CLI::App& group(CLI::App& app, const char* name, const char* help);
 void add_model_commands(CLI::App& app, Arguments& arguments);
 void add_instance_commands(CLI::App& app, Arguments& arguments);
 void add_wait_commands(CLI::App& app, Arguments& arguments);
+void add_batch_commands(CLI::App& app, Arguments& arguments);
 void add_job_commands(CLI::App& app, Arguments& arguments);
 void add_message_commands(CLI::App& app, Arguments& arguments);
 void add_access_commands(CLI::App& app, Arguments& arguments);

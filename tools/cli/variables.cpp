@@ -10,12 +10,6 @@
 namespace sluice::cli {
 namespace {
 
-std::string read_file(const std::string& path) {
-  std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
-  if (!file) throw std::system_error(errno, std::generic_category(), path);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
 Variables parse_object(const std::string& argument) {
   try {
     return to_variables(Json::parse(argument.starts_with('@') ? read_file(argument.substr(1)) : argument));
@@ -46,6 +40,12 @@ void assign(Variables& variables, std::string_view assignment) {
 }
 
 }  // namespace
+
+std::string read_file(const std::string& path) {
+  std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
+  if (!file) throw std::system_error(errno, std::generic_category(), path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
 
 Variables variables_of(const Arguments& arguments) {
   Variables variables;

@@ -6,6 +6,9 @@
 
 namespace sluice::cli {
 
+/// "-" is standard input.
+std::string read_file(const std::string& path);
+
 /// The variables of `--vars`, overridden by each `--var` in turn. Throws UsageError for a malformed one.
 Variables variables_of(const Arguments& arguments);
 

@@ -126,6 +126,7 @@ class Repairs {
   void remove_variables(const Id& execution_id, const std::vector<std::string>& names, Scope scope = Scope::visible);
   TriggerResult trigger(const Id& execution_id, const Variables& variables = {}, StepOptions options = {});
   TriggerResult trigger(const Wait& wait, const Variables& variables = {}, StepOptions options = {});
+  std::vector<CallResult<TriggerResult>> trigger_all(std::span<const TriggerCall> triggers);
 
   /// Cancels the tokens at the activities `from`, and starts one at each of `to`. Returns warnings, such as that of a
   /// join which can no longer fire. What cannot be done is a Conflict that says why. A dry run gives the same warnings

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <sluice/query.hpp>
 #include <sluice/records.hpp>
+#include <span>
 #include <stop_token>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace sluice {
@@ -84,6 +87,36 @@ struct TriggerResult {
   std::optional<Execution> execution;
 };
 
+/// The arguments of a start. Give exactly one of the first three.
+struct StartCall {
+  std::string process_key;
+  Id definition_id;
+  std::string message;
+  StartOptions options;
+};
+
+/// The arguments of a trigger.
+struct TriggerCall {
+  /// An execution id, or a wait.
+  std::variant<Id, Wait> target;
+  Variables variables;
+  StepOptions options;
+};
+
+/// What one call of a batch returned or threw.
+template <class Answer>
+struct CallResult {
+  Answer answer;
+  /// Null if it succeeded.
+  std::exception_ptr error;
+
+  /// The answer. Throws the error, if there is one.
+  const Answer& get() const {
+    if (error) std::rethrow_exception(error);
+    return answer;
+  }
+};
+
 /// Which variables of an execution a call means. A process instance's id is that of its own execution.
 enum class Scope : std::uint8_t {
   /// Reads see the execution's own and its ancestors'. Writes go to the nearest that has the name, else the instance.
@@ -112,6 +145,8 @@ class Runtime {
   ProcessInstance start_definition(const Id& definition_id, const StartOptions& options = {});
   /// Starts the process whose latest version has a start event for this message.
   ProcessInstance start_by_message(const std::string& message, const StartOptions& options = {});
+  /// Whichever of those three it names.
+  ProcessInstance start(const StartCall& call);
 
   /// Waits until an instance has reached the activity, if one is given, or has ended. The result's `awaited`
   /// says which, and unless the wait timed out it has the instance's latest variables.
@@ -122,6 +157,13 @@ class Runtime {
   TriggerResult trigger(const Id& execution_id, const Variables& variables = {}, const StepOptions& options = {});
   /// Finds the wait and triggers it. No match is a NotFound and several are a Conflict; both list the candidates.
   TriggerResult trigger(const Wait& wait, const Variables& variables = {}, const StepOptions& options = {});
+
+  // A batch makes its calls side by side, so that they share commits, and returns their results in its own order. Each
+  // is stored or fails alone. Those that name one instance or business key in the same way are made in their order.
+  // Synchronous handlers run on several threads. A start in a batch cannot `wait`.
+
+  std::vector<CallResult<ProcessInstance>> start_all(std::span<const StartCall> starts);
+  std::vector<CallResult<TriggerResult>> trigger_all(std::span<const TriggerCall> triggers);
 
   // These return the execution as it now stands, or nothing if it has ended. One that does not wait for the event is a
   // Conflict; `event_subscriptions` finds those that do.

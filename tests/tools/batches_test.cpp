@@ -1,0 +1,42 @@
+#include "command_test.hpp"
+
+namespace sluice::test {
+namespace {
+
+class Batches : public CommandTest {
+ protected:
+  void SetUp() override { deploy(two_waits()); }
+  Json running() const { return json({"instance", "list"})["total"]; }
+};
+
+TEST_F(Batches, AFileFromWindowsStartsItsInstancesOnceForAKey) {
+  const std::string file = write("orders.jsonl",
+                                 "\xEF\xBB\xBF{\"businessKey\": \"A\", \"variables\": {\"n\": 1}}\r\n"
+                                 "\r\n{\"businessKey\": 17}");
+  const Json first = json({"batch", "start", "p", file, "--idempotency-key", "k"});
+  EXPECT_THAT(column(first["results"], "line"), ElementsAre("1", "3"));
+  EXPECT_EQ(json({"batch", "start", "p", file, "--idempotency-key", "k"}), first);
+  EXPECT_EQ(running(), 2);
+  EXPECT_EQ(Engine({.database = db_}).runtime().variable(column(first["results"], "id")[0], "n"), Value(1));
+}
+
+TEST_F(Batches, AMalformedLineChangesNothing) {
+  expect_failure(run({"batch", "start", "p", write("a", "{}\n{\"bussinessKey\": 1}\n")}), 1, "a:2: there is no member");
+  expect_failure(run({"batch", "start", "p", write("a", "{}\n{\n")}), 1, "a:2: bad JSON");
+  expect_failure(run({"batch", "trigger", write("a", "{}\n")}), 1, "a:1: give either 'executionId'");
+  expect_failure(run({"batch", "start", "unknown", write("a", "{}\n")}), 3, "unknown");
+  EXPECT_EQ(running(), 0);
+}
+
+TEST_F(Batches, ATriggerThatFailsIsNamedByItsLineAndTheOthersAreAudited) {
+  start({"p", "--business-key", "A"});
+  const std::string answer = "{\"businessKey\": \"A\"}\n";
+  const Outcome outcome = run({"batch", "trigger", write("a", answer + "{\"businessKey\": \"B\"}\n" + answer)});
+  expect_failure(outcome, 1, "1 of the lines failed");
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("a:2: nothing waits"), HasSubstr("Triggered 2 of 3.")));
+  EXPECT_EQ(running(), 0);
+  EXPECT_EQ(json({"audit", "list"})["total"], 2);
+}
+
+}  // namespace
+}  // namespace sluice::test
