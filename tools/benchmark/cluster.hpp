@@ -8,6 +8,13 @@
 
 namespace sluice::benchmark {
 
+/// Throws if the program fails.
+inline std::string output_of(const std::vector<std::string>& command) {
+  tools::ChildProcess child(command);
+  if (child.wait() != 0) throw std::runtime_error(command.front() + ": " + child.err());
+  return child.out();
+}
+
 /// A throwaway PostgreSQL server on this machine, with its default settings.
 class Cluster {
  public:
@@ -36,11 +43,6 @@ class Cluster {
   void vacuum() const { output_of({"psql", "-Xqc", "VACUUM ANALYZE", url_}); }
 
  private:
-  static std::string output_of(std::vector<std::string> command) {
-    tools::ChildProcess child(std::move(command));
-    if (child.wait() != 0) throw std::runtime_error("PostgreSQL: " + child.err());
-    return child.out();
-  }
   double ask(const std::string& sql) const { return std::stod(output_of({"psql", "-XAtc", sql, url_})); }
 
   std::string handle_;

@@ -16,24 +16,37 @@ namespace sluice::benchmark {
 namespace {
 
 constexpr std::string_view key_prefix = "order-";
+constexpr int batch_size = 1000;
+
+StartOptions options_of(std::int64_t number) {
+  return {.business_key = std::string(key_prefix) + std::to_string(number),
+          .variables = {{"customer", "Ada"}, {"amount", 42}, {"express", true}}};
+}
+
+Variables answer() { return {{"status", "ok"}, {"ref", "R-1"}}; }
 
 /// An engine with default options and one model deployed.
 class Bench {
  public:
   Bench(Run run, std::string process) : run_(std::move(run)), process_(std::move(process)) {
     engine_->repository().deploy_file(workload_file(process_ + ".bpmn"));
+    earlier_ = engine_->history().instances().where("finished", true).count();
   }
 
   Engine& engine() { return *engine_; }
   int clients() const { return run_.clients; }
   std::int64_t finished_earlier() const { return earlier_; }
 
-  Id start(std::int64_t number) {
-    const StartOptions options{.business_key = std::string(key_prefix) + std::to_string(number),
-                               .variables = {{"customer", "Ada"}, {"amount", 42}, {"express", true}}};
-    return engine_->runtime().start(process_, options).id;
+  Id start(std::int64_t number) { return engine_->runtime().start(process_, options_of(number)).id; }
+  std::vector<CallResult<ProcessInstance>> start_batch(std::int64_t first) {
+    std::vector<StartCall> starts;
+    for (int i = 0; i < batch_size; ++i) starts.push_back({.process_key = process_, .options = options_of(first + i)});
+    return engine_->runtime().start_all(starts);
   }
-  void trigger(const Id& execution) { engine_->runtime().trigger(execution, {{"status", "ok"}, {"ref", "R-1"}}); }
+  void trigger(const Id& execution) { engine_->runtime().trigger(execution, answer()); }
+  void await_jobs() {
+    await("the last jobs", [&] { return engine_->management().jobs().count() == 0; });
+  }
 
   /// Runs instances that are not measured, and returns how many.
   std::int64_t warm_up(double seconds, const std::function<void(std::int64_t)>& operation) {
@@ -55,7 +68,7 @@ class Bench {
 
   /// Stops the clock when no job is left, since a held trigger's instance ends with its job. Closes the engine.
   Figures finish(const Stopwatch& stopwatch, std::int64_t instances, int counted_per_instance = 1) {
-    await("the last jobs", [&] { return engine_->management().jobs().count() == 0; });
+    await_jobs();
     Figures figures{{figure::rate, static_cast<double>(instances * counted_per_instance) / stopwatch.seconds()},
                     {figure::resident, resident_mb(::getpid())}};
     if (const std::int64_t trips = engine_->management().counters().round_trips - round_trips_before_; trips > 0) {
@@ -118,11 +131,38 @@ Figures on_postgresql(Run run, std::int64_t earlier) {
   return figures;
 }
 
+/// Leaves instances of `triggerable` whose requests have been sent and get no answer.
+void leave_waiting(const Run& run, std::int64_t count) {
+  Bench bench(run, "triggerable");
+  bench.engine().handlers().add("request", [](Task&) {});
+  bench.engine().executor().start();
+  for (std::int64_t first = 0; first < count; first += batch_size) bench.start_batch(first);
+  bench.await_jobs();
+  if (bench.engine().runtime().instances().count() != count) throw std::runtime_error("not all instances are waiting");
+}
+
 }  // namespace
 
 Figures triggerable(const Run& run) {
   CallOut bench(run);
   return bench.closed_loop(bench.operation());
+}
+
+Figures waiting(const Run& run) {
+  leave_waiting(run, 1'000'000);
+  constexpr int turns = 3;
+  double beside = 0;
+  double alone = 0;
+  Figures figures;
+  for (int turn = 0; turn < turns; ++turn) {
+    alone += triggerable({run.database + std::to_string(turn), run.clients, run.seconds}).at(figure::rate);
+    figures = triggerable(run);
+    beside += figures.at(figure::rate);
+  }
+  figures.erase(figure::stored);
+  figures[figure::rate] = beside / turns;
+  figures[figure::beside_waiting] = beside / alone * 100;
+  return figures;
 }
 
 Figures postgresql(const Run& run) { return on_postgresql(run, 0); }
@@ -140,6 +180,20 @@ Figures receive(const Run& run) {
     bench.trigger(
         bench.engine().runtime().executions().process_instance_id(instance).activity_id("verify").single().id);
   });
+}
+
+Figures batch(const Run& run) {
+  Bench bench(run, "receive");
+  const Stopwatch stopwatch;
+  std::int64_t instances = 0;
+  for (; stopwatch.seconds() < run.seconds; instances += batch_size) {
+    std::vector<TriggerCall> triggers;
+    for (const auto& started : bench.start_batch(instances)) {
+      triggers.push_back({Wait{.process_instance_id = started.get().id, .activity_id = "verify"}, answer()});
+    }
+    bench.engine().runtime().trigger_all(triggers);
+  }
+  return bench.finish(stopwatch, instances);
 }
 
 Figures straight(const Run& run) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../support/child_process.hpp"
-#include "workloads.hpp"
+#include "measure.hpp"
 
 namespace sluice::benchmark {
 namespace {
@@ -18,12 +18,12 @@ constexpr const char* usage =
     R"(usage: tools/bench [--seconds 3] [--rounds 3] [--dir FOLDER] [--once] [WORKLOAD[/CLIENTS]...]
 
   --seconds  the length of each run; fanout, loop, bystander and files have a fixed size; idle takes five times it,
-             and crowded seven; million, and tree and those after it in the list below, run only if they are named
+             and crowded seven
   --rounds   how many runs each median is taken from
   --dir      where the databases go; by default the build folder
   --once     run once, in this process and without the floor, for a profiler
 
-Workloads:)";
+Workloads, of which those in brackets run only if they are named:)";
 
 struct Settings {
   double seconds = 3;
@@ -35,7 +35,8 @@ struct Settings {
 
 [[noreturn]] void exit_with_usage(int code) {
   std::string text = usage;
-  for (const Workload& workload : workloads) text += ' ' + workload.label();
+  for (const Workload& workload : workloads)
+    text += workload.is_long ? " [" + workload.label() + ']' : ' ' + workload.label();
   fmt::print(code == 0 ? stdout : stderr, "{}\n", text);
   std::exit(code);
 }
@@ -101,10 +102,7 @@ Figures measure_in_child(const Workload& workload, const Settings& settings) {
                              "--seconds", fmt::format("{}", settings.seconds), workload.label()});
   if (child.wait() != 0) throw std::runtime_error(fmt::format("{} failed: {}", workload.label(), child.err()));
   fmt::print(stderr, "{}", child.err());
-  Figures figures;
-  std::istringstream text(child.out());
-  for (std::string name; text >> name;) text >> figures[name];
-  return figures;
+  return read_figures(child.out());
 }
 
 Figures medians(const std::vector<Figures>& runs) {
@@ -165,6 +163,7 @@ constexpr auto lines = std::to_array<Line>({
     {figure::beside_idle, "% of the REST rate beside 1,000 idle connections", 0, "80"},
     {figure::beside_slow, "% of the REST rate beside 1,000 slow connections", 0, "80"},
     {figure::beside_polling, "% of the REST rate beside 1,000 long-polling connections", 0, "80"},
+    {figure::beside_waiting, "% of the rate on an empty database, beside 1,000,000 waiting instances", 0, "80"},
     {figure::round_trips, "round trips per instance", 2},
     {figure::wal, "bytes of WAL per instance", 0},
     {figure::launch, "ms to the first reply", 1, "under 50"},

@@ -9,6 +9,7 @@
 #include <future>
 #include <sluice/databases.hpp>
 #include <sluice/engine.hpp>
+#include <sstream>
 #include <thread>
 #include <vector>
 
@@ -46,6 +47,13 @@ void await(std::string_view what, const std::function<bool()>& done) {
     if (waited.seconds() > 120) throw std::runtime_error(fmt::format("gave up waiting for {}", what));
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+}
+
+Figures read_figures(const std::string& lines) {
+  Figures figures;
+  std::istringstream text(lines);
+  for (std::string name; text >> name;) text >> figures[name];
+  return figures;
 }
 
 std::string workload_file(std::string_view name) { return fmt::format("{}/{}", SLUICE_WORKLOADS, name); }

@@ -37,6 +37,9 @@ double percentile_ms(std::vector<float> seconds, int percent);
 /// Polls until `done`, and throws if that takes minutes.
 void await(std::string_view what, const std::function<bool()>& done);
 
+/// From lines of a name and a number.
+Figures read_figures(const std::string& lines);
+
 std::string workload_file(std::string_view name);
 
 double resident_mb(pid_t process);

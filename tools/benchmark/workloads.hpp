@@ -31,6 +31,7 @@ inline constexpr const char* median_handover = "p50_handover_ms";
 inline constexpr const char* handover = "p99_handover_ms";
 inline constexpr const char* handover_after_reply = "p99_handover_after_reply_ms";
 inline constexpr const char* beside_idle = "beside_idle_percent";
+inline constexpr const char* beside_waiting = "beside_waiting_percent";
 inline constexpr const char* beside_slow = "beside_slow_percent";
 inline constexpr const char* beside_polling = "beside_polling_percent";
 inline constexpr const char* instances = "instances";
@@ -55,6 +56,9 @@ Figures storage_floor(const Run& run);
 Figures triggerable(const Run& run);
 Figures postgresql(const Run& run);
 Figures million(const Run& run);
+Figures waiting(const Run& run);
+Figures dbos(const Run& run);
+Figures batch(const Run& run);
 Figures receive(const Run& run);
 Figures straight(const Run& run);
 Figures jobs(const Run& run);
@@ -85,7 +89,7 @@ struct Workload {
   int clients = 0;
   /// The share of that floor to reach, if there is a goal.
   double goal = 0;
-  /// It takes minutes, so it runs only if it is named.
+  /// It takes minutes or needs a peer, so it runs only if it is named.
   bool is_long = false;
 
   std::string label() const { return std::string(name) + (clients == 0 ? "" : "/" + std::to_string(clients)); }
@@ -94,20 +98,24 @@ struct Workload {
 /// In the order of a round, where each floor comes just before the runs that are compared with it.
 inline constexpr auto workloads = std::to_array<Workload>({
     {"floor", storage_floor, 1},
-    {"triggerable", triggerable, 1, 0.60},
+    {"triggerable", triggerable, 1, 0.75},
     {"receive", receive, 1},
     {"straight", straight, 1},
     {"jobs", jobs, 1},
     {"postgresql", postgresql, 1},
+    {"dbos", dbos, 1, 0, true},
     {"floor", storage_floor, 16},
-    {"triggerable", triggerable, 16, 0.35},
-    {"rest", receive_over_rest, 16, 0.20},
+    {"triggerable", triggerable, 16, 0.50},
+    {"rest", receive_over_rest, 16, 0.25},
     {"callback", callback, 16, 0.10},
     {"worker", worker, 16, 0.10},
     {"receive", receive, 16},
-    {"straight", straight, 16},
-    {"jobs", jobs, 16},
+    {"batch", batch, 16},
+    {"straight", straight, 16, 1.00},
+    {"jobs", jobs, 16, 1.00},
     {"postgresql", postgresql, 16, 0.13},
+    {"dbos", dbos, 16, 0, true},
+    {"waiting", waiting, 16, 0, true},
     {"million", million, 16, 0.13, true},
     {"fanout", fanout},
     {"loop", loop},
