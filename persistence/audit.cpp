@@ -18,6 +18,8 @@ const Collection entries = {
         {"action", Filter::text, "t.action"},
         {"target", Filter::text, "t.target"},
         {"processInstanceId", Filter::ref, "{0} > 0 AND t.id IN (SELECT entry FROM audited WHERE instance = {1})"},
+        {"businessKey", Filter::text, "business_key",
+         "t.id IN (SELECT entry FROM audited WHERE instance IN (SELECT id FROM instance WHERE {}))"},
         {"before", Filter::time, "t.time < {0}"},
         {"after", Filter::time, "t.time > {0}"},
     },

@@ -45,29 +45,49 @@ bool is_told(Event::Kind kind) {
   return told.at(static_cast<std::size_t>(kind));
 }
 
-/// An instance's timeline as of one commit. Its entries are numbered from the oldest.
+/// An instance's timeline as of one commit. Its entries are numbered from the oldest. A wait comes after the events of
+/// the moment when it began.
 class Timeline {
  public:
   Timeline(Connection& connection, Ref instance) : connection_(connection), instance_(instance) {
+    connection.query(
+        "SELECT since, activity, awaits FROM execution"
+        " WHERE root = ?1 AND instance = ?2 AND awaits NOT IN ('children', 'standby') ORDER BY id",
+        {instance.root, instance.key},
+        [&](Row& row) { waits_.push_back({row.time(), "waiting", row.text(), "for " + row.text()}); });
+    std::ranges::stable_sort(waits_, {}, &HistoryEvent::time);
     skim(connection, instance.root, [&](const Step& step, const EventHead& head) {
-      if (has(head)) revisions_.push_back(step.revision);
+      if (!has(head)) return;
+      number_waits_before(step.time);
+      revisions_.push_back(step.revision);
     });
-    waits_ = connection.integer(fmt::format("SELECT count(*) {}", of_waits), {instance.root, instance.key}).value();
+    number_waits_before(Time::max());
   }
 
-  std::int64_t size() const { return std::ssize(revisions_) + waits_; }
+  std::int64_t size() const { return std::ssize(revisions_) + std::ssize(waits_); }
 
   std::vector<HistoryEvent> read(std::int64_t first, std::int64_t end) {
+    std::vector<HistoryEvent> events;
+    std::int64_t wait = waits_before(first);
+    if (const std::int64_t last = end - waits_before(end); first - wait < last) add_events(events, first - wait, last);
     std::vector<HistoryEvent> entries;
-    const std::int64_t past = std::ssize(revisions_);
-    if (first < std::min(end, past)) add_events(entries, first, std::min(end, past));
-    if (std::max(first, past) < end) add_waits(entries, std::max(first, past) - past, end - past);
+    for (std::int64_t number = first, event = 0; number < end; ++number) {
+      const bool is_wait = wait < std::ssize(waits_) && wait_numbers_.at(wait) == number;
+      entries.push_back(is_wait ? waits_.at(wait++) : std::move(events.at(event++)));
+    }
     return entries;
   }
 
  private:
-  static constexpr std::string_view of_waits =
-      "FROM execution WHERE root = ?1 AND instance = ?2 AND awaits NOT IN ('children', 'standby')";
+  void number_waits_before(Time time) {
+    while (wait_numbers_.size() < waits_.size() && waits_.at(wait_numbers_.size()).time < time) {
+      wait_numbers_.push_back(std::ssize(revisions_) + std::ssize(wait_numbers_));
+    }
+  }
+
+  std::int64_t waits_before(std::int64_t number) const {
+    return std::ranges::lower_bound(wait_numbers_, number) - wait_numbers_.begin();
+  }
 
   bool has(const EventHead& head) const { return head.instance == instance_.key && is_told(head.kind); }
 
@@ -84,17 +104,13 @@ class Timeline {
     skim(connection_, instance_.root, add, first_revision, revisions_.at(end - 1));
   }
 
-  void add_waits(std::vector<HistoryEvent>& entries, std::int64_t first, std::int64_t end) {
-    connection_.query(fmt::format("SELECT since, activity, awaits {} ORDER BY id LIMIT ?3 OFFSET ?4", of_waits),
-                      {instance_.root, instance_.key, end - first, first},
-                      [&](Row& row) { entries.push_back({row.time(), "waiting", row.text(), "for " + row.text()}); });
-  }
-
   Connection& connection_;
   Ref instance_;
   /// Of the step that each event is in.
   std::vector<std::int64_t> revisions_;
-  std::int64_t waits_ = 0;
+  /// Oldest first, and the number of each among the entries.
+  std::vector<HistoryEvent> waits_;
+  std::vector<std::int64_t> wait_numbers_;
 };
 
 }  // namespace

@@ -180,6 +180,7 @@ Response change_dead_letters(const Call& call) {
   return json_reply(Shape()
                         .add("matched", result.matched)
                         .time("asOf", result.as_of)
+                        .time("dueDate", result.due)
                         .add("done", result.done)
                         .add("skipped", result.skipped)
                         .text("next", result.next)
@@ -217,7 +218,7 @@ const Schemas repair_schemas = {
      "variables:Variables cancelInstances:boolean after limit:integer asOf:time"},
     {"BulkResult",
      "asOf!:time matched!:integer done!:integer skipped!:integer next stuck!:integer cancelled!:integer "
-     "exceptionMessage"},
+     "exceptionMessage dueDate:time"},
     {"Move", "startActivityIds!:string[] dryRun:boolean"},
     {"InstanceMove", "cancelActivityIds!:string[]", "Move"},
     {"Moved", "warnings!:string[]"},

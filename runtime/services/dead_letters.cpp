@@ -24,18 +24,20 @@ using Clock = std::chrono::steady_clock;
 
 /// What a change to a job has done to its instance.
 enum class Aftermath : std::uint8_t { none, stuck, cancelled };
+enum class Action : std::uint8_t { retry, deletion };
 using Change = std::function<Aftermath(Step&, Token&)>;
 
 /// To run a job costs several times as much as to requeue it, so a large retry would be starved by what it frees. Its
 /// jobs are therefore due when it should be over. As due times, that holds on every node and delays no other job.
-Duration head_start(std::int64_t taken, std::int64_t matched) {
+std::optional<Time> end_of_head_start(Time now, std::int64_t taken, std::int64_t matched) {
   constexpr std::int64_t fewest_jobs = 10'000;
   constexpr std::int64_t jobs_per_millisecond = 20;
   constexpr Duration longest = std::chrono::seconds(5);
-  return taken < fewest_jobs ? Duration() : std::min(Duration(matched / jobs_per_millisecond), longest);
+  if (taken < fewest_jobs) return std::nullopt;
+  return now + std::min(Duration(matched / jobs_per_millisecond), longest);
 }
 
-Aftermath requeue(Step& step, Token& token, const Variables& variables, Time due) {
+Aftermath requeue(Step& step, Token& token, const Variables& variables, std::optional<Time> due) {
   if (!variables.empty() && step.instance.root().role != engine::Role::standing) {
     const std::size_t changed_before = step.instance.changed_scopes.size();
     engine::variables::set_all(step.instance, token, variables);
@@ -43,7 +45,7 @@ Aftermath requeue(Step& step, Token& token, const Variables& variables, Time due
     engine::jobs::leave_conditions_to(step, token, changed_before);
   }
   engine::jobs::requeue(step, token);
-  if (due > step.now) engine::jobs::reschedule(step, token, due);
+  if (due && *due > step.now) engine::jobs::reschedule(step, token, *due);
   return Aftermath::none;
 }
 
@@ -75,17 +77,19 @@ void check(const BulkOptions& options) {
 /// One call on many dead letters. They are chosen once, so one that dies again meanwhile is not taken twice.
 class BulkRun {
  public:
-  BulkRun(Core& core, const std::string& user, const char* action, const Criteria& criteria, const BulkOptions& options)
+  BulkRun(Core& core, const std::string& user, Action action, const Criteria& criteria, const BulkOptions& options)
       : core_(core),
         user_(user),
+        action_(action),
         criteria_(criteria),
         options_(options),
-        audit_(runtime::audit_entry(core, user, action, {}, describe(criteria, options)), "job", "dead letters") {
+        audit_(runtime::audit_entry(core, user, action == Action::retry ? "retry" : "delete", {},
+                                    describe(criteria, options)),
+               "job", "dead letters") {
     check(options);
   }
 
-  /// `foresees` says that a dry run is to try the change, to count its aftermath.
-  BulkResult run(const Change& change, bool foresees = false) {
+  BulkResult run(const Change& change) {
     const auto began = Clock::now();
     result_.as_of = options_.as_of.value_or(core_.now());
     Criteria criteria = criteria_;
@@ -93,11 +97,13 @@ class BulkRun {
     const engine::Ref after = options_.after.empty() ? engine::Ref() : runtime::cursor_of(options_.after);
     const auto page = find_dead_letters(core_.database, std::move(criteria), after, options_.limit);
     result_.matched = page.total;
-    if (options_.rate_per_second == 0) due_ = core_.now() + head_start(std::ssize(page.records), page.total);
     if (options_.dry_run) {
       for (const DeadLetter& letter : page.records) result_.ids.push_back(id_of(letter));
-      if (foresees) foresee(page.records, change);
+      if (action_ == Action::deletion) foresee(page.records, change);
       return std::move(result_);
+    }
+    if (action_ == Action::retry && options_.rate_per_second == 0) {
+      result_.due = end_of_head_start(core_.now(), std::ssize(page.records), page.total);
     }
     for (std::span left(page.records); !left.empty();) {
       const auto part = left.first(std::min(left.size(), part_size()));
@@ -113,7 +119,7 @@ class BulkRun {
   }
 
   /// Of the jobs that a running retry requeues.
-  Time due() const { return due_; }
+  std::optional<Time> due() const { return result_.due; }
 
  private:
   static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
@@ -129,7 +135,7 @@ class BulkRun {
     result_.cancelled += aftermath == Aftermath::cancelled ? 1 : 0;
   }
 
-  /// In steps that are never committed.
+  /// Counts the aftermath, in steps that are never committed.
   void foresee(std::span<const DeadLetter> letters, const Change& change) {
     std::optional<UnitOfWork> unit;
     for (const DeadLetter& letter : letters.first(std::min<std::size_t>(letters.size(), 1000))) {
@@ -177,11 +183,11 @@ class BulkRun {
 
   Core& core_;
   const std::string& user_;
+  Action action_;
   const Criteria& criteria_;
   const BulkOptions& options_;
   runtime::BulkAudit audit_;
   BulkResult result_;
-  Time due_;
   Clock::time_point part_due_ = Clock::now();
 };
 
@@ -209,14 +215,14 @@ bool Repairs::delete_job(const Id& job_id, bool cancel_instance) {
 
 BulkResult Repairs::retry(const Query<Job>& jobs, const BulkOptions& options) {
   if (options.cancel_instances) throw InvalidArgument("a retry cancels no instance; that is for a deletion");
-  BulkRun bulk(core_, user_, "retry", jobs.criteria(), options);
+  BulkRun bulk(core_, user_, Action::retry, jobs.criteria(), options);
   return bulk.run([&](Step& step, Token& token) { return requeue(step, token, options.variables, bulk.due()); });
 }
 
 BulkResult Repairs::delete_dead_letters(const Query<Job>& jobs, const BulkOptions& options) {
   if (!options.variables.empty()) throw InvalidArgument("a deletion sets no variables; they are for a retry");
   const auto change = [&](Step& step, Token& token) { return remove(step, token, options.cancel_instances); };
-  return BulkRun(core_, user_, "delete", jobs.criteria(), options).run(change, true);
+  return BulkRun(core_, user_, Action::deletion, jobs.criteria(), options).run(change);
 }
 
 }  // namespace sluice

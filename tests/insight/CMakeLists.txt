@@ -7,4 +7,4 @@ sluice_suite(insight sluice_persistence_internal sluice_rest_internal CURL::libc
 add_dependencies(insight_test sluice_command)
 target_include_directories(insight_test PRIVATE ../rest ../tools)
 target_compile_definitions(insight_test PRIVATE SLUICE_BINARY_DIR="${PROJECT_BINARY_DIR}")
-sluice_suite_on_postgresql(insight "Figures.*:Lists.*:Timelines.*:VariableIndexes.*:Retention.*:Check.*:InsightApi.*")
+sluice_suite_on_postgresql(insight "Figures.*:Lists.*:Timelines.*:VariableIndexes.*:Retention.*:Check.*:InsightApi.*:UpgradeCommands.*")

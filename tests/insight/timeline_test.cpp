@@ -40,7 +40,20 @@ TEST_F(Timelines, HaveEachInstancesOwnEventsAndThenItsWaits) {
   EXPECT_THAT(own, ElementsAre("d waiting", "c waiting", "b completed", "a completed", "a triggered"));
 }
 
+TEST_F(Timelines, HaveEachWaitWhereItBegan) {
+  engine.advance(1s);
+  trigger(id, "c");
+  const auto whole = insight.timeline(id).list();
+  EXPECT_TRUE(std::ranges::is_sorted(whole, {}, &HistoryEvent::time));
+  EXPECT_THAT(lines(insight.timeline(id).order_by("time", Order::descending).list(4)),
+              ElementsAre("c completed", "c triggered", "d waiting", "b completed"));
+}
+
 TEST_F(Timelines, EveryPageIsItsPartOfTheWhole) {
+  engine.advance(1s);
+  engine.repairs().move(id, {"c"}, {"a"});
+  engine.advance(1s);
+  engine.repairs().set_variables(id, {{"v", 1}});
   Texts whole = lines(engine.history().timeline(id));
   const std::int64_t total = std::ssize(whole);
   ASSERT_GT(total, 5);

@@ -31,6 +31,45 @@ TEST_F(RepairCommands, RetryAndDeleteDeadLettersInTheUsersName) {
   EXPECT_THAT(waits({"--where", "waitsFor=nothing"}), IsEmpty());
 }
 
+TEST_F(RepairCommands, ALargeRetryTellsOfItsHeadStartAndItsJobsAreThenOverdue) {
+  {
+    Engine engine({.database = db_, .log = [](const LogEntry&) {}});
+    engine.handlers().add("work", [](Task&) { throw PermanentFailure("refused"); });
+    engine.repository().deploy({{"p.bpmn", one_job()}});
+    engine.executor().start();
+    engine.runtime().start_all(std::vector<StartCall>(10'000, {.process_key = "p"}));
+    ASSERT_TRUE(eventually([&] { return engine.management().dead_letters().count() == 10'000; }));
+  }
+  EXPECT_THAT(run({"deadletter", "retry", "--all"}).out, HasSubstr("their jobs run only from 2"));
+  ASSERT_TRUE(eventually([&] { return json({"job", "list", "--state", "overdue", "--limit", "1"})["total"] != 0; }));
+  EXPECT_THAT(run({"job", "list", "--limit", "1"}).out, AllOf(HasSubstr(" overdue "), Not(HasSubstr("scheduled"))));
+}
+
+TEST_F(RepairCommands, AScheduledJobIsOverdueOnceItsTimeHasCome) {
+  deploy(model(line(R"(<intermediateCatchEvent id="pause"><timerEventDefinition><timeDuration>P1D</timeDuration>)"
+                    "</timerEventDefinition></intermediateCatchEvent>",
+                    {"pause"})));
+  TestEngine earlier({.database = db_});
+  earlier.advance(parse_time("2020-01-01T00:00:00Z") - earlier.now());
+  const Id late = earlier.runtime().start("p").id;
+  const Id early = start({"p"});
+  EXPECT_THAT(column(json({"job", "list", "--state", "overdue"})["data"], "processInstanceId"), ElementsAre(late));
+  const Json scheduled = json({"job", "list", "--state", "scheduled"})["data"];
+  EXPECT_THAT(column(scheduled, "state"), ElementsAre("scheduled", "scheduled"));
+  EXPECT_THAT(column(scheduled, "overdue"), ElementsAre("true", "false"));
+  EXPECT_THAT(run({"instance", "show", late}).out, HasSubstr(" overdue "));
+  EXPECT_THAT(run({"instance", "show", early}).out, HasSubstr(" scheduled "));
+}
+
+TEST_F(RepairCommands, ShowHasTheNewestEventsInTheirOrder) {
+  deploy(two_waits());
+  const Id id = start({"p"});
+  json({"trigger", "--instance", id});
+  EXPECT_THAT(column(json({"instance", "show", id, "--limit", "2"})["timeline"], "activityId"),
+              ElementsAre("first", "second"));
+  EXPECT_THAT(run({"instance", "show", id, "--limit", "2"}).out, HasSubstr("earlier; --limit 0 shows all"));
+}
+
 TEST_F(RepairCommands, DrawABarOnATerminal) {
   add_dead_letter("order", "refused");
   const std::string command = std::string("'") + sluice_program + "' deadletter retry --all --db '" + db_ + "'";
@@ -75,6 +114,9 @@ TEST_F(RepairCommands, SuspendResumeAndCancel) {
   EXPECT_EQ(json({"cancel", "--definition", "p", "--dry-run"})["count"], 1);
   EXPECT_EQ(json({"cancel", "--definition", "p"})["count"], 1);
   EXPECT_THAT(column(json({"audit", "list", "--instance", other})["data"], "action"), ElementsAre("cancel", "resume"));
+  EXPECT_THAT(column(json({"audit", "list", "--business-key", "A"})["data"], "action"),
+              ElementsAre("cancel", "suspend"));
+  EXPECT_EQ(json({"audit", "list", "--business-key", "B"})["total"], 0);
 }
 
 TEST_F(RepairCommands, MoveAndMigrate) {

@@ -131,10 +131,12 @@ TEST_F(LargeRetry, RunsAheadOfItsJobsButOfNoOthers) {
   engine.run_jobs();
   is_down = false;
   const auto ready = management.jobs().where("state", "ready");
-  repairs.retry(dead(), {.limit = 1});
+  EXPECT_FALSE(repairs.retry(dead(), {.limit = 1}).due);
   EXPECT_EQ(ready.count(), 1);
   const Time began = engine.now();
-  EXPECT_EQ(repairs.retry(dead()).done, 10'000);
+  const BulkResult result = repairs.retry(dead());
+  EXPECT_EQ(result.done, 10'000);
+  EXPECT_EQ(result.due, began + 500ms);
   EXPECT_EQ(management.jobs().where("state", "scheduled").list(1).at(0).due, began + 500ms);
 
   start(line(service("call", async), {"call"}));

@@ -85,7 +85,7 @@ void create_account(const Arguments& arguments) {
 }
 
 void list_accounts(const Arguments& arguments) {
-  print_list(arguments, "Accounts", open_engine(arguments).accounts().list());
+  print_list(arguments, "Accounts", open_to_read(arguments).accounts().list());
 }
 
 void set_account_roles(const Arguments& arguments) {
@@ -118,7 +118,7 @@ void create_token(const Arguments& arguments) {
 }
 
 void list_tokens(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto tokens = engine.accounts().tokens();
   if (const std::string& name = arguments.target; !name.empty()) {
     if (!engine.accounts().find(name)) throw NotFound(fmt::format("there is no account '{}'", name));

@@ -112,9 +112,18 @@ inline std::optional<Duration> lifetime_of(const Arguments& arguments) {
   return duration_given("--ttl", arguments.lifetime);
 }
 
-/// Opens `--db`. It must exist, unless `--create` was given.
+/// Throws StorageError if opening the database would upgrade it.
+void require_current_format(const std::string& database);
+
+/// Opens `--db`. It must exist, unless `--create` was given. An older format is upgraded, except in a dry run.
 inline Engine open_engine(const Arguments& arguments) {
+  if (arguments.dry_run) require_current_format(arguments.database);
   return Engine({.database = arguments.database, .create = arguments.create});
+}
+
+/// For a command that changes nothing, and so must not upgrade the database either.
+inline Engine open_to_read(const Arguments& arguments) {
+  return open_engine({.database = arguments.database, .dry_run = true});
 }
 
 /// Prints its result, and throws if it fails.

@@ -21,6 +21,7 @@ std::int64_t copy_with_progress(const Arguments& arguments) {
 }
 
 void copy_to_postgresql(const Arguments& arguments) {
+  if (!is_postgresql_url(arguments.source)) require_current_format(arguments.source);
   const std::int64_t rows = copy_with_progress(arguments);
   const std::string target = without_password(arguments.database);
   Report report(arguments);
@@ -40,6 +41,19 @@ void back_up(const Arguments& arguments) {
   report.print();
 }
 
+void upgrade(const Arguments& arguments) {
+  const DatabaseFormat format = format_of(arguments.database);
+  open_engine(arguments);
+  const std::string name = without_password(arguments.database);
+  Report report(arguments);
+  report.set("from", format.stored);
+  report.set("to", format.current);
+  report.say(format.is_outdated()
+                 ? fmt::format("Upgraded {} from format {} to {}.", name, format.stored, format.current)
+                 : fmt::format("{} already has format {}.", name, format.current));
+  report.print();
+}
+
 std::string as_line(const Finding& finding) {
   std::string place;
   for (const auto& [word, name] : {std::pair{"instance ", &finding.process_instance_id},
@@ -51,7 +65,7 @@ std::string as_line(const Finding& finding) {
 }
 
 void check(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   const std::vector<Finding> findings = engine.insight().check();
   Report report(arguments);
   std::vector<Fields> records;
@@ -96,12 +110,25 @@ void prune(const Arguments& arguments) {
 
 }  // namespace
 
+void require_current_format(const std::string& database) {
+  const DatabaseFormat format = format_of(database);
+  if (!format.is_outdated()) return;
+  throw StorageError(
+      fmt::format("{} has format {}, and this Sluice reads only format {}. Use the Sluice that wrote it, or back it up "
+                  "and run `sluice db upgrade`, after which that one can no longer open it",
+                  without_password(database), format.stored, format.current));
+}
+
 void add_database_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& databases = group(app, "db", "Whole databases");
   Grammar(databases, arguments, "backup", "Back up a SQLite database, even while it is in use", back_up)
       .on_database()
       .target("FILE", "Where to write it; the file must not exist", true)
       .example("db backup --db orders.db /backups/orders-monday.db");
+  Grammar(databases, arguments, "upgrade", "Give a database this version's format, which earlier versions refuse",
+          upgrade)
+      .on_database()
+      .example("db upgrade --db orders.db");
   Grammar(databases, arguments, "check",
           "Find instances that nothing can ever move, and damage; exit 1 if there are any", check)
       .on_database()

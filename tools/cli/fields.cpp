@@ -67,10 +67,12 @@ Fields fields(const EventSubscription& subscription) {
   };
 }
 
-Fields fields(const Job& job) {
+Fields fields(const Job& job, Time now) {
+  const bool is_overdue = job.state == JobState::scheduled && job.due <= now;
   return {
       {"id", job.id, "JOB"},
-      {"state", to_string(job.state), "STATE"},
+      {"state", to_string(job.state)},
+      {"", is_overdue ? "overdue" : to_string(job.state), "STATE"},
       {"processKey", job.process_key, "PROCESS"},
       {"activityId", job.activity_id, "ACTIVITY"},
       {"processInstanceId", or_null(job.process_instance_id), "INSTANCE"},
@@ -81,6 +83,7 @@ Fields fields(const Job& job) {
       {"handler", or_null(job.handler)},
       {"unserved", job.unserved},
       {"topic", or_null(job.topic)},
+      {"overdue", is_overdue},
       {"attemptsLeft", job.retries},
       {"type", job.type},
       {"executionId", or_null(job.execution_id)},
@@ -149,7 +152,9 @@ Fields fields(const Variables::value_type& variable) {
 Json to_json(const Fields& record) {
   Json::Object members;
   members.reserve(record.size());
-  for (const Field& field : record) members.emplace_back(field.name, field.value);
+  for (const Field& field : record) {
+    if (!field.name.empty()) members.emplace_back(field.name, field.value);
+  }
   return members;
 }
 

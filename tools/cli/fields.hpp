@@ -9,7 +9,7 @@
 namespace sluice::cli {
 
 struct Field {
-  /// Its name in JSON and in a detail view.
+  /// Its name in JSON and in a detail view. A field that has none is only a column.
   std::string_view name;
   /// Null if it is not set.
   Json value;
@@ -25,7 +25,7 @@ Fields fields(const ProcessDefinition& definition);
 Fields fields(const ProcessInstance& instance);
 Fields fields(const Execution& execution);
 Fields fields(const EventSubscription& subscription);
-Fields fields(const Job& job);
+Fields fields(const Job& job, Time now);
 Fields fields(const JobGroup& group);
 Fields fields(const FailedAttempt& attempt);
 Fields fields(const StrayTrigger& trigger);
@@ -33,11 +33,12 @@ Fields fields(const HistoryEvent& event);
 Fields fields(const Problem& problem);
 Fields fields(const Variables::value_type& variable);
 
+/// `more` is what else their `fields` takes.
 template <class Records>
-std::vector<Fields> rows(const Records& records) {
+std::vector<Fields> rows(const Records& records, const auto&... more) {
   std::vector<Fields> result;
   result.reserve(records.size());
-  for (const auto& record : records) result.push_back(fields(record));
+  for (const auto& record : records) result.push_back(fields(record, more...));
   return result;
 }
 

@@ -29,7 +29,7 @@ std::string roughly(Duration duration) {
 }
 
 void show_status(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   const Overview overview = engine.insight().overview();
   Overview::Bucket hour;
   for (const Overview::Bucket& bucket : overview.series) {
@@ -62,7 +62,7 @@ void show_status(const Arguments& arguments) {
 }
 
 void show_statistics(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   const Id id =
       find_definition(engine, arguments.target + (arguments.version.empty() ? "" : ":" + arguments.version)).id;
   const DefinitionStatistics statistics = engine.insight().statistics(id);
@@ -81,7 +81,7 @@ void show_statistics(const Arguments& arguments) {
 }
 
 void list_indexes(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   std::vector<Fields> indexes;
   for (const IndexedVariable& each : engine.insight().indexed_variables()) {
     indexes.push_back({{"name", each.name, "VARIABLE"}, {"ready", each.is_ready, "READY"}});

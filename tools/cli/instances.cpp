@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sluice/insight.hpp>
 
 #include "grammar.hpp"
@@ -54,7 +55,7 @@ void start_instance(const Arguments& arguments) {
 }
 
 void list_instances(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto query = filtered(engine.history().instances(), arguments).order_by("startTime", Order::descending);
   if (arguments.state != "all") query.where("finished", arguments.state == "finished");
   Report report(arguments);
@@ -63,7 +64,7 @@ void list_instances(const Arguments& arguments) {
 }
 
 void show_instance(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto instance = find_instance(engine.history().instances(), arguments);
   if (!instance && !arguments.target.empty()) {
     instance =
@@ -79,11 +80,13 @@ void show_instance(const Arguments& arguments) {
   report.table("subscriptions", "Subscriptions",
                rows(engine.runtime().event_subscriptions().process_instance_id(instance->id).list()));
   const auto jobs = [&] { return engine.management().jobs().process_instance_id(instance->id); };
-  report.table("timers", "Timers", rows(jobs().where("timersOnly", true).order_by("dueDate").list()));
+  report.table("timers", "Timers", rows(jobs().where("timersOnly", true).order_by("dueDate").list(), engine.now()));
   report.table("variables", "Variables", rows(engine.history().variables_of(instance->id)));
-  report.table("jobs", "Jobs", rows(jobs().where("messagesOnly", true).list()));
-  const auto timeline = engine.insight().timeline(instance->id).page(0, limit_of(arguments));
-  report.table("timeline", "Timeline", rows(timeline.records), timeline.total);
+  report.table("jobs", "Jobs", rows(jobs().where("messagesOnly", true).list(), engine.now()));
+  auto timeline =
+      engine.insight().timeline(instance->id).order_by("time", Order::descending).page(0, limit_of(arguments));
+  std::ranges::reverse(timeline.records);
+  report.table("timeline", "Timeline", rows(timeline.records), timeline.total, Report::LeftOut::earlier);
   report.print();
 }
 

@@ -33,10 +33,10 @@ void add_groups(Report& report, Management& management, const Query<Job>& jobs) 
   report.table("groups", "Groups by process, activity and error", rows(management.group(jobs)));
 }
 
-void print_jobs(std::string_view title, Management& management, const Query<Job>& jobs, const Arguments& arguments) {
+void print_jobs(std::string_view title, Engine& engine, const Query<Job>& jobs, const Arguments& arguments) {
   Report report(arguments);
-  report.list(title, jobs);
-  add_groups(report, management, jobs);
+  report.list(title, jobs, engine.now());
+  add_groups(report, engine.management(), jobs);
   report.print();
 }
 
@@ -98,6 +98,11 @@ void change_dead_letters(const BulkAction& action, const Arguments& arguments) {
   if (arguments.json) report.set("ids", Json::Array(result.ids.begin(), result.ids.end()));
   report.say(fmt::format("{} {}.", arguments.dry_run ? action.planned : action.done,
                          counted(result.ids.size(), "dead letter")));
+  report.set("due", or_null(result.due));
+  if (result.due) {
+    report.say(fmt::format("So many would have slowed the retry down, so their jobs run only from {}.",
+                           format_time(*result.due)));
+  }
   add_aftermath(report, result, arguments.dry_run);
   report.print();
   if (result.first_error) std::rethrow_exception(result.first_error);
@@ -106,24 +111,28 @@ void change_dead_letters(const BulkAction& action, const Arguments& arguments) {
 }  // namespace
 
 void list_jobs(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto jobs = filtered(engine.management().jobs(), arguments);
-  if (!arguments.state.empty()) jobs.where("state", arguments.state);
-  print_jobs("Jobs", engine.management(), jobs, arguments);
+  if (arguments.state == "overdue") {
+    jobs.where("state", "scheduled").where("executable", true);
+  } else if (!arguments.state.empty()) {
+    jobs.where("state", arguments.state);
+  }
+  print_jobs("Jobs", engine, jobs, arguments);
 }
 
 void list_dead_letters(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
-  print_jobs("Dead letters", engine.management(), select_dead_letters(engine.management(), arguments), arguments);
+  Engine engine = open_to_read(arguments);
+  print_jobs("Dead letters", engine, select_dead_letters(engine.management(), arguments), arguments);
 }
 
 void show_dead_letters(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   const auto page = select_dead_letters(engine.management(), arguments).page(0, limit_of(arguments));
   std::vector<Report> parts;
   for (const Job& job : page.records) {
     Report& part = parts.emplace_back(arguments);
-    part.details(fields(job));
+    part.details(fields(job, engine.now()));
     part.table("attempts", "Failed attempts", rows(engine.management().attempts(job.id)));
   }
   Report report(arguments);
@@ -146,7 +155,7 @@ void add_job_commands(CLI::App& app, Arguments& arguments) {
   Grammar(group(app, "job", "Jobs in any state"), arguments, "list", "List and count jobs", list_jobs)
       .on_database()
       .options(filters)
-      .state("Only jobs in this state", {"ready", "scheduled", "running", "suspended", "dead"})
+      .state("Only jobs in this state", {"ready", "scheduled", "overdue", "running", "suspended", "dead"})
       .conditions()
       .limit()
       .example("job list --db orders.db --state scheduled --process order");

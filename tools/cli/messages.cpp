@@ -53,7 +53,7 @@ void send_message(const Arguments& arguments) {
 }
 
 void list_messages(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto query = filtered(engine.messages().buffered(), arguments);
   if (!arguments.message.empty()) query.where("name", arguments.message);
   if (!arguments.state.empty()) query.where("expired", arguments.state == "expired");

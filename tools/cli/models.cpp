@@ -152,7 +152,7 @@ void deploy_models(const Arguments& arguments) {
 }
 
 void list_definitions(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto query = filtered(engine.repository().definitions(), {.conditions = arguments.conditions}).order_by("key");
   if (!arguments.process.empty()) query.where("key", arguments.process);
   if (!arguments.all) query.where("latest", true);

@@ -210,7 +210,7 @@ void migrate(const Arguments& arguments) {
 }
 
 void list_audit(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto query = filtered(engine.repairs().audit(), arguments).order_by("time", Order::descending);
   if (!arguments.name.empty()) query.where("user", arguments.name);
   if (!arguments.state.empty()) query.where("action", arguments.state);
@@ -311,7 +311,8 @@ void add_repair_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .options({{"--user", "NAME", &Arguments::name, "Only what this user did"},
                 {"--action", "ACTION", &Arguments::state, "Only this action, such as retry, cancel or migrate"},
-                option::instance})
+                option::instance,
+                option::business_key})
       .conditions()
       .limit()
       .example("audit list --db orders.db --instance 1042")

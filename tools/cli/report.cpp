@@ -62,6 +62,7 @@ void Report::moved(std::string_view sentence, const std::optional<Execution>& ex
 void Report::details(const Fields& record) {
   std::vector<std::vector<std::string>> lines;
   for (const Field& field : record) {
+    if (field.name.empty()) continue;
     set(std::string(field.name), field.value);
     if (!field.value.is_null()) lines.push_back({std::string(field.name), as_text(field.value)});
   }
@@ -69,7 +70,8 @@ void Report::details(const Fields& record) {
   text_ += aligned(std::move(lines));
 }
 
-void Report::table(std::string name, std::string_view title, std::vector<Fields> records, std::int64_t total) {
+void Report::table(std::string name, std::string_view title, std::vector<Fields> records, std::int64_t total,
+                   LeftOut left_out) {
   total = std::max<std::int64_t>(total, std::ssize(records));
   if (std::ssize(records) > limit_) records.resize(limit_);
   if (json_) {
@@ -79,7 +81,7 @@ void Report::table(std::string name, std::string_view title, std::vector<Fields>
   begin_section();
   say(fmt::format("{}: {}", title, total == 0 ? "none" : std::to_string(total)));
   if (!records.empty()) text_ += as_table(records);
-  say_what_is_left_out(total - std::ssize(records));
+  say_what_is_left_out(total - std::ssize(records), left_out);
 }
 
 void Report::list(const std::vector<Report>& parts, std::int64_t total) {
@@ -100,8 +102,9 @@ void Report::begin_section() {
   if (!text_.empty()) text_ += '\n';
 }
 
-void Report::say_what_is_left_out(std::int64_t count) {
-  if (count > 0) say(fmt::format("... and {} more; --limit 0 shows all", count));
+void Report::say_what_is_left_out(std::int64_t count, LeftOut which) {
+  if (count > 0)
+    say(fmt::format("... and {} {}; --limit 0 shows all", count, which == LeftOut::later ? "more" : "earlier"));
 }
 
 }  // namespace sluice::cli

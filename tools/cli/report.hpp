@@ -39,14 +39,16 @@ class Report {
   void moved(std::string_view sentence, const std::optional<Execution>& execution);
   /// Every field of one record.
   void details(const Fields& record);
+  enum class LeftOut : std::uint8_t { later, earlier };
   /// As many of `records` as the limit allows, under a title such as "Waits". `total` counts those not fetched too.
-  void table(std::string name, std::string_view title, std::vector<Fields> records, std::int64_t total = 0);
+  void table(std::string name, std::string_view title, std::vector<Fields> records, std::int64_t total = 0,
+             LeftOut left_out = LeftOut::later);
   /// The result of a `list` command, as the members `total` and `data`.
   template <class Record>
-  void list(std::string_view title, const Query<Record>& query) {
+  void list(std::string_view title, const Query<Record>& query, const auto&... more) {
     const Page<Record> page = query.page(0, limit_);
     set("total", page.total);
-    table("data", title, rows(page.records), page.total);
+    table("data", title, rows(page.records, more...), page.total);
   }
   /// Reports on one record each, as the members `total` and `data`.
   void list(const std::vector<Report>& parts, std::int64_t total);
@@ -55,7 +57,7 @@ class Report {
 
  private:
   void begin_section();
-  void say_what_is_left_out(std::int64_t count);
+  void say_what_is_left_out(std::int64_t count, LeftOut which = LeftOut::later);
 
   bool json_;
   std::int64_t limit_;

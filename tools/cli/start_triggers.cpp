@@ -79,7 +79,7 @@ void add_request(Report& report, const StartRequest& request) {
 }
 
 void list_triggers(const Arguments& arguments) {
-  auto triggers = open_engine(arguments).start_triggers().list();
+  auto triggers = open_to_read(arguments).start_triggers().list();
   if (!arguments.state.empty()) {
     std::erase_if(triggers, [&](const StartTrigger& trigger) { return to_string(trigger.state) != arguments.state; });
   }
@@ -90,7 +90,7 @@ void list_triggers(const Arguments& arguments) {
 }
 
 void show_trigger(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   Report report(arguments);
   report.details(fields_of(engine.start_triggers().get(arguments.target)));
   auto events = engine.start_triggers().requests().where("trigger", arguments.target);
@@ -162,7 +162,7 @@ void simulate_trigger(const Arguments& arguments) {
   SimulateOptions options;
   options.limit = static_cast<int>(arguments.limit.value_or(options.limit));
   options.timeout = duration_given("--timeout", arguments.timeout).value_or(options.timeout);
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   std::vector<Report> parts;
   for (const SimulatedRecord& record : with_kinds(engine, arguments).simulate(arguments.target, options)) {
     // The limit counts events, and not their variables.
@@ -187,7 +187,7 @@ Query<StartRequest> matching_requests(StartTriggers& triggers, const Arguments& 
 }
 
 void list_requests(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto query = matching_requests(engine.start_triggers(), arguments).order_by("time", Order::descending);
   if (arguments.set_aside) query.where("setAside", true);
   const auto page = query.page(0, limit_of(arguments));
@@ -199,7 +199,7 @@ void list_requests(const Arguments& arguments) {
 
 void show_request(const Arguments& arguments) {
   Report report(arguments);
-  add_request(report, open_engine(arguments).start_triggers().request(arguments.target));
+  add_request(report, open_to_read(arguments).start_triggers().request(arguments.target));
   report.print();
 }
 

@@ -7,7 +7,7 @@ namespace sluice::cli {
 
 void list_waits(const Arguments& arguments) {
   const std::optional<Duration> age = duration_given("--older-than", arguments.older_than);
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   auto waits = filtered(engine.runtime().executions(), arguments).where("waiting", true);
   if (age) waits.where("sinceBefore", engine.now() - *age).order_by("since");
   Report report(arguments);
@@ -34,7 +34,7 @@ void trigger_wait(const Arguments& arguments) {
 }
 
 void list_stray_triggers(const Arguments& arguments) {
-  Engine engine = open_engine(arguments);
+  Engine engine = open_to_read(arguments);
   Report report(arguments);
   report.list("Stray triggers", filtered(engine.management().stray_triggers(), arguments));
   report.print();

@@ -12,6 +12,19 @@ bool is_postgresql_url(std::string_view database);
 /// For messages: a path as it is, and a URL without its password and parameters.
 std::string without_password(std::string_view database);
 
+struct DatabaseFormat {
+  /// Zero if it has no tables yet.
+  std::int64_t stored = 0;
+  /// The one that this version writes.
+  std::int64_t current = 0;
+
+  /// An Engine would upgrade it, and earlier versions could then no longer open it.
+  bool is_outdated() const { return stored > 0 && stored < current; }
+};
+
+/// Neither creates nor upgrades the database.
+DatabaseFormat format_of(const std::string& database);
+
 struct CopyProgress {
   std::string table;
   /// False while rows are written, true while they are read back and compared.

@@ -30,6 +30,8 @@ struct BulkResult {
   /// Why the first instance that could not be changed could not.
   std::exception_ptr first_error;
   Time as_of;
+  /// Set if a large retry got a head start on its jobs: they are scheduled for this time.
+  std::optional<Time> due;
 };
 
 struct BulkOptions {
