@@ -10,6 +10,7 @@
 
 #include "../support/child_process.hpp"
 #include "measure.hpp"
+#include "trial.hpp"
 
 namespace sluice::benchmark {
 namespace {
@@ -217,6 +218,7 @@ void measure_in_rounds(const Settings& settings) {
     if (workload.measure == storage_floor) floor = figures.at(figure::rate);
     if (workload.clients != 0) print_row(workload, figures, floor);
     print_lines(workload, figures);
+    print_by_size(workload.label(), figures);
   }
   fmt::print("Medians of {} x {} s. Other goals: under 40 MB resident, no measurable idle CPU.\n", settings.rounds,
              settings.seconds);

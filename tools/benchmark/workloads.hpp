@@ -50,7 +50,14 @@ struct Run {
   std::string database;
   int clients = 1;
   double seconds = 3;
+  /// For the workloads that run at two sizes.
+  bool is_on_postgresql = false;
 };
+
+template <Figures (*measure)(const Run&)>
+Figures on_postgresql(const Run& run) {
+  return measure({run.database, run.clients, run.seconds, true});
+}
 
 Figures storage_floor(const Run& run);
 Figures triggerable(const Run& run);
@@ -81,6 +88,12 @@ Figures requeue_on_postgresql(const Run& run);
 Figures timeline(const Run& run);
 Figures views(const Run& run);
 Figures views_on_postgresql(const Run& run);
+Figures models(const Run& run);
+Figures variables(const Run& run);
+Figures calls(const Run& run);
+Figures many_definitions(const Run& run);
+Figures listeners(const Run& run);
+Figures overdue(const Run& run);
 
 struct Workload {
   std::string_view name;
@@ -133,6 +146,18 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"views", views, 0, 0, true},
     {"pgviews", views_on_postgresql, 0, 0, true},
     {"timeline", timeline, 0, 0, true},
+    {"models", models, 0, 0, true},
+    {"pgmodels", on_postgresql<models>, 0, 0, true},
+    {"variables", variables, 0, 0, true},
+    {"pgvariables", on_postgresql<variables>, 0, 0, true},
+    {"calls", calls, 0, 0, true},
+    {"pgcalls", on_postgresql<calls>, 0, 0, true},
+    {"definitions", many_definitions, 0, 0, true},
+    {"pgdefinitions", on_postgresql<many_definitions>, 0, 0, true},
+    {"listeners", listeners, 0, 0, true},
+    {"pglisteners", on_postgresql<listeners>, 0, 0, true},
+    {"overdue", overdue, 0, 0, true},
+    {"pgoverdue", on_postgresql<overdue>, 0, 0, true},
 });
 
 }  // namespace sluice::benchmark
