@@ -36,9 +36,19 @@ bool lacks_pages(std::string_view header, const std::string& path) {
 /// whole. So the header is looked at before that. One that makes no sense is left for SQLite to judge.
 void check_header(SqliteConnection& connection, const std::string& path, bool may_be_empty) {
   std::error_code error;
+  // The log comes first, since a program that is creating the database just now writes the file before the log.
+  const bool has_log = std::filesystem::file_size(path + "-wal", error) > 0 && !error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error || (size == 0 && may_be_empty)) return;
-  // SQLite takes a file of one byte for an empty one, and deletes the log beside an empty one.
+  if (error) return;
+  // SQLite would delete that log, with the commits in it.
+  if (size == 0 && has_log) {
+    throw StorageError(fmt::format(
+        "the database {0} is empty or was missing, but {0}-wal has commits of it; put the database back, or delete "
+        "that log to start a new one",
+        path));
+  }
+  if (size == 0 && may_be_empty) return;
+  // SQLite takes a file of one byte for an empty one.
   if (size <= 1) refuse_foreign(path);
   const std::string header = connection.header();
   if (!header.starts_with("SQLite format 3")) return;

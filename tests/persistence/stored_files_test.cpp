@@ -134,11 +134,22 @@ TEST_F(StoredFiles, OneThatIsCutShortBesideItsLogIsRefusedAndLeftAlone) {
   ASSERT_GT(fs::file_size(file + "-wal"), 0);
   fs::resize_file(file, 128 * page);
   expect_refusal_of_backup_too("cut short");
+}
+
+TEST_F(StoredFiles, AnEmptyOrMissingOneIsNewOnlyIfNoLogHasCommitsOfIt) {
+  make_ours();
+  crash_after("INSERT INTO setting VALUES ('last', x'00')");
+  fs::rename(file, folder / "moved");
+  EXPECT_THAT(refusal<StorageError>([&] { Engine({.database = file}); }), HasSubstr(file + "-wal has commits"));
+  ASSERT_EQ(fs::file_size(file), 0);
+  expect_refusal_of_backup_too(file + "-wal has commits");
+
+  fs::rename(folder / "moved", file);
+  EXPECT_EQ(raw()->integer("SELECT count(*) FROM setting WHERE name = 'last'"), 1);
 
   fs::resize_file(file, 0);
-  const auto before = files();
-  EXPECT_THAT(refusal<StorageError>([&] { back_up_database(file, folder / "backup"); }), HasSubstr("not a Sluice"));
-  EXPECT_EQ(files(), before);
+  fs::resize_file(file + "-wal", 0);
+  EXPECT_EQ(Engine({.database = file}).runtime().instances().count(), 0);
 }
 
 TEST_F(StoredFiles, ABadHeaderIsRefusedAndLeftAlone) {
