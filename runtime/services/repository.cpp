@@ -7,6 +7,7 @@
 #include "definitions/load.hpp"
 #include "runtime/services/afterwards.hpp"
 #include "runtime/services/common.hpp"
+#include "runtime/triggers/addresses.hpp"
 #include "runtime/triggers/supervisor.hpp"
 
 namespace sluice {
@@ -20,6 +21,7 @@ constexpr runtime::Noun a_deployment{"deployment"};
 struct Loaded {
   std::vector<persistence::Catalog::File> files;
   std::vector<Problem> problems;
+  runtime::triggers::Addresses addresses;
 };
 
 void check_delegated(definitions::Model& model, const std::string& file, const std::vector<std::string>& handlers) {
@@ -43,6 +45,8 @@ void load_trigger(const runtime::triggers::Loader& loader, const Resource& resou
   const auto twin = std::ranges::find(loaded.files, definition->name, &persistence::Catalog::File::trigger);
   if (twin != loaded.files.end()) {
     loaded.problems.push_back({.file = resource.name, .message = twin->name + " has a trigger with the same name"});
+  } else if (auto error = loaded.addresses.take(definition->trigger->address(), definition->name)) {
+    loaded.problems.push_back({.file = resource.name, .message = std::move(*error)});
   }
   loaded.files.back().trigger = definition->name;
 }

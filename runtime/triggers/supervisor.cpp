@@ -1,9 +1,9 @@
 #include "runtime/triggers/supervisor.hpp"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include "runtime/handler_call.hpp"
+#include "runtime/triggers/addresses.hpp"
 
 namespace sluice::runtime::triggers {
 namespace {
@@ -16,22 +16,16 @@ using std::chrono::seconds;
 /// By the name of each trigger whose address another had first, the error.
 std::map<std::string, std::string> address_conflicts(const std::map<std::string, Entry>& entries,
                                                      const std::map<std::string, TriggerRow>& rows) {
-  static const RE2 parameter("{[^}]*}");
   std::map<std::pair<Time, Key>, const TriggerRow::Description*> by_age;
   for (const auto& [name, row] : rows) {
     const auto entry = entries.find(name);
-    if (entry != entries.end() && !entry->second.description.address.empty())
-      by_age[{row.address_since, row.key}] = &entry->second.description;
+    if (entry != entries.end()) by_age[{row.address_since, row.key}] = &entry->second.description;
   }
-  std::map<std::string, std::string> holders;
+  Addresses addresses;
   std::map<std::string, std::string> conflicts;
   for (const auto& each : by_age) {
     const TriggerRow::Description& trigger = *each.second;
-    std::string address = trigger.address;
-    RE2::GlobalReplace(&address, parameter, "{}");
-    const auto [holder, is_new] = holders.emplace(std::move(address), trigger.name);
-    if (!is_new)
-      conflicts[trigger.name] = fmt::format("{} is taken by the trigger '{}'", trigger.address, holder->second);
+    if (auto error = addresses.take(trigger.address, trigger.name)) conflicts[trigger.name] = std::move(*error);
   }
   return conflicts;
 }

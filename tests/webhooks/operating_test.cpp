@@ -189,6 +189,26 @@ TEST_F(TriggerCommands, ValidateWarnsOfTwoTriggersWithOneNameInOneFolder) {
   EXPECT_EQ(outcome.out, twin + ":1: warning: a.xml has a trigger with the same name\nNo errors in 4 files.\n");
 }
 
+TEST_F(TriggerCommands, ValidateWarnsOfTwoWebhooksWithOnePathInOneFolder) {
+  const auto hook = [](const std::string& name, const std::string& path) {
+    return trigger_xml(name, "webhook", "<path>" + path + "</path>" + token_element);
+  };
+  write("files/a.xml", hook("first", "orders/{id}"));
+  const std::string twin = write("files/b.XML", hook("second", "orders/{number}"));
+  write("files/c.xml", hook("third", "orders/new"));
+  const Outcome outcome = sluice({"validate", folder / "files"});
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_EQ(outcome.out,
+            twin + ":1: warning: /connectors/orders/{number} is taken by the trigger 'first'\nNo errors in 3 files.\n");
+
+  Engine engine({.database = ":memory:"});
+  const auto deploy_both = [&] {
+    engine.repository().deploy({{"a.xml", hook("first", "orders")}, {"b.xml", hook("second", "orders")}});
+  };
+  EXPECT_THAT(deploy_both, testing::ThrowsMessage<InvalidModel>(
+                               HasSubstr("b.xml:1: error: /connectors/orders is taken by the trigger 'first'")));
+}
+
 TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {
   json({"deploy", "--create", write("a.trigger", trigger_xml("early", "manual", ""))});
   for (const char* value : {"n:=1", "n:=2", "n:=3", "n:=4"}) {

@@ -65,7 +65,7 @@ std::vector<ModelFile> check_path(const std::string& path, const std::vector<std
   return files;
 }
 
-/// Each would deploy, but as a folder of triggers, only one of two with the same name would run.
+/// Each would deploy, but as a folder of triggers, only one of two with the same name or address would run.
 void warn_of_twins(std::vector<ModelFile>& files) {
   std::map<std::filesystem::path, std::map<std::string, ModelFile*>> folders;
   for (ModelFile& file : files) {
