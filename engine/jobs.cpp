@@ -237,9 +237,9 @@ void release(Step& step, Token& token, const std::string& needs) {
   if (!needs.empty()) job.lacked = needs;
 }
 
-void recover(Step& step, Token& token) {
+void recover(Step& step, Token& token, bool spares) {
   Job& job = *token.job;
-  const bool is_last = ++job.crashes >= most_crashes;
+  const bool is_last = ++job.crashes >= most_crashes && !spares;
   job.error = job.worker.empty() ? "the process that ran it died or lost its lease"
                                  : fmt::format("the lock of the worker '{}' ran out", job.worker);
   if (is_last) job.error += fmt::format(", {} times in a row", job.crashes);

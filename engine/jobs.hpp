@@ -53,8 +53,8 @@ struct Failure {
 void fail(Step& step, Token& token, const Failure& failure);
 /// Gives a running job back at no cost. If `needs` is set, only a node with that handler will take it.
 void release(Step& step, Token& token, const std::string& needs = {});
-/// Its owner has died, or its external worker's lock has run out.
-void recover(Step& step, Token& token);
+/// Its owner has died, or its external worker's lock has run out. With `spares`, this time makes no dead letter.
+void recover(Step& step, Token& token, bool spares = false);
 
 // What operators do.
 

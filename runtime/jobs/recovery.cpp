@@ -9,17 +9,6 @@
 #include "runtime/services/common.hpp"
 
 namespace sluice::runtime {
-namespace {
-
-/// For a job that would be blamed for a crash which another may have caused. It runs once more, with no other suspect.
-void recover_for_a_run_alone(engine::Step& step, engine::Token& token) {
-  const engine::Key job = token.job->key;
-  token.job->crashes = 0;
-  engine::jobs::recover(step, token);
-  if (token.job && token.job->key == job) token.job->crashes = engine::jobs::most_crashes;
-}
-
-}  // namespace
 
 UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
                                 const std::function<void(engine::Step&, engine::Token&)>& change) {
@@ -54,9 +43,10 @@ void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
       const auto is_held = [&](const auto& claim) { return claim->holds(&token); };
       if (token.job->owner != owners[token.job->key] || std::ranges::any_of(core.claims.find(token.job->key), is_held))
         return;
+      // A job that would be blamed for a crash which another may have caused runs once more, with no other suspect.
       const bool is_in_doubt =
           token.job->crashes + 1 == engine::jobs::most_crashes && suspects_of_node[token.job->owner] > 1;
-      is_in_doubt ? recover_for_a_run_alone(step, token) : engine::jobs::recover(step, token);
+      engine::jobs::recover(step, token, is_in_doubt);
     });
   } catch (const std::exception& error) {
     core.log(LogLevel::warning, fmt::format("cannot recover lost jobs yet: {}", error.what()));

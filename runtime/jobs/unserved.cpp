@@ -11,9 +11,11 @@ void mark_unserved_before_timer(Core& core, engine::Step& step, engine::Token& t
   for (engine::Token* other : step.instance.subtree(step.instance.get(token.parent))) {
     if (!other->held || !other->job) continue;
     engine::Job& job = *other->job;
-    if (job.state != JobState::ready || !job.lacked.empty() || core.handlers.can_run(job.handler)) continue;
+    const bool waits_for_an_executor = job.state == JobState::ready && job.topic.empty();
+    if (!waits_for_an_executor || !job.lacked.empty() || core.handlers.can_run(job.handler)) continue;
+    // Only the database knows what the other nodes can run.
     const auto stored = Management(core).jobs().id(step.instance.id(job.key)).find();
-    if (!job.topic.empty() || !stored || !stored->unserved) continue;
+    if (!stored || !stored->unserved) continue;
     job.lacked = job.handler;
     step.instance.touch(*other);
   }
