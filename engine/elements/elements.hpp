@@ -60,9 +60,12 @@ void test_inclusive_joins(Step& step, Token& scope);
 /// A token that waits at a join stops doing so.
 void leave_join(Step& step, Token& token);
 
-// service_task.cpp
+// receive_task.cpp
 
 void execute(Step& step, Token& token, const definitions::ReceiveTask& task);
+
+// service_task.cpp
+
 void execute(Step& step, Token& token, const definitions::ServiceTask& task);
 /// True for an async service task that needs no job to enter it, because entering does nothing but create its call.
 bool is_its_own_job(Step& step, Token& token);

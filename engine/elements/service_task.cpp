@@ -1,4 +1,4 @@
-// The tasks that call out and the tasks that wait for an answer.
+// The tasks that call out.
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -54,12 +54,6 @@ bool needs_job(Step& step, Token& token, const ServiceTask& task) {
 }
 
 }  // namespace
-
-void execute(Step& step, Token& token, const definitions::ReceiveTask& /*task*/) {
-  triggers::begin_wait(step, token);
-  if (triggers::is_answered(token)) triggers::go_on_in_job(step, token, token.node->exclusive);
-  if (token.awaits == Awaits::trigger) events::arm(step, token);
-}
 
 void execute(Step& step, Token& token, const ServiceTask& task) {
   if (!needs_job(step, token, task)) {

@@ -35,7 +35,10 @@ TEST_F(Listeners, ATaskListenerHearsOfEachEvent) {
 }
 
 TEST_F(Listeners, TheyCanBeExpressionsOrScriptsAndChangeTheTask) {
-  handle("assign", [](Task& task) { task.update_user_task({.assignee = task.fields().at("who").text()}); });
+  handle("assign", [](Task& task) {
+    EXPECT_EQ(task.user_task().value().priority, 7);
+    task.update_user_task({.assignee = task.fields().at("who").text()});
+  });
   start(line(user("a", extensions(R"(
       <flowable:executionListener event="start" type="script">
         <flowable:script language="juel" resultVariable="who">${'ada'}</flowable:script></flowable:executionListener>
