@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include "persistence/codec/state.hpp"
 #include "persistence/queries/scopes.hpp"
+#include "persistence/queries/stored_events.hpp"
 
 namespace sluice::persistence {
 namespace {
 
-using engine::Event;
-using engine::Key;
 using engine::Ref;
 
 bool takes_part(Connection& connection, Ref instance, const std::string& user) {
@@ -22,19 +20,13 @@ bool takes_part(Connection& connection, Ref instance, const std::string& user) {
                           {instance.root, instance.key, user})
                       .has_value();
   if (is_found || user.empty()) return is_found;
-  each_event(connection, instance.root,
-             [&](const Event& event) { is_found |= event.instance == instance.key && event.assignee == user; });
+  each_event(connection, instance.root, [&](const StoredEvent& event) {
+    is_found = is_found || (event.head.instance == instance.key && event.decode().assignee == user);
+  });
   return is_found;
 }
 
 }  // namespace
-
-void each_event(Connection& connection, Key root, const std::function<void(Event&)>& visit) {
-  connection.query("SELECT time, events FROM history WHERE root = ?1 ORDER BY revision", {root}, [&](Row& row) {
-    const Time time = row.time();
-    for (Event& event : codec::decode_events(root, time, row.bytes())) visit(event);
-  });
-}
 
 void Inspection::sift(Connection& connection, Catalog& catalog, std::vector<Match>& matches) const {
   const bool has_local = std::ranges::any_of(conditions, &VariableCondition::is_local);

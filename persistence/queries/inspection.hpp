@@ -1,7 +1,6 @@
 // Looks inside tokens and history, which are stored packed, for the filters that SQL cannot answer.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,9 +9,6 @@
 #include "persistence/queries/variable_condition.hpp"
 
 namespace sluice::persistence {
-
-/// Oldest first.
-void each_event(Connection& connection, engine::Key root, const std::function<void(engine::Event&)>& visit);
 
 /// An instance, execution or task that SQL has found. The variables of `id` are the local ones.
 struct Match {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "persistence/codec/skim.hpp"
 #include "persistence/codec/state.hpp"
 #include "persistence/queries/inspection.hpp"
 #include "persistence/queries/lists.hpp"
+#include "persistence/queries/stored_events.hpp"
 
 namespace sluice::persistence {
 
@@ -33,21 +33,17 @@ class Trees {
 
   void each_event(std::initializer_list<engine::Event::Kind> kinds,
                   const std::function<void(const Match&, engine::Event&)>& visit) const {
-    select("root, time, events FROM history", "ORDER BY root, revision", [&](Row& row) {
-      const Key root = row.integer();
-      const Time time = row.time();
-      codec::skim_events(root, row.bytes(), [&](const codec::EventHead& head) {
-        const Match* instance = std::ranges::count(kinds, head.kind) != 0 ? find(head.instance) : nullptr;
-        if (instance == nullptr) return;
-        engine::Event event = codec::decode_event(root, time, head);
-        visit(*instance, event);
-      });
+    persistence::each_event(connection_, roots_, [&](const StoredEvent& stored) {
+      const Match* instance = std::ranges::count(kinds, stored.head.kind) != 0 ? find(stored.head.instance) : nullptr;
+      if (instance == nullptr) return;
+      engine::Event event = stored.decode();
+      visit(*instance, event);
     });
   }
 
   void each_token(const std::function<void(const Match&, engine::Token&)>& visit) const {
     const auto definition = [&](Key key) -> const engine::Definition& { return catalog_.get(key); };
-    select("instance, state FROM execution", "", [&](Row& row) {
+    select("instance, state FROM execution", [&](Row& row) {
       const Match* instance = find(row.integer());
       if (instance != nullptr) visit(*instance, *codec::decode_token(instance->root, row.bytes(), definition));
     });
@@ -55,7 +51,7 @@ class Trees {
 
   /// A root at a time, since they can be of many megabytes.
   void each_large_variable(const std::function<void(const Match&, Key scope, const std::string&, Value)>& visit) const {
-    select("DISTINCT root FROM variable", "", [&](Row& root) {
+    select("DISTINCT root FROM variable", [&](Row& root) {
       connection_.query("SELECT instance, scope, name, value FROM variable WHERE root = ?1", {root.integer()},
                         [&](Row& row) {
                           const Match* instance = find(row.integer());
@@ -72,10 +68,10 @@ class Trees {
     return found != instances_.end() ? &found->second : nullptr;
   }
 
-  void select(std::string_view what, std::string_view order, const Connection::Visitor& visit) const {
+  void select(std::string_view what, const Connection::Visitor& visit) const {
     if (roots_.empty()) return;
-    connection_.query(fmt::format("SELECT {} WHERE root IN {} {}", what, lists::integers_in("?1"), order),
-                      {lists::of(roots_)}, visit);
+    connection_.query(fmt::format("SELECT {} WHERE root IN {}", what, lists::integers_in("?1")), {lists::of(roots_)},
+                      visit);
   }
 
   Connection& connection_;

@@ -4,7 +4,7 @@
 #include <sluice/history.hpp>
 
 #include "persistence/codec/archive.hpp"
-#include "persistence/queries/inspection.hpp"
+#include "persistence/queries/stored_events.hpp"
 #include "persistence/start_requests.hpp"
 #include "runtime/requests/crypto.hpp"
 #include "runtime/services/common.hpp"
@@ -26,9 +26,9 @@ std::optional<Variables> marked_result(Core& core, const ProcessInstance& instan
   const engine::Ref ref = engine::Ref::parse(instance.id).value();
   std::optional<Variables> result;
   core.database.read([&](persistence::Connection& connection) {
-    persistence::each_event(connection, ref.root, [&](engine::Event& event) {
-      if (!result && event.kind == engine::Event::Kind::result && event.instance == ref.key)
-        result = std::move(event.variables);
+    persistence::each_event(connection, ref.root, [&](const persistence::StoredEvent& event) {
+      if (!result && event.head.kind == engine::Event::Kind::result && event.head.instance == ref.key)
+        result = event.decode().variables;
     });
   });
   return result;
