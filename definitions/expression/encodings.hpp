@@ -10,10 +10,6 @@ namespace sluice::definitions {
 /// What stands for a secret wherever its value must not.
 inline constexpr std::string_view secret_mask = "***";
 
-constexpr bool is_alphanumeric(char c) {
-  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 /// For a URL, all but RFC 3986's unreserved characters are escaped. For JSON it is a whole value, with its quotes.
 std::string encode(const Value& value, FieldPart::Encoding encoding);
 

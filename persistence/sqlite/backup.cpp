@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <sluice/databases.hpp>
+#include <sluice/detail/descriptor.hpp>
 #include <sluice/error.hpp>
 #include <system_error>
 
@@ -25,19 +26,15 @@ namespace fs = std::filesystem;
 }
 
 void sync(const fs::path& path, const std::string& file) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool is_synced = descriptor >= 0 && ::fsync(descriptor) == 0;
-  if (descriptor >= 0) ::close(descriptor);
-  if (!is_synced) fail(file);
+  const detail::Descriptor opened(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!opened || ::fsync(opened.get()) != 0) fail(file);
 }
 
 /// An empty file of its owner's beside the backup, which is gone in the end.
 class Draft {
  public:
   explicit Draft(const std::string& file) : file_(file), path_(fs::absolute(file).string() + ".partial-XXXXXX") {
-    const int descriptor = ::mkostemp(path_.data(), O_CLOEXEC);
-    if (descriptor < 0) fail(file);
-    ::close(descriptor);
+    if (!detail::Descriptor(::mkostemp(path_.data(), O_CLOEXEC))) fail(file);
   }
   ~Draft() { ::unlink(path_.c_str()); }
   Draft(const Draft&) = delete;

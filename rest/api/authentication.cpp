@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <sluice/detail/sleep.hpp>
+
 namespace sluice::rest {
 namespace {
 
@@ -15,6 +17,10 @@ constexpr std::size_t most_clients_of_a_proof = 1000;
 constexpr auto guess_interval = 100ms;
 /// The least time that a refusal takes, which also hides whether a hash was computed for it.
 constexpr auto refusal_time = 500ms;
+
+void pause_for(const std::stop_token& stop, std::chrono::nanoseconds time) {
+  detail::sleep_unless_stopped(stop, std::chrono::ceil<Duration>(time));
+}
 
 }  // namespace
 
@@ -36,7 +42,7 @@ Account Authenticator::account_of(http::Request& request, const std::string& cli
   const auto start = Clock::now();
   account = check_in_turn(attempt);
   if (account) return std::move(*account);
-  pause(start + refusal_time - Clock::now());
+  pause_for(stop_, start + refusal_time - Clock::now());
   throw http::Refusal(
       401, is_token ? "the token is wrong, has expired or was revoked" : "the user name or the password is wrong");
 }
@@ -91,7 +97,7 @@ std::optional<Account> Authenticator::check_in_turn(const Attempt& attempt) {
   // A name that is no account's may be a password in the wrong field.
   const std::string whose = claimed ? fmt::format(" as '{}'", claimed->name) : "";
   if (log_) log_({LogLevel::warning, fmt::format("a login{} from {} failed", whose, attempt.client)});
-  pause(guess_interval);
+  pause_for(stop_, guess_interval);
   return std::nullopt;
 }
 
@@ -107,7 +113,7 @@ std::optional<Account> Authenticator::check_password(const Attempt& attempt, con
   const auto start = Clock::now();
   auto account = remember(attempt, accounts_.check_password(claimed.name, attempt.credentials.secret));
   // Guesses get half of one core at most.
-  if (!account) pause(Clock::now() - start);
+  if (!account) pause_for(stop_, Clock::now() - start);
   return account;
 }
 
@@ -115,12 +121,6 @@ void Authenticator::check_still_wanted(const Attempt& attempt, const Turns::Turn
   if (!turn.has_waited()) return;
   if (stop_.stop_requested()) throw http::stopping();
   if (!attempt.request.is_connected()) throw http::Refusal(408, "the connection closed before the login was checked");
-}
-
-void Authenticator::pause(Clock::duration time) const {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop_, time, [] { return false; });
 }
 
 }  // namespace sluice::rest

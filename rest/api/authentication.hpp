@@ -55,7 +55,6 @@ class Authenticator {
   std::optional<Account> check_in_turn(const Attempt& attempt);
   std::optional<Account> check_password(const Attempt& attempt, const Account& claimed);
   void check_still_wanted(const Attempt& attempt, const Turns::Turn& turn) const;
-  void pause(Clock::duration time) const;
 
   Accounts& accounts_;
   /// Empty if `admin` has its stored password.

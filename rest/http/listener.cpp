@@ -70,10 +70,6 @@ Reach reach_of(const std::string& host) {
   return widest;
 }
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
-}
-
 Listener::Listener(const std::string& host, int port, const TlsFiles& tls)
     : tls_(tls.empty() ? nullptr : std::make_shared<http::TlsContext>(tls)) {
   const std::string name = host.find(':') == std::string::npos ? host : "[" + host + "]";

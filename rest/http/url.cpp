@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <sluice/detail/characters.hpp>
 #include <sluice/error.hpp>
 #include <sluice/value.hpp>
 
@@ -14,34 +14,15 @@ constexpr std::size_t max_authority_size = 260;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-bool is_unreserved(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '.' || c == '_' ||
-         c == '~';
-}
-
-bool is_plain(char c) { return is_unreserved(c) || c == ':'; }
+bool fits_ipv6(char c) { return detail::is_unreserved(c) || c == ':'; }
 
 /// A path is not quoted in errors, since it may hold a callback's ticket.
 std::string decode(std::string_view text, bool in_query) {
-  const char plus = in_query ? ' ' : '+';
   const auto place = [&] { return in_query ? fmt::format("'{}' in the URL", text) : "the URL's path"; };
-  std::string decoded;
-  decoded.reserve(text.size());
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '%') {
-      decoded += text[at] == '+' ? plus : text[at];
-      continue;
-    }
-    const std::string_view digits = text.substr(at + 1, 2);
-    unsigned char byte = 0;
-    if (digits.size() < 2 || std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end()) {
-      throw InvalidArgument(fmt::format("{} has a bad escape; write a percent sign as %25", place()));
-    }
-    decoded += static_cast<char>(byte);
-    at += 2;
-  }
-  if (!is_utf8(decoded)) throw InvalidArgument(place() + " is not UTF-8");
-  return decoded;
+  auto decoded = detail::percent_decoded(text, in_query ? ' ' : '+');
+  if (decoded.has_stray_percent) throw InvalidArgument(place() + " has a bad escape; write a percent sign as %25");
+  if (!is_utf8(decoded.bytes)) throw InvalidArgument(place() + " is not UTF-8");
+  return std::move(decoded.bytes);
 }
 
 }  // namespace
@@ -75,15 +56,7 @@ Parameters parse_query(std::string_view query) {
   return parameters;
 }
 
-void append_segment(std::string& url, std::string_view text) {
-  for (const char c : text) {
-    if (is_plain(c)) {
-      url += c;
-    } else {
-      url += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-}
+void append_segment(std::string& url, std::string_view text) { detail::append_percent_encoded(url, text, ":"); }
 
 bool is_authority(std::string_view text) {
   if (text.size() > max_authority_size) return false;
@@ -93,9 +66,9 @@ bool is_authority(std::string_view text) {
     host = text.substr(0, colon);
   }
   if (host.size() > 2 && host.starts_with('[') && host.ends_with(']')) {
-    return std::ranges::all_of(host.substr(1, host.size() - 2), is_plain);
+    return std::ranges::all_of(host.substr(1, host.size() - 2), fits_ipv6);
   }
-  return !host.empty() && std::ranges::all_of(host, is_unreserved);
+  return !host.empty() && std::ranges::all_of(host, detail::is_unreserved);
 }
 
 }  // namespace sluice::rest::http

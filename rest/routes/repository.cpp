@@ -1,6 +1,7 @@
 // Deployments, their resources, and process definitions.
 #include <algorithm>
 #include <array>
+#include <sluice/detail/archives.hpp>
 
 #include "rest/api/listing.hpp"
 #include "rest/routes/repairs.hpp"
@@ -31,8 +32,7 @@ std::string_view media_type_of(std::string_view name) {
 bool is_model(const std::string& name) { return Resource{.name = name}.is_model(); }
 
 bool is_deployable(const Resource& file) {
-  return is_utf8(file.name) &&
-         (file.is_model() || has_suffix(file.name, ".bar") || has_suffix(file.name, ".zip") || file.is_trigger());
+  return is_utf8(file.name) && (file.is_model() || detail::is_archive(file.name) || file.is_trigger());
 }
 
 /// Named as the part's file, or else as the part.

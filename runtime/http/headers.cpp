@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sluice/detail/characters.hpp>
 #include <sluice/error.hpp>
 
 #include "definitions/expression/encodings.hpp"
@@ -14,7 +15,7 @@ namespace {
 namespace text = definitions::text;
 
 bool is_token_character(char c) {
-  return definitions::is_alphanumeric(c) || std::string_view("!#$%&'*+-.^_`|~").find(c) != std::string_view::npos;
+  return detail::is_alphanumeric(c) || std::string_view("!#$%&'*+-.^_`|~").find(c) != std::string_view::npos;
 }
 
 struct Line {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sluice/detail/characters.hpp>
 #include <sluice/value.hpp>
 
 #include "definitions/expression/encodings.hpp"
@@ -24,18 +25,11 @@ constexpr std::pair<char, std::string_view> short_escapes[] = {
     {' ', "+"},    {'/', "\\/"},    {'\\', "\\\\"},   {'"', "\\\""},  {'\n', "\\n"}, {'\r', "\\r"},
     {'\t', "\\t"}, {'"', "&quot;"}, {'\'', "&apos;"}, {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}};
 
-std::uint32_t code_point(std::string_view character) {
-  std::uint32_t code = static_cast<unsigned char>(character[0]);
-  if (character.size() > 1) code &= 0x7FU >> character.size();
-  for (const char c : character.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(c) & 0x3FU);
-  return code;
-}
-
 std::vector<std::string> escapes_of(std::string_view character) {
-  if (definitions::is_alphanumeric(character[0])) return {};
+  if (detail::is_alphanumeric(character[0])) return {};
   std::string percent;
   for (const char c : character) percent += fmt::format("%{:02x}", static_cast<unsigned char>(c));
-  const std::uint32_t code = code_point(character);
+  const std::uint32_t code = detail::code_point(character);
   const std::string json = code < 0x10000
                                ? fmt::format("\\u{:04x}", code)
                                : fmt::format("\\u{:04x}\\u{:04x}", 0xD7C0 + (code >> 10U), 0xDC00 + (code & 0x3FFU));

@@ -1,24 +1,21 @@
 // Reads model files and archives.
 #include <fmt/core.h>
-#include <strings.h>
 #include <zip.h>
 
 #include <array>
 #include <fstream>
 #include <memory>
+#include <sluice/detail/archives.hpp>
 #include <sluice/repository.hpp>
 #include <system_error>
+
+#include "definitions/values/text.hpp"
 
 namespace sluice {
 namespace {
 
 constexpr std::size_t most_bytes = std::size_t{128} << 20U;
 constexpr zip_int64_t most_entries = 10'000;
-
-bool is_archive(const std::string& name) {
-  const auto has_suffix = [&](const char* suffix) { return ::strcasecmp(name.c_str() + name.size() - 4, suffix) == 0; };
-  return name.size() >= 4 && (has_suffix(".bar") || has_suffix(".zip"));
-}
 
 /// Folders, and the shadow files that macOS adds, which bear the names of the real ones.
 bool is_clutter(std::string_view name) {
@@ -54,9 +51,13 @@ std::unique_ptr<zip_t, void (*)(zip_t*)> open_archive(const Resource& file) {
 
 }  // namespace
 
+bool detail::is_archive(std::string_view name) {
+  return definitions::text::ends_in(name, ".bar") || definitions::text::ends_in(name, ".zip");
+}
+
 std::vector<Resource> unpack(Resource file) {
   std::vector<Resource> resources;
-  if (!is_archive(file.name)) {
+  if (!detail::is_archive(file.name)) {
     resources.push_back(std::move(file));
     return resources;
   }

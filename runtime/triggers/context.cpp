@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "definitions/time/sleep.hpp"
+#include <sluice/detail/sleep.hpp>
 #include "runtime/triggers/requests.hpp"
 
 namespace sluice::runtime::triggers {
@@ -94,7 +94,7 @@ void Context::forget(const std::vector<std::string>& ids) {
 
 std::int64_t Context::running_instances() { return TriggerStore(core_.database).count_running(setup_.source.key); }
 
-bool Context::sleep_for(Duration duration) { return sleep_unless_stopped(stop_token(), duration); }
+bool Context::sleep_for(Duration duration) { return detail::sleep_unless_stopped(stop_token(), duration); }
 
 bool Context::sleep_until(Time time) {
   // In pieces, since process time can jump.

@@ -30,10 +30,6 @@ std::string_view suffix_of(std::string_view name) {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
-}
-
 void throw_errno(std::string_view action, const fs::path& path) {
   const int error = errno;
   throw std::system_error(error, std::generic_category(),

@@ -4,29 +4,13 @@
 
 #include <chrono>
 #include <filesystem>
+#include <sluice/detail/descriptor.hpp>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace sluice::runtime::triggers {
 
-/// Owns a file descriptor, which is negative if there is none.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
- private:
-  int number_;
-};
+using detail::Descriptor;
 
 /// "cannot ACTION 'PATH': " and what errno says.
 [[noreturn]] void throw_errno(std::string_view action, const std::filesystem::path& path);

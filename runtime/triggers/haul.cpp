@@ -23,10 +23,19 @@ using Status = StartRequest::Status;
 /// Another thread or node has taken one of the events since its mark was read.
 struct Overtaken {};
 
+/// With the mark's id but another version, it is a new event.
+bool repeats(const TriggerRecord& record, const MarkRow& mark) { return record.version == mark.version; }
+
 }  // namespace
 
 std::string label_of(const TriggerRecord& record) {
   return storable(record.label.empty() ? record.id : record.label, 500);
+}
+
+bool has_been_taken(const Source& source, const TriggerRecord& record) {
+  if (record.id.empty()) return false;
+  const auto marks = StartRequests(source.core.database).marks(source.key, {key_of(record.id)});
+  return !marks.empty() && repeats(record, marks.begin()->second);
 }
 
 std::vector<Haul::Taken> Haul::take(std::span<const TriggerRecord> records) {
@@ -56,7 +65,7 @@ void Haul::gather(std::span<const TriggerRecord> records) {
   const auto marks = StartRequests(core_.database).marks(source_.key, {keys.begin(), keys.end()});
   for (Event& event : events) {
     const auto mark = marks.find(event.mark_key);
-    if (mark != marks.end() && mark->second.version == event.record.version) {
+    if (mark != marks.end() && repeats(event.record, mark->second)) {
       add_repeat(event, mark->second);
       continue;
     }

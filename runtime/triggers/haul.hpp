@@ -62,5 +62,7 @@ class Haul {
 };
 
 std::string label_of(const TriggerRecord& record);
+/// True if `Haul::take` would drop it as a repeat.
+bool has_been_taken(const Source& source, const TriggerRecord& record);
 
 }  // namespace sluice::runtime::triggers

@@ -1,6 +1,6 @@
 #include "runtime/triggers/intake.hpp"
 
-#include "definitions/time/sleep.hpp"
+#include <sluice/detail/sleep.hpp>
 #include "persistence/trigger_store.hpp"
 #include "runtime/services/common.hpp"
 
@@ -36,7 +36,7 @@ std::int64_t Intake::await_room() {
       throw TriggerFull(
           fmt::format("the start trigger '{}' has its {} running instances", definition.name, definition.max_running));
     }
-    sleep_unless_stopped(stop_, pause);
+    detail::sleep_unless_stopped(stop_, pause);
   }
 }
 

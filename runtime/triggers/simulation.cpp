@@ -1,6 +1,6 @@
 #include "runtime/triggers/simulation.hpp"
 
-#include "definitions/time/sleep.hpp"
+#include <sluice/detail/sleep.hpp>
 #include "runtime/handler_call.hpp"
 #include "runtime/services/common.hpp"
 #include "runtime/triggers/context.hpp"
@@ -20,7 +20,7 @@ class Rehearsal final : public Submitter {
     const std::lock_guard lock(mutex_);
     for (const TriggerRecord& record : records) {
       if (stop_.stop_requested()) break;
-      if (is_repeat(record)) continue;
+      if (has_been_taken(source_, record)) continue;
       records_.push_back(rehearse(record));
       if (std::ssize(records_) == limit_) stop_.request_stop();
     }
@@ -40,12 +40,6 @@ class Rehearsal final : public Submitter {
   }
 
  private:
-  bool is_repeat(const TriggerRecord& record) const {
-    if (record.id.empty()) return false;
-    const auto marks = persistence::StartRequests(source_.core.database).marks(source_.key, {key_of(record.id)});
-    return !marks.empty() && marks.begin()->second.version == record.version;
-  }
-
   SimulatedRecord rehearse(const TriggerRecord& record) const {
     Core& core = source_.core;
     SimulatedRecord shown{.label = label_of(record), .variables = record.variables};
@@ -83,7 +77,7 @@ std::vector<SimulatedRecord> simulate(const Source& source, const Secrets& secre
       std::make_shared<Context>(Context::Setup{source, secrets, since, true, stop, rehearsal, end_unless_running});
   const std::stop_callback by_caller(options.stop, [&] { stop.request_stop(); });
   const std::jthread timer([&](const std::stop_token& done) {
-    if (sleep_unless_stopped(done, options.timeout)) stop.request_stop();
+    if (detail::sleep_unless_stopped(done, options.timeout)) stop.request_stop();
   });
 
   std::string error;

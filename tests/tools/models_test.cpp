@@ -128,6 +128,8 @@ TEST_F(Models, AFolderIsSearchedToAnyDepth) {
   EXPECT_THAT(column(json({"deploy", "--create", models})["definitions"], "key"), ElementsAre("q", "p"));
   const std::string bad = write("models/inner/bad.bpmn", broken_model());
   EXPECT_THAT(sluice({"validate", models}).out, HasSubstr(bad + ":3: error"));
+  const std::string archive = write("models/MORE.ZIP", "no archive");
+  EXPECT_THAT(sluice({"validate", models}).out, HasSubstr(archive + ":1: error"));
 }
 
 TEST_F(Models, OneBadFileDeploysNone) {

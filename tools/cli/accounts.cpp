@@ -28,15 +28,13 @@ std::string names_of(Roles roles) {
   return fmt::format("{}", fmt::join(names, ","));
 }
 
-Json time_or_null(const std::optional<Time>& time) { return time ? Json(format_time(*time)) : Json(); }
-
 Fields fields_of(const Account& account) {
   const char* stored = account.password_stamp.empty() ? "none" : "stored";
   return {
       {"name", account.name, "NAME"},
       {"roles", names_of(account.roles), "ROLES"},
       {"passwordSource", account.name == admin_account && !account.created ? "server" : stored, "PASSWORD"},
-      {"created", time_or_null(account.created), "CREATED"},
+      {"created", or_null(account.created), "CREATED"},
   };
 }
 
@@ -45,7 +43,7 @@ Fields fields_of(const AccessToken& token) {
       {"id", token.id, "ID"},
       {"account", token.account, "ACCOUNT"},
       {"created", format_time(token.created), "CREATED"},
-      {"expires", time_or_null(token.expires), "EXPIRES"},
+      {"expires", or_null(token.expires), "EXPIRES"},
       {"label", token.label.empty() ? Json() : Json(token.label), "LABEL"},
   };
 }

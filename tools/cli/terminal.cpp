@@ -8,19 +8,12 @@
 #include <cerrno>
 #include <fstream>
 #include <iostream>
+#include <sluice/detail/characters.hpp>
 #include <sluice/value.hpp>
 #include <system_error>
 
 namespace sluice::cli {
 namespace {
-
-/// Of one well-formed UTF-8 character.
-char32_t code_point(std::string_view character) {
-  const auto lead = static_cast<unsigned char>(character.front());
-  char32_t code = character.size() == 1 ? lead : lead & (0x7FU >> character.size());
-  for (const char byte : character.substr(1)) code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  return code;
-}
 
 bool is_control(char32_t code) {
   const bool separates_or_reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
@@ -42,7 +35,7 @@ std::string escaped(std::string_view text) {
   for (std::string_view rest = valid; !rest.empty();) {
     const auto character = rest.substr(0, std::max(1, std::countl_one(static_cast<unsigned char>(rest.front()))));
     rest.remove_prefix(character.size());
-    const char32_t code = code_point(character);
+    const char32_t code = detail::code_point(character);
     if (code == '\n') {
       result += "\\n";
     } else if (code == '\t') {

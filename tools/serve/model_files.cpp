@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <iterator>
+#include <sluice/detail/archives.hpp>
 #include <sluice/error.hpp>
 #include <sluice/repository.hpp>
 
@@ -12,12 +13,12 @@ namespace {
 namespace fs = std::filesystem;
 
 bool holds_models(const fs::path& file) {
-  return Resource{.name = file.string()}.is_model() || file.extension() == ".bar" || file.extension() == ".zip";
+  return Resource{.name = file.string()}.is_model() || detail::is_archive(file.native());
 }
 
 /// Only its content tells a trigger's .xml file from any other.
 bool is_trigger(const fs::path& file) {
-  if (file.extension() != ".xml") return Resource{.name = file.string()}.is_trigger();
+  if (file.extension() != ".xml" && file.extension() != ".XML") return Resource{.name = file.string()}.is_trigger();
   std::ifstream stream(file, std::ios::binary);
   return Resource{file.string(), {std::istreambuf_iterator<char>(stream), {}}}.is_trigger();
 }

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <sluice/detail/descriptor.hpp>
 #include <sluice/time.hpp>
 #include <string>
-#include <utility>
 
 namespace sluice::rest {
 
@@ -45,22 +45,7 @@ struct TlsFiles {
   bool empty() const { return certificate.empty() && key.empty(); }
 };
 
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
+using detail::Descriptor;
 
 /// Who can connect to an address.
 enum class Reach : std::uint8_t { loopback, network, everywhere };

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
+#include <sluice/detail/characters.hpp>
 #include <sluice/webhook.hpp>
 
-#include "definitions/expression/encodings.hpp"
 #include "definitions/values/text.hpp"
 
 namespace sluice::runtime::triggers::webhook {
@@ -20,19 +19,7 @@ constexpr std::size_t max_fields = 10'000;
 
 /// As in browsers, a percent sign that begins no escape stands for itself.
 std::string decode(std::string_view encoded, char plus) {
-  std::string decoded;
-  decoded.reserve(encoded.size());
-  for (std::size_t at = 0; at < encoded.size(); ++at) {
-    const std::string_view digits = encoded.substr(at + 1, 2);
-    unsigned char byte = 0;
-    if (encoded[at] == '%' && digits.size() == 2 &&
-        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end()) {
-      decoded += static_cast<char>(byte);
-      at += 2;
-    } else {
-      decoded += encoded[at] == '+' ? plus : encoded[at];
-    }
-  }
+  std::string decoded = detail::percent_decoded(encoded, plus).bytes;
   if (!is_utf8(decoded)) throw Refusal(400, "the URL or the form is not UTF-8");
   return decoded;
 }
@@ -45,7 +32,7 @@ std::string media_type_of(std::string_view content_type) {
 
 bool is_name(std::string_view name, std::string_view marks) {
   return !name.empty() && std::ranges::all_of(name, [&](char c) {
-    return definitions::is_alphanumeric(c) || marks.find(c) != std::string_view::npos;
+    return detail::is_alphanumeric(c) || marks.find(c) != std::string_view::npos;
   });
 }
 
@@ -136,7 +123,11 @@ Path::Path(const TriggerSettings& settings) {
 std::string Path::address() const {
   std::string address(webhook_base);
   for (const auto& [text, is_parameter] : segments_) {
-    address += is_parameter ? '{' + text + '}' : definitions::encode(text, FieldPart::Encoding::url);
+    if (is_parameter) {
+      address += '{' + text + '}';
+    } else {
+      detail::append_percent_encoded(address, text);
+    }
     address += '/';
   }
   address.pop_back();

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include <sluice/detail/characters.hpp>
 
-#include "definitions/values/text.hpp"
 #include "runtime/triggers/kinds/file/stamp.hpp"
 #include "runtime/triggers/network/ftp/passive_helper.hpp"
 
@@ -15,16 +15,6 @@ using http::TransferFailed;
 
 constexpr std::size_t max_listing_bytes = std::size_t{64} << 20U;
 constexpr long unavailable = 550;
-
-std::string encode_path(std::string_view path) {
-  std::string encoded;
-  for (const char c : path) {
-    const char letter = definitions::text::lower(c);
-    const bool is_plain = (letter >= 'a' && letter <= 'z') || definitions::text::is_digit(c) || c == '/' || c == '.';
-    encoded += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return encoded;
-}
 
 /// As one argument of libcurl's SFTP commands.
 std::string sftp_argument(std::string_view path) {
@@ -150,7 +140,8 @@ http::Url Server::url_of(const std::string& name) const {
   const std::string path = settings_.remote_folder + name;
   const char* start = !settings_.is_sftp() ? "/" : (path.starts_with('/') ? "" : "/~/");
   http::Url url = settings_.account.url;
-  url.text = url.origin + start + encode_path(path);
+  url.text = url.origin + start;
+  detail::append_percent_encoded(url.text, path, "/");
   return url;
 }
 
