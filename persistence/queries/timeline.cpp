@@ -6,9 +6,9 @@
 #include <array>
 #include <set>
 
-#include "persistence/codec/skim.hpp"
 #include "persistence/queries/collection.hpp"
 #include "persistence/queries/queries.hpp"
+#include "persistence/queries/stored_events.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -16,23 +16,6 @@ namespace {
 using codec::EventHead;
 using engine::Event;
 using engine::Ref;
-
-struct Step {
-  std::int64_t revision = 0;
-  Time time;
-};
-
-void skim(Connection& connection, engine::Key root, const std::function<void(const Step&, const EventHead&)>& visit,
-          std::int64_t first_revision = 0, std::int64_t last_revision = INT64_MAX) {
-  Step step;
-  const std::function<void(const EventHead&)> visit_head = [&](const EventHead& head) { visit(step, head); };
-  connection.query(
-      "SELECT revision, time, events FROM history WHERE root = ?1 AND revision BETWEEN ?2 AND ?3 ORDER BY revision",
-      {root, first_revision, last_revision}, [&](Row& row) {
-        step = {row.integer(), row.time()};
-        codec::skim_events(root, row.bytes(), visit_head);
-      });
-}
 
 bool is_told(Event::Kind kind) {
   static const auto told = [] {
@@ -56,10 +39,10 @@ class Timeline {
         {instance.root, instance.key},
         [&](Row& row) { waits_.push_back({row.time(), "waiting", row.text(), "for " + row.text()}); });
     std::ranges::stable_sort(waits_, {}, &HistoryEvent::time);
-    skim(connection, instance.root, [&](const Step& step, const EventHead& head) {
-      if (!has(head)) return;
-      number_waits_before(step.time);
-      revisions_.push_back(step.revision);
+    each_event(connection, instance.root, [&](const StoredEvent& event) {
+      if (!has(event.head)) return;
+      number_waits_before(event.time);
+      revisions_.push_back(event.revision);
     });
     number_waits_before(Time::max());
   }
@@ -94,14 +77,14 @@ class Timeline {
   void add_events(std::vector<HistoryEvent>& entries, std::int64_t first, std::int64_t end) {
     const std::int64_t first_revision = revisions_.at(first);
     std::int64_t next = std::ranges::lower_bound(revisions_, first_revision) - revisions_.begin();
-    const auto add = [&](const Step& step, const EventHead& head) {
-      if (!has(head)) return;
+    const auto add = [&](const StoredEvent& stored) {
+      if (!has(stored.head)) return;
       if (const std::int64_t number = next++; number < first || number >= end) return;
-      Event event = codec::decode_event(instance_.root, step.time, head);
+      Event event = stored.decode();
       entries.push_back(
           {event.time, std::string(timeline_word(event)), std::move(event.element), std::move(event.detail)});
     };
-    skim(connection_, instance_.root, add, first_revision, revisions_.at(end - 1));
+    each_event(connection_, instance_.root, add, first_revision, revisions_.at(end - 1));
   }
 
   Connection& connection_;
@@ -141,7 +124,8 @@ Page<HistoryEvent> timeline_of(Database& database, Ref instance, const Criteria&
 std::vector<std::string> path_of(Database& database, Ref instance) {
   std::set<std::string, std::less<>> passed;
   database.snapshot([&](Connection& connection) {
-    skim(connection, instance.root, [&](const Step& /*step*/, const EventHead& head) {
+    each_event(connection, instance.root, [&](const StoredEvent& event) {
+      const EventHead& head = event.head;
       const bool is_passage = head.kind == Event::Kind::visit || head.kind == Event::Kind::flow;
       if (is_passage && head.instance == instance.key && !passed.contains(head.element)) passed.emplace(head.element);
     });
@@ -158,9 +142,9 @@ std::vector<HistoryEvent> Queries::timeline(Ref instance) { return timeline_of(d
 std::vector<FailedAttempt> Queries::attempts(Ref job) {
   std::vector<FailedAttempt> found;
   database_.read([&](Connection& connection) {
-    skim(connection, job.root, [&](const Step& step, const EventHead& head) {
-      if (head.kind != Event::Kind::failed) return;
-      Event event = codec::decode_event(job.root, step.time, head);
+    each_event(connection, job.root, [&](const StoredEvent& stored) {
+      if (stored.head.kind != Event::Kind::failed) return;
+      Event event = stored.decode();
       if (event.key == job.key) found.push_back({event.time, std::move(event.detail)});
     });
   });
