@@ -131,6 +131,47 @@ Fields fields(const HistoryEvent& event) {
   };
 }
 
+Fields fields(const StartTrigger& trigger) {
+  return {
+      {"name", trigger.name, "NAME"},
+      {"kind", or_null(trigger.kind), "KIND"},
+      {"state", to_string(trigger.state), "STATE"},
+      {"target", or_null(trigger.target), "TARGET"},
+      {"address", or_null(trigger.address), "ADDRESS"},
+      {"runningInstances", trigger.running_instances, "RUNNING"},
+      {"setAside", trigger.set_aside, "SET ASIDE"},
+      {"nextTime", or_null(trigger.next_time), "NEXT"},
+      {"lastEventTime", or_null(trigger.last_event_time)},
+      {"version", or_null(trigger.version)},
+      {"origin", or_null(trigger.origin)},
+      {"node", or_null(trigger.node)},
+      {"fileError", or_null(trigger.file_error), "FILE ERROR"},
+      {"lastErrorTime", or_null(trigger.last_error_time)},
+      {"lastError", or_null(trigger.last_error), "LAST ERROR"},
+  };
+}
+
+Fields fields(const StartRequest& request) {
+  return {
+      {"id", request.id, "ID"},
+      {"trigger", request.trigger, "TRIGGER"},
+      {"time", format_time(request.time), "TIME"},
+      {"label", or_null(request.label), "LABEL"},
+      {"status", to_string(request.status), "STATUS"},
+      {"processInstanceId", or_null(request.process_instance_id), "INSTANCE"},
+      {"messageId", or_null(request.message_id), "MESSAGE"},
+      {"error", or_null(request.error), "ERROR"},
+  };
+}
+
+Fields fields(const SimulatedRecord& record) {
+  return {
+      {"label", or_null(record.label)},     {"processKey", or_null(record.process_key)},
+      {"message", or_null(record.message)}, {"businessKey", or_null(record.business_key)},
+      {"error", or_null(record.error)},
+  };
+}
+
 Fields fields(const Problem& problem) {
   return {
       {"file", problem.file},

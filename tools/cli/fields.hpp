@@ -3,6 +3,7 @@
 
 #include <sluice/error.hpp>
 #include <sluice/records.hpp>
+#include <sluice/start_triggers.hpp>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,9 @@ Fields fields(const JobGroup& group);
 Fields fields(const FailedAttempt& attempt);
 Fields fields(const StrayTrigger& trigger);
 Fields fields(const HistoryEvent& event);
+Fields fields(const StartTrigger& trigger);
+Fields fields(const StartRequest& request);
+Fields fields(const SimulatedRecord& record);
 Fields fields(const Problem& problem);
 Fields fields(const Variables::value_type& variable);
 
