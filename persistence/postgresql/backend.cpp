@@ -3,7 +3,7 @@
 
 #include <sluice/error.hpp>
 
-#include "definitions/time/sleep.hpp"
+#include <sluice/detail/sleep.hpp>
 #include "persistence/postgresql/format.hpp"
 #include "persistence/postgresql/listener.hpp"
 #include "persistence/postgresql/readers.hpp"
@@ -132,7 +132,7 @@ class PostgresqlBackend final : public Backend {
   }
 
   void keep_alive(const std::stop_token& stop) {
-    while (sleep_unless_stopped(stop, std::min<Duration>(lease_ / 5, std::chrono::seconds(1)))) {
+    while (detail::sleep_unless_stopped(stop, std::min<Duration>(lease_ / 5, std::chrono::seconds(1)))) {
       if (writer_.keep_alive() || server_.is_hung) look_into_it();
     }
   }
