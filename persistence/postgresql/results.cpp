@@ -93,7 +93,13 @@ std::exception_ptr error_of(const PGresult& result, const std::string& database)
   const std::string message = fmt::format("database {}: {}", database, field(PG_DIAG_MESSAGE_PRIMARY));
   if (code == "40P01") return std::make_exception_ptr(StartOver());
   if (code == "22021") return std::make_exception_ptr(InvalidArgument("text must be UTF-8"));
-  if (code == "54000") return std::make_exception_ptr(InvalidArgument("a name or key is too long to be indexed"));
+  // It has the same code for limits that are no fault of the caller's, as when transaction ids are about to wrap
+  // around.
+  const bool is_of_an_index =
+      !field(PG_DIAG_CONSTRAINT_NAME).empty() || field(PG_DIAG_SOURCE_FUNCTION).starts_with("index_form_tuple");
+  if (code == "54000" && is_of_an_index) {
+    return std::make_exception_ptr(InvalidArgument("a name or key is too long to be indexed"));
+  }
   // No lock in time, too little of some resource, an operator's intervention, and a server that has become a standby.
   if (code == "55P03" || code.starts_with("53") || code.starts_with("57") || code == "25006") {
     return std::make_exception_ptr(Busy(message + "; try again"));

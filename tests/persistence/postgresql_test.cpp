@@ -47,6 +47,22 @@ TEST_F(Postgresql, NoErrorShowsThePassword) {
   EXPECT_EQ(without_password("postgresql://ada:secret@db:5/flow?sslmode=require"), "postgresql://ada@db:5/flow");
 }
 
+TEST_F(Postgresql, OnlyTheLimitOfAnIndexIsTheCallersFault) {
+  Database ours({url});
+  const auto run = [&](const std::string& sql) {
+    ours.write([&](Connection& connection) { connection.script(sql.c_str()); });
+  };
+  // Past what a B-tree takes, and past what any index does.
+  for (const std::string pieces : {"150", "1000"}) {
+    const std::string sql =
+        "INSERT INTO setting SELECT string_agg(md5(n::text), ''), '' FROM generate_series(1, " + pieces + ") n";
+    EXPECT_THAT(refusal<InvalidArgument>([&] { run(sql); }), HasSubstr("too long to be indexed"));
+  }
+  EXPECT_THAT(refusal<StorageError>(
+                  [&] { run("DO $$BEGIN RAISE program_limit_exceeded USING MESSAGE = 'wraparound'; END$$"); }),
+              HasSubstr("wraparound"));
+}
+
 TEST_F(Postgresql, ANewerOrForeignSchemaIsRefusedAndOtherTablesAreLeftAlone) {
   ask("CREATE TABLE public.job (theirs int); CREATE SCHEMA sluice; CREATE TABLE sluice.other (a int)");
   EXPECT_THAT(refusal<StorageError>([&] { Database({url}); }), HasSubstr("not Sluice's"));
