@@ -119,6 +119,19 @@ TEST_F(RepairCommands, SuspendResumeAndCancel) {
   EXPECT_EQ(json({"audit", "list", "--business-key", "B"})["total"], 0);
 }
 
+TEST_F(RepairCommands, CancellingADefinitionEndsCallersBeforeWhatTheyCalled) {
+  deploy(model(R"(<startEvent id="start"/><receiveTask id="inner"/><receiveTask id="after"/>
+                  <callActivity id="call" calledElement="p"><extensionElements>
+                    <flowable:in sourceExpression="${false}" target="calls"/></extensionElements></callActivity>)" +
+               flow("start", "call", "${calls}") + flow("start", "inner", "${!calls}") + flow("call", "after")));
+  Engine engine({.database = db_});
+  for (int i = 0; i < 100; ++i) engine.runtime().start("p", {.variables = {{"calls", true}}});
+  EXPECT_EQ(json({"cancel", "--definition", "p"})["count"], 100);
+  EXPECT_EQ(engine.runtime().instances().count(), 0);
+  EXPECT_EQ(engine.history().activities().activity_id("after").count(), 0);
+  EXPECT_EQ(json({"audit", "list", "--action", "cancel"})["total"], 100);
+}
+
 TEST_F(RepairCommands, MoveAndMigrate) {
   deploy(two_waits());
   const Id one = start({"p"});

@@ -4,6 +4,9 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
+#include <future>
 #include <ranges>
 #include <sluice/insight.hpp>
 
@@ -68,17 +71,38 @@ bool cancel_if_running(Repairs& repairs, const Id& id, const std::string& reason
   }
 }
 
+/// Those that were not called go first, on many threads so that they share commits. Returns how many still ran.
+std::size_t cancel_all(Repairs& repairs, std::vector<ProcessInstance> instances, const std::string& reason) {
+  constexpr std::int64_t most_threads = 64;
+  const auto is_root = [](const ProcessInstance& each) { return each.parent_instance_id.empty(); };
+  const std::int64_t roots = std::ranges::stable_partition(instances, is_root).begin() - instances.begin();
+  std::atomic<std::int64_t> next = 0;
+  std::atomic<std::size_t> count = 0;
+  const auto cancel_up_to = [&](std::int64_t end, ProgressBar* bar) {
+    for (std::int64_t place = next++; place < end; place = next++) {
+      if (cancel_if_running(repairs, instances.at(place).id, reason)) ++count;
+      if (bar != nullptr) bar->show(place + 1, std::ssize(instances));
+    }
+  };
+  ProgressBar bar;
+  std::vector<std::future<void>> threads(std::min(roots, most_threads));
+  for (auto& thread : threads) {
+    thread = std::async(std::launch::async, cancel_up_to, roots, &thread == threads.data() ? &bar : nullptr);
+  }
+  for (auto& thread : threads) thread.get();
+  next = roots;
+  cancel_up_to(std::ssize(instances), &bar);
+  return count;
+}
+
 void cancel(const Arguments& arguments) {
   if (!names_definition(arguments)) return delete_instance(arguments);
   Engine engine = open_engine(arguments);
   Repairs repairs = repairs_of(engine);
   const Id definition = find_definition(engine, arguments.name).id;
-  const auto instances = engine.runtime().instances().where("processDefinitionId", definition).list();
-  std::size_t count = 0;
-  for (ProgressBar bar; const ProcessInstance& instance : instances) {
-    if (arguments.dry_run || cancel_if_running(repairs, instance.id, arguments.reason)) ++count;
-    bar.show(&instance - instances.data() + 1, std::ssize(instances));
-  }
+  const auto instances = engine.runtime().instances().where("processDefinitionId", definition);
+  const std::size_t count =
+      arguments.dry_run ? instances.count() : cancel_all(repairs, instances.list(), arguments.reason);
   Report report(arguments);
   report.set("dryRun", arguments.dry_run);
   report.set("count", count);
