@@ -260,9 +260,7 @@ void reschedule(Step& step, Token& token, Time due) {
 }
 
 bool remove(Step& step, Token& token) {
-  const auto is_rival = [&](const Token* other) { return other != &token && other->race == token.race; };
-  const bool has_rival = token.race != 0 && token.job->kind == JobKind::timer &&
-                         std::ranges::any_of(step.instance.children(step.instance.get(token.parent)), is_rival);
+  const bool has_rival = token.job->kind == JobKind::timer && !events::rivals_of(step.instance, token).empty();
   const bool goes_with_it = token.role == Role::standing || token.is_standby() || has_rival;
   const bool needs_it = token.awaits != Awaits::trigger || token.job->kind == JobKind::call;
   // A loop makes more instances whenever one ends.

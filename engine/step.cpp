@@ -163,12 +163,15 @@ void Step::do_leave(Token& from) {
   }
   const auto flows = choose_flows(*this, token);
   const Flow* own = triggers::flow_to_wait(token, flows);
-  token.race = node.is<definitions::EventGateway>() ? host.next_key() : 0;
+  token.race = 0;
+  token.racers.clear();
+  std::vector<Token*> racers;
   for (const Flow* flow : flows) {
     Token& taker = flow == own ? token : spawn(parent, node);
-    taker.race = token.race;
+    if (node.is<definitions::EventGateway>()) racers.push_back(&taker);
     plan(Move::take, taker, flow);
   }
+  if (!racers.empty()) events::begin_race(*this, racers);
 }
 
 void Step::do_take(Token& token, const Flow& flow) {

@@ -27,13 +27,27 @@ Version latest_version(Connection& connection, const std::string& process_key) {
   return version;
 }
 
+/// By process key.
+std::map<std::string, Version> versions_in_file_of(Database& database, Key definition) {
+  std::map<std::string, Version> versions;
+  database.read([&](Connection& connection) {
+    connection.query(
+        "SELECT s.key, s.id, s.version FROM definition d"
+        " JOIN definition s ON s.deployment = d.deployment AND s.resource = d.resource WHERE d.id = ?1",
+        {definition}, [&](Row& row) {
+          Version& version = versions[row.text()];
+          version = {row.integer(), row.integer()};
+        });
+  });
+  return versions;
+}
+
 /// For order.bpmn, that is order.KEY.png or order.png, or the same in another format.
-std::string diagram_of(const std::string& process_key, std::string_view model,
-                       const std::vector<Catalog::File>& files) {
+std::string diagram_of(const std::string& process_key, std::string_view model, const std::set<std::string>& files) {
   const std::string_view stem = model.substr(0, model.rfind(".bpmn"));
   for (const std::string_view format : {"png", "jpg", "gif", "svg"}) {
     for (const auto& name : {fmt::format("{}.{}.{}", stem, process_key, format), fmt::format("{}.{}", stem, format)}) {
-      if (std::ranges::any_of(files, [&](const Catalog::File& file) { return file.name == name; })) return name;
+      if (files.contains(name)) return name;
     }
   }
   return {};
@@ -84,7 +98,9 @@ Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::
   const Key deployment = keys_.next();
   std::vector<New> added;
   std::vector<Succession> successions;
+  std::set<std::string> file_names;
   for (const File& file : files) {
+    file_names.insert(file.name);
     for (const auto& process : file.processes) {
       Version last;
       database_.read([&](Connection& connection) { last = latest_version(connection, process->key); });
@@ -105,7 +121,7 @@ Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::
           {file.trigger, deployment, file.name});
     }
     for (const auto& [key, version, file, process] : added) {
-      const std::string diagram = diagram_of(process.key, file.name, files);
+      const std::string diagram = diagram_of(process.key, file.name, file_names);
       connection.execute("INSERT INTO definition VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0, ?11)",
                          {key, process.key, version, deployment, file.name, process.name, process.category,
                           process.has_diagram, process.has_start_form, process.description, null_if_empty(diagram)});
@@ -134,7 +150,7 @@ bool Catalog::retire(Key deployment, const Commit& commit) {
   try {
     commit(successions, [&](Connection& connection) {
       connection.write_alone();
-      if (connection.integer("SELECT 1 FROM instance WHERE end_time IS NULL"
+      if (connection.integer("SELECT 1 FROM instance WHERE definition > 0 AND end_time IS NULL"
                              " AND definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
                              {deployment})) {
         throw InUse();
@@ -153,15 +169,17 @@ bool Catalog::retire(Key deployment, const Commit& commit) {
 }
 
 void Catalog::purge(Key deployment) {
-  // Nothing can start from it any more, so this long read need not hold up the writers.
+  // None of its instances runs, but a signal on its way may still go by the name of one of its elements.
   bool is_needed = false;
   database_.read([&](Connection& connection) {
-    is_needed = connection
-                    .integer(
-                        "SELECT 1 FROM (SELECT definition FROM instance UNION ALL SELECT definition FROM job) used"
-                        " WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1) LIMIT 1",
-                        {deployment})
-                    .has_value();
+    is_needed =
+        connection
+            .integer(
+                "SELECT 1 FROM definition d WHERE deployment = ?1 AND (EXISTS (SELECT 1 FROM instance"
+                "  WHERE definition = d.id AND definition > 0 AND end_time IS NOT NULL) OR EXISTS (SELECT 1"
+                "  FROM execution WHERE definition = d.id AND definition > 0 AND activity IS NOT NULL)) LIMIT 1",
+                {deployment})
+            .has_value();
   });
   if (is_needed) return;
   database_.write([&](Connection& connection) {
@@ -209,9 +227,17 @@ const engine::Definition& Catalog::get(Key definition) {
   if (definitions::has_errors(model.problems)) {
     throw StorageError(fmt::format("a stored model cannot be loaded: {}", InvalidModel(model.problems).what()));
   }
+  std::map<std::string, Version> versions{{process_key, {definition, version}}};
+  // The other processes of its file are kept too, or each would compile them all again.
+  if (model.processes.size() > 1) versions = versions_in_file_of(database_, definition);
+  const engine::Definition* wanted = nullptr;
   for (auto& process : model.processes) {
-    if (process->key == process_key) return keep(definition, version, std::move(process));
+    const auto stored = versions.find(process->key);
+    if (stored == versions.end()) continue;
+    const engine::Definition& kept = keep(stored->second.definition, stored->second.number, std::move(process));
+    if (kept.key == definition) wanted = &kept;
   }
+  if (wanted != nullptr) return *wanted;
   throw NotFound(fmt::format("there is no process definition number {}", definition));
 }
 

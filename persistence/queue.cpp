@@ -13,6 +13,18 @@ using engine::Key;
 constexpr std::string_view is_due = "state = ?1 AND lane = ?2 AND due <= ?3";
 constexpr std::string_view ref_columns = "root, id, execution, is_exclusive, crashes";
 
+/// A query with a row for each lane `l` that has jobs in the state ?1: its name, its first due time and `more`. It hops
+/// from lane to lane in the index, however many jobs each has.
+std::string by_lane(std::string_view more = {}) {
+  return fmt::format(
+      "WITH RECURSIVE lanes (lane) AS (SELECT (SELECT lane FROM job WHERE state = ?1 ORDER BY lane, due LIMIT 1)"
+      "  UNION ALL SELECT (SELECT lane FROM job WHERE state = ?1 AND lane > l.lane ORDER BY lane, due LIMIT 1)"
+      "  FROM lanes l WHERE l.lane IS NOT NULL)"
+      " SELECT lane, (SELECT due FROM job WHERE state = ?1 AND lane = l.lane ORDER BY due LIMIT 1){}"
+      " FROM lanes l WHERE lane IS NOT NULL",
+      more);
+}
+
 JobRef read_ref(Row& row) { return {row.integer(), row.integer(), row.integer(), row.flag(), row.small()}; }
 
 /// No lease or reservation ends more than this after its length from now, unless the clock has been set back.
@@ -66,18 +78,14 @@ std::string lane_of(const engine::Token& token) {
 }
 
 std::map<std::string, Time> Queue::lanes() {
+  static const std::string sql = by_lane();
   std::map<std::string, Time> found;
   database_.snapshot([&](Connection& connection) {
     for (const JobState state : {JobState::ready, JobState::scheduled}) {
-      // Hops from lane to lane in the index, however many jobs each has.
-      for (std::optional<std::string> lane = ""; lane;) {
-        const std::string after = *std::exchange(lane, std::nullopt);
-        connection.query("SELECT lane, due FROM job WHERE state = ?1 AND lane > ?2 ORDER BY lane, due LIMIT 1",
-                         {state, after}, [&](Row& row) {
-                           lane = row.text();
-                           found.emplace(*lane, state == JobState::ready ? Time::min() : row.time());
-                         });
-      }
+      connection.query(sql, {state}, [&](Row& row) {
+        std::string lane = row.text();
+        found.emplace(std::move(lane), state == JobState::ready ? Time::min() : row.time());
+      });
     }
   });
   return found;
@@ -136,16 +144,25 @@ std::optional<Time> Queue::next_lock_end() {
 
 std::vector<JobRef> Queue::locked_by(const std::string& worker) { return select("worker = ?1 ORDER BY due", {worker}); }
 
-std::vector<Queue::Tally> Queue::tally(Time now) {
-  std::vector<Tally> found;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT state, count(*), min(due), sum(CASE WHEN due <= ?1 THEN 1 ELSE 0 END) FROM job GROUP BY state", {now},
-        [&](Row& row) {
-          found.push_back({static_cast<JobState>(row.integer()), row.integer(), row.time(), row.integer()});
-        });
+Queue::Tally Queue::tally(Time now) {
+  static const std::string sql =
+      by_lane(", (SELECT count(*) FROM job WHERE state = ?1 AND lane = l.lane AND due <= ?2)");
+  Tally tally;
+  database_.snapshot([&](Connection& connection) {
+    connection.query("SELECT traits % 8 - 1, CAST(sum(n) AS bigint) FROM tally WHERE traits % 8 > 0 GROUP BY 1", {},
+                     [&](Row& row) {
+                       const auto state = static_cast<JobState>(row.integer());
+                       tally.counts[state] = row.integer();
+                     });
+    for (const auto& [state, latest] : {std::pair(JobState::scheduled, now), std::pair(JobState::ready, Time::min())}) {
+      connection.query(sql, {state, latest}, [&](Row& row) {
+        row.bytes();
+        tally.earliest = std::min(tally.earliest, row.time());
+        tally.scheduled_and_due += row.integer();
+      });
+    }
   });
-  return found;
+  return tally;
 }
 
 std::optional<Time> Queue::next_due(const std::string& lane, Time now) {

@@ -47,13 +47,13 @@ class Queue {
   std::vector<JobRef> locked_by(const std::string& worker);
 
   struct Tally {
-    JobState state;
-    std::int64_t count;
-    Time earliest;
-    /// How many of them have a due time that has passed.
-    std::int64_t due;
+    std::map<JobState, std::int64_t> counts;
+    std::int64_t scheduled_and_due = 0;
+    /// The first due time of the ready and scheduled ones.
+    Time earliest = Time::max();
   };
-  std::vector<Tally> tally(Time now);
+  /// It reads only the scheduled jobs that are due, and the first of each lane.
+  Tally tally(Time now);
 
   void add_node(engine::Key node, const std::string& name, Duration lease);
   struct Renewal {

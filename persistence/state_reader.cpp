@@ -8,9 +8,10 @@ namespace sluice::persistence {
 using engine::Key;
 using engine::Ref;
 
+void StateReader::read(const Work& work) { snapshot_ != nullptr ? work(*snapshot_) : database_.read(work); }
+
 void StateReader::query(std::string_view sql, Connection::Params params, const Connection::Visitor& visit) {
-  if (snapshot_ != nullptr) return snapshot_->query(sql, params, visit);
-  database_.read([&](Connection& connection) { connection.query(sql, params, visit); });
+  read([&](Connection& connection) { connection.query(sql, params, visit); });
 }
 
 std::vector<Key> StateReader::keys(std::string_view sql, Connection::Params params) {
@@ -57,8 +58,32 @@ std::optional<Key> StateReader::some_trees(Key after, const std::function<void(K
   return last != 0 ? std::optional(last) : std::nullopt;
 }
 
-std::vector<Key> StateReader::children(Ref parent) {
-  return keys("SELECT id FROM execution WHERE root = ?1 AND parent = ?2", {parent.root, parent.key});
+Connection::Visitor StateReader::decode_into(Tokens& tokens, Key root) {
+  return [this, &tokens, root](Row& row) { tokens.push_back(decode(root, row.bytes())); };
+}
+
+StateReader::Tokens StateReader::children(Ref parent) {
+  Tokens found;
+  query("SELECT state FROM execution WHERE root = ?1 AND parent = ?2", {parent.root, parent.key},
+        decode_into(found, parent.root));
+  return found;
+}
+
+StateReader::Tokens StateReader::children_at(Ref parent, const std::string& activity) {
+  Tokens found;
+  read([&](Connection& connection) {
+    connection.query(fmt::format("SELECT state FROM execution{} WHERE root = ?1 AND parent = ?2 AND activity = ?3",
+                                 connection.by_index("execution_by_activity")),
+                     {parent.root, parent.key, activity}, decode_into(found, parent.root));
+  });
+  return found;
+}
+
+StateReader::Tokens StateReader::some_active_children(Ref parent) {
+  Tokens found;
+  query("SELECT state FROM execution WHERE root = ?1 AND parent = ?2 AND awaits <> 'standby' ORDER BY id LIMIT 4",
+        {parent.root, parent.key}, decode_into(found, parent.root));
+  return found;
 }
 
 std::vector<Key> StateReader::tokens_at(Ref instance, const std::string& activity) {

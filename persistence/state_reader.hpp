@@ -13,7 +13,9 @@ class StateReader final : public engine::Source {
       : database_(database), catalog_(catalog), snapshot_(snapshot) {}
 
   std::unique_ptr<engine::Token> token(engine::Ref ref) override;
-  std::vector<engine::Key> children(engine::Ref parent) override;
+  Tokens children(engine::Ref parent) override;
+  Tokens children_at(engine::Ref parent, const std::string& activity) override;
+  Tokens some_active_children(engine::Ref parent) override;
   std::vector<engine::Key> subscribers(engine::Key root, engine::Subscription::Type type,
                                        const std::string& name) override;
   std::optional<Value> variable_row(engine::Ref scope, const std::string& name) override;
@@ -38,6 +40,9 @@ class StateReader final : public engine::Source {
   engine::Key token_of_task(engine::Ref task);
 
  private:
+  void read(const Work& work);
+  /// Appends each row's token.
+  Connection::Visitor decode_into(Tokens& tokens, engine::Key root);
   void query(std::string_view sql, Connection::Params params, const Connection::Visitor& visit);
   std::vector<engine::Key> keys(std::string_view sql, Connection::Params params);
   std::unique_ptr<engine::Token> decode(engine::Key root, std::string_view bytes);

@@ -33,8 +33,10 @@ void Suspensions::set(Connection& connection, Key definition, bool is_suspended)
 std::vector<engine::Ref> Suspensions::running_instances(Key definition, Key after) {
   std::vector<engine::Ref> found;
   database_.read([&](Connection& connection) {
-    connection.query("SELECT root, id FROM instance WHERE end_time IS NULL AND definition = ?1 AND id > ?2 ORDER BY id",
-                     {definition, after}, [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
+    connection.query(
+        "SELECT root, id FROM instance WHERE definition > 0 AND end_time IS NULL AND definition = ?1 AND id > ?2"
+        " ORDER BY id",
+        {definition, after}, [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
   });
   return found;
 }

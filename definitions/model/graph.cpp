@@ -1,5 +1,7 @@
 #include "definitions/model/graph.hpp"
 
+#include <boost/graph/strong_components.hpp>
+
 #include "definitions/model/analysis.hpp"
 
 namespace sluice::definitions {
@@ -26,6 +28,18 @@ void mark_upstream(Process& process, const Graph& graph) {
     if (gateway == nullptr || node.incoming.size() < 2) continue;
     process.has_inclusive_join = true;
     gateway->upstream = upstream_of(node.index, graph.edges);
+  }
+}
+
+void mark_cycles(Graph& graph) {
+  const Graph::Edges& edges = graph.edges;
+  graph.component.resize(boost::num_vertices(edges));
+  graph.is_on_cycle.resize(boost::num_vertices(edges));
+  boost::strong_components(
+      edges, boost::make_iterator_property_map(graph.component.begin(), boost::get(boost::vertex_index, edges)));
+  for (const auto edge : boost::make_iterator_range(boost::edges(edges))) {
+    const std::size_t source = boost::source(edge, edges);
+    if (graph.component[source] == graph.component[boost::target(edge, edges)]) graph.is_on_cycle[source] = true;
   }
 }
 
@@ -61,6 +75,7 @@ void build_graph(Process& process) {
   std::erase_if(waits, renames);
   for (const std::size_t vertex : graph->leading_to(waits, renames))
     process.nodes[vertex].keeps_id_to_trigger = !renames(vertex);
+  mark_cycles(*graph);
   process.graph = std::move(graph);
 }
 

@@ -16,6 +16,9 @@ struct Graph {
   explicit Graph(std::size_t vertices) : edges(vertices) {}
 
   Edges edges;
+  /// By vertex, the number of its strongly connected component, and whether a path leads back to it.
+  std::vector<std::size_t> component;
+  std::vector<bool> is_on_cycle;
 
   /// The vertices from which one of `targets` can be reached, those included. The search does not go on from a vertex
   /// for which `stop` is true. It costs only as much as it finds.

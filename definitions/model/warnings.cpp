@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/graph/dominator_tree.hpp>
-#include <boost/graph/strong_components.hpp>
 
 #include "definitions/model/analysis.hpp"
 #include "definitions/model/graph.hpp"
@@ -40,13 +39,12 @@ bool chooses(const Node& node) {
 
 void find_endless_cycles(const Process& process, const Warn& warn) {
   const auto& edges = process.graph->edges;
-  std::vector<std::size_t> component(process.nodes.size());
-  const auto map = boost::make_iterator_property_map(component.begin(), boost::get(boost::vertex_index, edges));
+  const auto& component = process.graph->component;
   struct Cycle {
     const Node* first = nullptr;
     bool can_stop = false;
   };
-  std::vector<Cycle> cycles(boost::strong_components(edges, map));
+  std::vector<Cycle> cycles(component.size());
   for (const Node& node : process.nodes) {
     Cycle& cycle = cycles[component[node.index]];
     cycle.can_stop |= waits(node);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "engine/context.hpp"
 #include "engine/data.hpp"
 #include "engine/elements/elements.hpp"
@@ -115,6 +117,26 @@ void unsubscribe(Step& step, Token& token) {
   token.subscription.reset();
 }
 
+void begin_race(Step& step, const std::vector<Token*>& tokens) {
+  constexpr std::size_t most_listed = 16;
+  const Key race = step.host.next_key();
+  std::set<Key> keys;
+  if (tokens.size() <= most_listed) std::ranges::transform(tokens, std::inserter(keys, keys.end()), &Token::key);
+  for (Token* token : tokens) {
+    token->race = race;
+    token->racers = keys;
+  }
+}
+
+std::vector<Token*> rivals_of(Instance& instance, const Token& token) {
+  if (token.race == 0) return {};
+  auto rivals = token.racers.empty() ? instance.children(instance.get(token.parent)) : std::vector<Token*>();
+  for (const Key key : token.racers) rivals.push_back(instance.find(key));
+  std::erase_if(rivals,
+                [&](const Token* other) { return other == nullptr || other == &token || other->race != token.race; });
+  return rivals;
+}
+
 void disarm(Step& step, Token& token) {
   step.instance.touch(token);
   unsubscribe(step, token);
@@ -123,10 +145,11 @@ void disarm(Step& step, Token& token) {
   step.cancel_children(token, "it did not fire",
                        [](const Token& child) { return child.role == Role::listener || child.role == Role::courier; });
   // As in Flowable, an event that can also be reached another way does not belong to the gateway.
-  if (const Key race = std::exchange(token.race, 0); race != 0 && token.node->incoming.size() == 1) {
-    step.cancel_children(step.instance.get(token.parent), "event based gateway cancel",
-                         [&](const Token& rival) { return rival.race == race; });
+  if (token.node->incoming.size() == 1) {
+    for (Token* rival : rivals_of(step.instance, token)) step.cancel(*rival, "event based gateway cancel");
   }
+  token.race = 0;
+  token.racers.clear();
 }
 
 void fire(Step& step, Token& token, const Variables& payload) {

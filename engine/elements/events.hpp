@@ -14,6 +14,11 @@ void arm_starter(Step& step, const Definition& definition, const definitions::No
 /// True if arming this event evaluates an expression.
 bool can_fail_to_arm(const definitions::Node& event);
 
+/// These tokens leave an event-based gateway together.
+void begin_race(Step& step, const std::vector<Token*>& tokens);
+/// The others that are still in the token's race, in order of key.
+std::vector<Token*> rivals_of(Instance& instance, const Token& token);
+
 /// The token waits no longer. Its listeners go, and so do its rivals behind an event-based gateway.
 void disarm(Step& step, Token& token);
 void unsubscribe(Step& step, Token& token);

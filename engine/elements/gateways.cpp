@@ -31,18 +31,44 @@ void merge(Step& step, const std::vector<Token*>& tokens) {
   step.complete(survivor);
 }
 
+/// At least the children of `scope` that stand at the nodes marked in `upstream`, in order of key.
+std::vector<Token*> children_upstream(Instance& instance, Token& scope, const std::vector<bool>& upstream) {
+  // A query for each node pays only in a scope that has many more tokens.
+  if (scope.knows_its_children() || 2 * std::ranges::count(upstream, true) > scope.child_count) {
+    return instance.children(scope);
+  }
+  std::vector<Token*> found;
+  for (std::size_t index = 0; index < upstream.size(); ++index) {
+    if (!upstream[index]) continue;
+    std::ranges::copy(instance.children_at(scope, scope.definition->process->nodes[index]), std::back_inserter(found));
+  }
+  std::ranges::sort(found, {}, &Token::key);
+  return found;
+}
+
+/// True if this step has changed a token that stood, or now stands, at one of the nodes marked in `upstream`.
+bool has_changed_upstream(Instance& instance, const Token& scope, const std::vector<bool>& upstream) {
+  return std::ranges::any_of(instance.changes().tokens, [&](const Token* token) {
+    if (token->node->process != scope.node->process) return false;
+    return token->was_migrated() || upstream[token->node->index] ||
+           (token->stored.key != 0 && upstream[token->stored.node->index]);
+  });
+}
+
 void fire_if_complete(Step& step, Token& scope, const definitions::Node& join) {
   const std::vector<bool>& upstream = join.as<definitions::InclusiveGateway>()->upstream;
   const auto may_come = [&](const Token& token) { return !token.is_standby() && upstream[token.node->index]; };
   // While the token that it waited for last time is still on its way, no other need be read.
-  const Token* awaited = step.instance.find(scope.awaited[join.id]);
+  const Key awaited_key = scope.awaited[join.id];
+  if (awaited_key != 0 && !has_changed_upstream(step.instance, scope, upstream)) return;
+  const Token* awaited = awaited_key != 0 ? step.instance.find(awaited_key) : nullptr;
   if (awaited != nullptr && awaited->parent == scope.key && awaited->awaits != Awaits::join && may_come(*awaited))
     return;
 
   std::vector<Token*> waiting;
   std::vector<Key> coming;
   std::set<const definitions::Node*> other_joins;
-  for (Token* token : step.instance.children(scope)) {
+  for (Token* token : children_upstream(step.instance, scope, upstream)) {
     if (is_waiting_at(*token, join)) {
       waiting.push_back(token);
     } else if (may_come(*token) && token->awaits == Awaits::join) {
@@ -82,7 +108,7 @@ void execute(Step& step, Token& token, const definitions::ParallelGateway& /*gat
   if (wait_at_join(step, token) < std::ssize(join.incoming)) return;
 
   std::unordered_map<std::string_view, Token*> by_flow{{token.via, &token}};
-  for (Token* other : step.instance.children(step.instance.get(token.parent))) {
+  for (Token* other : step.instance.children_at(step.instance.get(token.parent), join)) {
     if (is_waiting_at(*other, join)) by_flow.emplace(other->via, other);
   }
   if (by_flow.size() < join.incoming.size()) return;

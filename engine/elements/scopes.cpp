@@ -56,9 +56,7 @@ Token& start_event_sub_process(Step& step, Token& scope, const Node& start) {
 }
 
 bool has_main_flow(Instance& instance, Token& scope) {
-  return std::ranges::any_of(instance.children(scope), [](const Token* child) {
-    return !child->is_standby() && !child->node->is_event_sub_process();
-  });
+  return instance.any_active_child(scope, [](const Token& child) { return !child.node->is_event_sub_process(); });
 }
 
 void close_if_main_flow_ended(Step& step, Token& scope) {

@@ -42,10 +42,7 @@ std::vector<Token*> affected_by(Step& step, Token& token) {
   if (token.parent == 0) return {};
   Token& owner = step.instance.get(token.parent);
   if (token.role == Role::listener) return token.node->interrupts ? step.instance.subtree(owner) : std::vector{&owner};
-  if (token.race == 0) return {};
-  auto rivals = step.instance.children(owner);
-  std::erase_if(rivals, [&](const Token* other) { return other->race != token.race; });
-  return rivals;
+  return events::rivals_of(step.instance, token);
 }
 
 /// A trigger that came in time wins, even if its handler has yet to return.

@@ -79,7 +79,8 @@ const Node* Counterparts::of(std::string_view id) const {
 }
 
 bool Counterparts::is_new(const Node& node) const {
-  return std::ranges::none_of(from.process->nodes, [&](const Node& old) { return of(old) == &node; });
+  const auto leads_there = [&](const Rule& rule) { return rule.targets.front() == &node; };
+  return of(node.id) != &node && std::ranges::none_of(rules_, leads_there);
 }
 
 std::string mismatch(const Node& old, const Node& now) {

@@ -40,6 +40,7 @@ class Migrator {
     }
     for (Token* token : own_tokens()) rearming_.arm_missing(*token);
     rearming_.finish();
+    restart_races();
     joins_.reconnect(own_tokens());
 
     const std::vector<std::string> notes(notes_.begin(), notes_.end());
@@ -130,10 +131,9 @@ class Migrator {
 
   void map_removed(Token& token) {
     const auto goes_on = [&](const Token* rival) {
-      const bool is_mapped = rival->definition == &counterparts_.to || counterparts_.of(*rival->node) != nullptr;
-      return rival->race == token.race && is_mapped;
+      return rival->definition == &counterparts_.to || counterparts_.of(*rival->node) != nullptr;
     };
-    if (token.race != 0 && std::ranges::any_of(tree_.children(tree_.get(token.parent)), goes_on)) {
+    if (std::ranges::any_of(events::rivals_of(tree_, token), goes_on)) {
       notes_.insert(fmt::format("disarms '{}'", token.node->id));
       return step_.cancel(token, cancelled);
     }
@@ -237,6 +237,15 @@ class Migrator {
     for (const definitions::Flow* flow : gateway.outgoing) {
       if (counterparts_.is_new(*flow->target)) start(tree_.get(token.parent), *flow->target).race = token.race;
     }
+  }
+
+  /// They may have gained tokens, or lost some to another scope.
+  void restart_races() {
+    std::map<std::pair<Key, Key>, std::vector<Token*>> races;
+    for (Token* token : own_tokens()) {
+      if (token->race != 0) races[{token->race, token->parent}].push_back(token);
+    }
+    for (const auto& [race, tokens] : races) events::begin_race(step_, tokens);
   }
 
   Step& step_;

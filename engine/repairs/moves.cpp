@@ -79,9 +79,7 @@ class Mover {
   void cancel(Token& source) {
     if (source.gone) return;
     step_.cancel(source, reason_);
-    if (source.race == 0) return;
-    step_.cancel_children(tree_.get(source.parent), reason_,
-                          [&](const Token& rival) { return rival.race == source.race; });
+    for (Token* rival : events::rivals_of(tree_, source)) step_.cancel(*rival, reason_);
   }
 
   void start(const Arrival& arrival) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sluice/error.hpp>
 
+#include "definitions/model/prospects.hpp"
 #include "engine/code.hpp"
 #include "engine/data.hpp"
 #include "engine/variables.hpp"
@@ -31,32 +32,24 @@ Token& open(Step& step, Token& parent, const Node& sub_process) {
   return scope;
 }
 
-/// Where the tokens of one scope stand.
-class Traffic {
- public:
-  Traffic(Instance& instance, Token& scope) {
-    for (const Token* token : instance.children(scope)) {
-      if (token->is_standby()) continue;
-      if (token->node->is_join() && (token->awaits == Awaits::join || !has_entered(*token))) {
-        arrived_.insert(token->via);
-        joins_.insert(token->node);
-      } else {
-        others_.insert(token->node);
-      }
-    }
-  }
-
-  bool has_come_by(const Flow& flow) const { return arrived_.contains(flow.id); }
-  bool may_come_by(const Flow& flow) const {
-    const auto leads_there = [&](const Node* at) { return can_arrive_by(*at, flow); };
-    const auto is_earlier_join = [&](const Node* at) { return at != flow.target && leads_there(at); };
-    return std::ranges::any_of(others_, leads_there) || std::ranges::any_of(joins_, is_earlier_join);
-  }
-
- private:
-  std::set<std::string> arrived_;
-  std::set<const Node*> joins_, others_;
+/// The flows by which the tokens of one scope have come to joins, and those by which they can.
+struct Traffic {
+  std::set<std::string> arrived;
+  definitions::Prospects prospects;
 };
+
+Traffic traffic_in(Instance& instance, Token& scope) {
+  std::set<std::string> arrived;
+  std::set<const Node*> joins;
+  std::set<const Node*> others;
+  for (const Token* token : instance.children(scope)) {
+    if (token->is_standby()) continue;
+    const bool has_arrived = token->node->is_join() && (token->awaits == Awaits::join || !has_entered(*token));
+    if (has_arrived) arrived.insert(token->via);
+    (has_arrived ? joins : others).insert(token->node);
+  }
+  return {std::move(arrived), definitions::Prospects(std::move(others), std::move(joins))};
+}
 
 }  // namespace
 
@@ -107,18 +100,21 @@ Token& scope_for(Step& step, Token& anchor, const Node& node, std::vector<Token*
 }
 
 const Flow* free_flow(Instance& instance, Token& scope, const Node& join, const Node* origin) {
-  const Traffic traffic(instance, scope);
+  Traffic traffic = traffic_in(instance, scope);
   std::vector<const Flow*> flows = join.incoming;
-  std::erase_if(flows, [&](const Flow* flow) { return traffic.has_come_by(*flow); });
+  std::erase_if(flows, [&](const Flow* flow) { return traffic.arrived.contains(flow->id); });
   if (flows.empty()) return nullptr;
+  definitions::Prospects own(origin != nullptr ? std::set{origin} : std::set<const Node*>());
   return *std::ranges::max_element(flows, {}, [&](const Flow* flow) {
-    return std::pair(origin != nullptr && can_arrive_by(*origin, *flow), !traffic.may_come_by(*flow));
+    return std::pair(own.may_come_by(*flow), !traffic.prospects.may_come_by(*flow));
   });
 }
 
 std::set<const Node*> starved_joins(Instance& instance, Token& scope) {
-  const Traffic traffic(instance, scope);
-  const auto is_served = [&](const Flow* flow) { return traffic.has_come_by(*flow) || traffic.may_come_by(*flow); };
+  Traffic traffic = traffic_in(instance, scope);
+  const auto is_served = [&](const Flow* flow) {
+    return traffic.arrived.contains(flow->id) || traffic.prospects.may_come_by(*flow);
+  };
   std::set<const Node*> starved;
   for (const Node& node : scope.node->process->nodes) {
     if (node.scope != scope.node || !node.is<definitions::ParallelGateway>() || !node.is_join()) continue;

@@ -15,8 +15,9 @@ using definitions::Node;
 using definitions::Timer;
 
 bool owns(const Node* owner, const Node* event) {
-  return owner != nullptr &&
-         std::ranges::count(owner->boundaries, event) + std::ranges::count(owner->event_starts, event) > 0;
+  if (owner == nullptr) return false;
+  if (const auto* boundary = event->as<definitions::BoundaryEvent>()) return boundary->activity == owner;
+  return event->is<definitions::StartEvent>() && event->scope->is_event_sub_process() && event->scope->scope == owner;
 }
 
 bool has_done_its_work(const Token& token) {
@@ -26,8 +27,8 @@ bool has_done_its_work(const Token& token) {
 
 /// A compensation handler may run in a scope whose main flow has ended or been interrupted.
 bool still_listens(Instance& instance, Token& scope) {
-  return std::ranges::any_of(instance.children(scope), [](const Token* child) {
-    return !child->is_standby() && !child->node->is_event_sub_process() && !child->node->is_for_compensation;
+  return instance.any_active_child(scope, [](const Token& child) {
+    return !child.node->is_event_sub_process() && !child.node->is_for_compensation;
   });
 }
 
@@ -40,7 +41,9 @@ std::vector<const Node*> unarmed_events(Instance& instance, Token& owner) {
   if (owner.role == Role::plain && places::has_entered(owner) && !has_done_its_work(owner)) {
     events.insert(events.end(), owner.node->boundaries.begin(), owner.node->boundaries.end());
   }
-  for (const Key listener : owner.listeners) std::erase(events, instance.get(listener).node);
+  std::set<const Node*> armed;
+  for (const Key listener : owner.listeners) armed.insert(instance.get(listener).node);
+  std::erase_if(events, [&](const Node* event) { return armed.contains(event); });
   return events;
 }
 

@@ -43,7 +43,9 @@ void Rejoining::reconnect(const std::vector<Token*>& tokens) {
   for (Token* token : waiting_) token->awaits = Awaits::join;
   for (Token* token : tokens) {
     if (!token->node->is_join() || (token->awaits != Awaits::join && places::has_entered(*token))) continue;
-    if (std::ranges::count(token->node->incoming, token->via, &Flow::id) == 0) choose_flow(*token);
+    const auto& flows = token->node->process->flows_by_id;
+    if (const auto via = flows.find(token->via); via == flows.end() || via->second->target != token->node)
+      choose_flow(*token);
   }
   for (Token* token : tokens) {
     if (!places::is_open_scope(*token)) continue;

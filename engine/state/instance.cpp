@@ -30,17 +30,47 @@ Token& Instance::get(Key key) {
   throw StorageError(fmt::format("the database is damaged: execution {} is missing", id(key)));
 }
 
-std::vector<Token*> Instance::children(Token& parent) {
-  if (std::ssize(parent.children) != parent.child_count) {
-    for (const Key key : source_->children({root_, parent.key})) {
-      const Token* child = find(key);
-      if (child != nullptr && child->parent == parent.key) parent.children.insert(key);
-    }
+void Instance::adopt(Token& parent, Source::Tokens stored) {
+  for (auto& token : stored) {
+    const Key key = token->key;
+    if (retired_.contains(key)) continue;
+    preload(std::move(token));
+    if (get(key).parent == parent.key) parent.children.insert(key);
   }
+}
+
+std::vector<Token*> Instance::children(Token& parent) {
+  if (!parent.knows_its_children()) adopt(parent, source_->children({root_, parent.key}));
   std::vector<Token*> found;
   found.reserve(parent.children.size());
   for (const Key key : parent.children) found.push_back(&get(key));
   return found;
+}
+
+std::vector<Token*> Instance::children_at(Token& parent, const definitions::Node& node) {
+  if (!parent.knows_its_children()) {
+    adopt(parent, source_->children_at({root_, parent.key}, node.id));
+    for (const Token* moved : changes_.tokens) {
+      if (moved->node == &node && moved->parent == parent.key && !moved->gone) parent.children.insert(moved->key);
+    }
+  }
+  std::vector<Token*> found;
+  for (const Key key : parent.children) {
+    if (Token& child = get(key); child.node == &node) found.push_back(&child);
+  }
+  return found;
+}
+
+bool Instance::any_active_child(Token& parent, const std::function<bool(const Token&)>& test) {
+  const auto any_known = [&] {
+    return std::ranges::any_of(parent.children, [&](Key key) { return !get(key).is_standby() && test(get(key)); });
+  };
+  for (const auto read : {&Source::some_active_children, &Source::children}) {
+    if (any_known()) return true;
+    if (parent.knows_its_children()) return false;
+    adopt(parent, (source_->*read)({root_, parent.key}));
+  }
+  return any_known();
 }
 
 std::vector<Token*> Instance::subtree(Token& top) {
@@ -195,25 +225,27 @@ bool Instance::committed() {
 
 std::unique_ptr<Instance> Instance::detach(const Token& token) {
   auto copy = std::make_unique<Instance>(root_, *source_);
-  bool is_in_caller = false;
-  // Up to the root, so that the copy never reads a token, which may be gone by then.
+  const auto add_copy = [&](const Token& each, Variables variables) {
+    copy->keep(std::make_unique<Token>(Token{.key = each.key,
+                                             .scope = each.scope,
+                                             .parent = each.parent,
+                                             .instance = each.instance,
+                                             .definition = each.definition,
+                                             .node = each.node,
+                                             .role = each.role,
+                                             .nonce = each.nonce,
+                                             .variables = std::move(variables),
+                                             .has_variable_rows = each.has_variable_rows,
+                                             .header = each.header,
+                                             .task = each.task,
+                                             .stored = {.key = each.key}}));
+  };
+  // These may be gone by the time the copy needs them. The callers in between matter only if the handler throws.
   for (const Token* each = &token;; each = &get(each->parent)) {
-    copy->keep(std::make_unique<Token>(Token{.key = each->key,
-                                             .scope = each->scope,
-                                             .parent = each->parent,
-                                             .instance = each->instance,
-                                             .definition = each->definition,
-                                             .node = each->node,
-                                             .role = each->role,
-                                             .nonce = each->nonce,
-                                             .variables = is_in_caller ? Variables() : each->variables,
-                                             .has_variable_rows = each->has_variable_rows,
-                                             .header = each->header,
-                                             .task = each->task,
-                                             .stored = {.key = each->key}}));
-    if (each->parent == 0) break;
-    is_in_caller |= each->is_instance();
+    add_copy(*each, each->variables);
+    if (each->is_instance()) break;
   }
+  if (token.instance != root_) add_copy(root(), {});
   if (token.job && token.job->immediate) copy->transient = transient;
   return copy;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <unordered_map>
 #include <unordered_set>
@@ -15,7 +16,11 @@ class Source {
   virtual ~Source() = default;
 
   virtual std::unique_ptr<Token> token(Ref ref) = 0;
-  virtual std::vector<Key> children(Ref parent) = 0;
+  using Tokens = std::vector<std::unique_ptr<Token>>;
+  virtual Tokens children(Ref parent) = 0;
+  virtual Tokens children_at(Ref parent, const std::string& activity) = 0;
+  /// The first few that are not on standby.
+  virtual Tokens some_active_children(Ref parent) = 0;
   virtual std::vector<Key> subscribers(Key root, Subscription::Type type, const std::string& name) = 0;
   virtual std::optional<Value> variable_row(Ref scope, const std::string& name) = 0;
   virtual Variables variable_rows(Ref scope) = 0;
@@ -49,6 +54,10 @@ class Instance {
   Token& root() { return root_token_ != nullptr ? *root_token_ : get(root_); }
   /// In order of key.
   std::vector<Token*> children(Token& parent);
+  /// Those that stand at `node`, in order of key. In a wide scope it reads no others.
+  std::vector<Token*> children_at(Token& parent, const definitions::Node& node);
+  /// In a wide scope it reads few, unless few pass the test.
+  bool any_active_child(Token& parent, const std::function<bool(const Token&)>& test);
   /// `top` and every token under it, parents first.
   std::vector<Token*> subtree(Token& top);
 
@@ -97,6 +106,8 @@ class Instance {
   };
 
   Token& keep(std::unique_ptr<Token> token);
+  /// Makes these stored children known to `parent`, unless this step has taken them away.
+  void adopt(Token& parent, Source::Tokens stored);
   void link(Token& token);
   void unlink(Token& token);
 

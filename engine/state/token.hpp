@@ -227,6 +227,8 @@ struct Token {
   std::string via;
   /// Shared by the tokens that left one event-based gateway together.
   Key race = 0;
+  /// All of those tokens, or none if they are many.
+  std::set<Key> racers;
   /// Of an iteration.
   std::int64_t index = 0;
   /// Of a call activity.
@@ -282,6 +284,7 @@ struct Token {
   /// Variables are not looked for above it.
   bool is_instance() const { return header.has_value(); }
   bool is_standby() const { return role >= Role::listener; }
+  bool knows_its_children() const { return std::ssize(children) == child_count; }
   bool has_active_children() const { return child_count > standby_count; }
   /// It stands for a whole looping activity, or will once it has entered it.
   bool is_loop_body() const { return node->loop && role != Role::iteration; }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "definitions/model/prospects.hpp"
 #include "persistence/check/check.hpp"
 
 namespace sluice::persistence {
@@ -22,16 +23,15 @@ bool can_be_cut_short(const definitions::Process& process) {
   });
 }
 
-/// The incoming flow of a parallel join that has no token, and that none at `movers` can reach.
-const definitions::Flow* starved_flow(const Node& join, const Tokens& tokens, const std::set<const Node*>& movers) {
+/// The incoming flow of a parallel join that has none of the tokens which stand there, and that no other can reach.
+const definitions::Flow* starved_flow(const Node& join, const Tokens& there, definitions::Prospects& others) {
   std::set<std::string_view> arrived;
-  for (const Token* token : tokens) {
+  for (const Token* token : there) {
     // One that has a job before the join has come by its flow too.
-    if (token->node == &join && (token->awaits == Awaits::join || token->visit == 0)) arrived.insert(token->via);
+    if (token->awaits == Awaits::join || token->visit == 0) arrived.insert(token->via);
   }
   for (const definitions::Flow* flow : join.incoming) {
-    const auto can_come = [&](const Node* from) { return definitions::can_arrive_by(*from, *flow); };
-    if (!arrived.contains(flow->id) && std::ranges::none_of(movers, can_come)) return flow;
+    if (!arrived.contains(flow->id) && !others.may_come_by(*flow)) return flow;
   }
   return nullptr;
 }
@@ -95,10 +95,11 @@ class TreeCheck {
   }
 
   void check_joins(const Token& scope) {
+    std::map<const Node*, Tokens> by_node;
     std::map<const Node*, Tokens> joins;
     std::set<const Node*> movers;
-    const Tokens& tokens = children_of(scope.key);
-    for (const Token* child : tokens) {
+    for (const Token* child : children_of(scope.key)) {
+      by_node[child->node].push_back(child);
       if (child->awaits == Awaits::join) {
         joins[child->node].push_back(child);
       } else if (!child->is_standby()) {
@@ -106,18 +107,20 @@ class TreeCheck {
       }
     }
     if (joins.empty() || (!movers.empty() && can_be_cut_short(*scope.definition->process))) return;
+    definitions::Prospects prospects(movers);
+    const auto starved_flow_of = [&](const Node& join) {
+      return join.is<definitions::ParallelGateway>() ? starved_flow(join, by_node.at(&join), prospects) : nullptr;
+    };
     // A join that can fire is one more place from which a token can come.
-    for (bool has_more = !movers.empty(); has_more;) {
+    for (bool has_more = !movers.empty(); has_more; prospects = definitions::Prospects(movers)) {
       has_more = 0 < std::erase_if(joins, [&](const auto& entry) {
-                   const Node* join = entry.first;
-                   if (join->is<definitions::ParallelGateway>() && starved_flow(*join, tokens, movers)) return false;
-                   movers.insert(join);
+                   if (starved_flow_of(*entry.first) != nullptr) return false;
+                   movers.insert(entry.first);
                    return true;
                  });
     }
     for (const auto& [join, waiting] : joins) {
-      const definitions::Flow* flow =
-          join->is<definitions::ParallelGateway>() ? starved_flow(*join, tokens, movers) : nullptr;
+      const definitions::Flow* flow = starved_flow_of(*join);
       report_stuck(*waiting.front(), flow != nullptr ? fmt::format("no token can reach this join by '{}'", flow->id)
                                                      : "this join waits for tokens that cannot come");
     }

@@ -27,7 +27,9 @@ TriggerResult finish_with(Core& core, UnitOfWork& unit, Token& token, Once& once
   std::optional<Execution>& execution = result.execution;
   const engine::Key root = unit.instance().root_key();
   const engine::Key scope = token.scope;
+  engine::Key key = 0;
   const bool went_on = finish(core, unit, [&] {
+    key = token.key;
     if (!token.gone) {
       execution = to_execution(unit.instance(), token, unit.instance().get(token.instance).header->business_key);
     }
@@ -39,6 +41,7 @@ TriggerResult finish_with(Core& core, UnitOfWork& unit, Token& token, Once& once
   refresh(core, execution, [&] {
     std::optional<Execution> latest;
     engine::Instance tree(root, core.reader);
+    if (const Token* same = tree.find(key)) return std::optional(to_execution(tree, *same, execution->business_key));
     core.reader.each_token(root, [&](const Token& each) {
       if (each.scope == scope) latest = to_execution(tree, each, execution->business_key);
     });

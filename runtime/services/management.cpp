@@ -60,15 +60,13 @@ Counters Management::counters() const {
 Backlog Management::backlog() {
   const Time now = core_.now();
   Backlog backlog{.waiting_messages = Messages(core_).buffered().where("expired", false).count()};
-  for (const auto& [state, count, earliest, due] : core_.queue.tally(now)) {
-    if (state == JobState::running) backlog.running_jobs = count;
-    if (state == JobState::suspended) backlog.suspended_jobs = count;
-    if (state == JobState::dead) backlog.dead_letters = count;
-    if (state == JobState::scheduled) backlog.scheduled_jobs = count - due;
-    if (state != JobState::ready && state != JobState::scheduled) continue;
-    backlog.due_jobs += state == JobState::ready ? count : due;
-    backlog.oldest_due = std::max(backlog.oldest_due, now - earliest);
-  }
+  auto [counts, scheduled_and_due, earliest] = core_.queue.tally(now);
+  backlog.running_jobs = counts[JobState::running];
+  backlog.suspended_jobs = counts[JobState::suspended];
+  backlog.dead_letters = counts[JobState::dead];
+  backlog.scheduled_jobs = counts[JobState::scheduled] - scheduled_and_due;
+  backlog.due_jobs = counts[JobState::ready] + scheduled_and_due;
+  backlog.oldest_due = now - std::min(earliest, now);
   return backlog;
 }
 

@@ -26,6 +26,19 @@ TEST_F(Scopes, ASubProcessEndsWithItsLastTokenAndTakesItsDataObjects) {
   EXPECT_EQ(runtime.variables(execution_at("c")), (Variables{{"outer", 1}}));
 }
 
+TEST_F(Scopes, AWideScopeListensUntilTheLastTokenOfItsMainFlowHasEnded) {
+  start(branches(event_scope("paid", on("message", "m"), false) + receive("a") + receive("b") + receive("last") +
+                     flow("a", "last"),
+                 {"a", "b"}));
+  for (int i = 0; i < 20; ++i) message();
+  trigger("a");
+  trigger("b");
+  EXPECT_EQ(runtime.event_subscriptions().count(), 1);
+  trigger("last");
+  EXPECT_EQ(runtime.event_subscriptions().count(), 0);
+  EXPECT_EQ(tasks().size(), 20);
+}
+
 TEST_F(Scopes, TerminateEndsTheNearestScopeAllInstancesOrEverything) {
   const auto body = [](const std::string& attributes) {
     return branches(

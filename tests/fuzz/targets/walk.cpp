@@ -42,7 +42,9 @@ class Nowhere final : public Host, public Source {
   }
 
   std::unique_ptr<Token> token(Ref /*ref*/) override { return nullptr; }
-  std::vector<Key> children(Ref /*parent*/) override { return {}; }
+  Tokens children(Ref /*parent*/) override { return {}; }
+  Tokens children_at(Ref /*parent*/, const std::string& /*activity*/) override { return {}; }
+  Tokens some_active_children(Ref /*parent*/) override { return {}; }
   std::vector<Key> subscribers(Key /*root*/, Subscription::Type /*type*/, const std::string& /*name*/) override {
     return {};
   }
