@@ -2,7 +2,7 @@
 
 #include <endian.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -13,6 +13,7 @@
 #include <sluice/error.hpp>
 #include <utility>
 
+#include "definitions/values/text.hpp"
 #include "persistence/database/limits.hpp"
 
 namespace sluice::persistence::postgresql {
@@ -85,6 +86,14 @@ std::int64_t count_of(PGresult& result) {
 
 std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
 
+/// libpq writes a line for each address that it has tried, and hints that begin with a tab. The first is often only a
+/// refusal at ::1, and the real cause comes later.
+std::string every_attempt(std::string_view message) {
+  std::vector<std::string_view> lines = definitions::text::split(message, '\n');
+  std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('\t'); });
+  return fmt::to_string(fmt::join(lines, "; "));
+}
+
 }  // namespace
 
 Session::Socket::Socket(Server& server, PGconn& connection)
@@ -114,7 +123,7 @@ Session::Session(Server& server, const std::string& role, const std::string& set
   for (std::size_t i = 0; i < options.size(); ++i) std::tie(names.at(i), values.at(i)) = options.at(i);
   connection_.reset(PQconnectdbParams(names.data(), values.data(), 1));
   if (PQstatus(handle()) != CONNECTION_OK) {
-    throw Busy(fmt::format("cannot connect to {}: {}", server.name, first_line(PQerrorMessage(handle()))));
+    throw Busy(fmt::format("cannot connect to {}: {}", server.name, every_attempt(PQerrorMessage(handle()))));
   }
   socket_.emplace(server, *handle());
   PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);

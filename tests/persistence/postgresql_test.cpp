@@ -47,6 +47,16 @@ TEST_F(Postgresql, NoErrorShowsThePassword) {
   EXPECT_EQ(without_password("postgresql://ada:secret@db:5/flow?sslmode=require"), "postgresql://ada@db:5/flow");
 }
 
+TEST_F(Postgresql, AFailureToConnectTellsOfEveryHostThatWasTried) {
+  // No socket is in the folder. The second host is the server, which has no such database.
+  const std::string port = ask("SHOW port");
+  const std::string wrong =
+      url.substr(0, url.find('@')) + "@/absent?host=" + folder.path().string() + ",127.0.0.1&port=" + port;
+  EXPECT_THAT(
+      refusal<Busy>([&] { Database({wrong}); }),
+      ::testing::AllOf(HasSubstr("No such file"), HasSubstr("\"absent\" does not exist"), Not(HasSubstr("\n"))));
+}
+
 TEST_F(Postgresql, OnlyTheLimitOfAnIndexIsTheCallersFault) {
   Database ours({url});
   const auto run = [&](const std::string& sql) {
