@@ -106,7 +106,9 @@ class UnitOfWork {
     std::string business_key;
   };
 
-  bool take_effect(engine::Key root, const std::function<void(engine::Step&)>& apply);
+  class Prefetch;
+
+  bool take_effect(engine::Key root, const std::function<void(engine::Step&)>& apply, Prefetch& prefetch);
   bool prepare();
   void plan_job(engine::Token& token);
   void write(persistence::Connection& connection);

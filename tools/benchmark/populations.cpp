@@ -116,6 +116,7 @@ void time_overdue(Trial& trial) {
   trial.time("backlog", {[](Engine& engine) { engine.management().backlog(); }});
   {
     Engine earlier({.database = trial.run.database, .clock = [&] { return due - 1h; }});
+    earlier.management().ping();
     trial.time("backlog_before_they_are_due", {[&](Engine&) {
                  require(earlier.management().backlog().scheduled_jobs == trial.size, "all are scheduled");
                }});
