@@ -17,7 +17,7 @@ set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA "${PROJECT_SOURCE_DIR}/packaging/
 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsluice-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
-set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The headers, static libraries and CMake package that embed it in a C++20 program.")
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The headers, static libraries and CMake package that embed it in a C++23 program.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libcctz-dev, libfmt-dev, libpugixml-dev, libre2-dev, libsodium-dev, \
 libsqlite3-dev, libsqlitecpp-dev, libzip-dev, nlohmann-json3-dev, pkgconf, tzdata")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS "libcpp-httplib-dev, libcurl4-openssl-dev, libgmime-3.0-dev, libpq-dev, \

@@ -60,6 +60,12 @@ install_printed(bash-completion/completions/sluice "completion bash")
 install_printed(zsh/vendor-completions/_sluice "completion zsh")
 install_printed(fish/vendor_completions.d/sluice.fish "completion fish")
 
+# The compiler's C++ library is newer than that of the systems that the program runs on, so it goes along.
+execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libstdc++.so.6
+  OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+file(REAL_PATH "${cxx_library}" cxx_library)
+install(FILES "${cxx_library}" DESTINATION lib/sluice RENAME libstdc++.so.6 COMPONENT program)
+set_target_properties(sluice_command PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/sluice")
 install(TARGETS sluice_command COMPONENT program)
 # systemd looks in lib/ whatever the architecture.
 install(FILES packaging/sluice.service DESTINATION lib/systemd/system COMPONENT program)

@@ -16,8 +16,4 @@ add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=${sanitizers})
 
-# These builds come on top of the release build, which does without and so shows a missing #include.
-set(SLUICE_PRECOMPILE ON)
 set(SLUICE_INSTALL OFF)
-# ccache can keep a precompiled header only without the time in it.
-add_compile_options("SHELL:-Xclang -fno-pch-timestamp")

@@ -1,19 +1,21 @@
-# Language level and warnings for one of our own targets. Neither warning flag reaches a consumer.
+# Language level, warnings and units of compilation for one of our own targets. Neither warning flag reaches a consumer.
 function(sluice_defaults target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   # Designated initializers that leave members at their defaults are the API's style.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
-  # g++ 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(${target} PRIVATE -Wno-restrict)
-  endif()
-  # clang 19 reports that the std::stable_sort of libstdc++ 12 calls a deprecated function.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${SLUICE_WERROR})
-  if(SLUICE_PRECOMPILE)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <condition_variable> <deque> <filesystem> <functional> <map>
-      <memory> <mutex> <optional> <ranges> <set> <string> <thread> <unordered_map> <unordered_set> <variant> <vector>)
-  endif()
+
+  # The standard headers cost more than most of our files. Going by folder, a new file changes no other unit.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${SLUICE_UNITY} UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  # g++ takes a source file that a unit includes for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)
+    cmake_path(GET folder PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 # Declares the library of the current top-level folder, with two interface targets:

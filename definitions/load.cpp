@@ -44,7 +44,7 @@ void load_definitions(parser::File& file, Model& model) {
   const auto processes = file.root.all("process");
   if (file.is_limited && processes.size() > max_processes)
     return root.error(fmt::format("a file may have at most {} processes", max_processes));
-  const bool has_diagram = std::ranges::count(file.root.children, xml::Space::diagram, &xml::Element::space) > 0;
+  const bool has_diagram = std::ranges::contains(file.root.children, xml::Space::diagram, &xml::Element::space);
   for (const xml::Element* element : processes) {
     if (parser::Reader{file, *element}.flag("isExecutable", true))
       model.processes.push_back(load_process(file, *element, has_diagram));

@@ -77,7 +77,7 @@ std::string objection(const Node& wait, const Variables& variables) {
   if (!wait.callback_variables) return {};
   const std::vector<std::string>& allowed = *wait.callback_variables;
   for (const auto& [name, value] : variables) {
-    if (std::ranges::find(allowed, name) != allowed.end()) continue;
+    if (std::ranges::contains(allowed, name)) continue;
     return fmt::format("a callback to '{}' may not set '{}'; it may set {}", wait.id, printable(name, 255),
                        allowed.empty() ? "nothing" : fmt::format("{}", fmt::join(allowed, ", ")));
   }

@@ -12,7 +12,7 @@ std::string plain_form(const Value& value, std::size_t most = std::string::npos)
   const Json json = value.to_json();
   if (json.kind() == Json::Kind::string) return 's' + json.text();
   std::string digits = json.dump();
-  if (digits.find('.') != std::string::npos && digits.find_first_of("eE") == std::string::npos) {
+  if (digits.contains('.') && digits.find_first_of("eE") == std::string::npos) {
     digits.erase(digits.find_last_not_of('0') + 1);
     if (digits.ends_with('.')) digits.pop_back();
   }

@@ -99,7 +99,7 @@ void note_output(Instance& instance, Token& writer, const std::string& name) {
   while (at != nullptr && !at->node->gives_result) at = outer(instance, *at);
   if (at == nullptr) return;
   Token& holder = instance.get(writer.instance);
-  if (std::ranges::count(holder.header->outputs, name) != 0) return;
+  if (std::ranges::contains(holder.header->outputs, name)) return;
   instance.touch(holder);
   holder.header->outputs.push_back(name);
 }

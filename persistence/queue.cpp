@@ -104,7 +104,7 @@ std::vector<JobRef> Queue::due(const std::string& lane, Time now, std::size_t li
   const std::string tail = fmt::format("{} ORDER BY due LIMIT ?4", is_due);
   std::vector<JobRef> found = select(tail, {JobState::scheduled, lane, now, limit});
   const std::vector<JobRef> ready = select(tail, {JobState::ready, lane, Time::max(), limit});
-  found.insert(found.end(), ready.begin(), ready.end());
+  found.append_range(ready);
   return found;
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 using engine::Key;
 
-constexpr std::size_t batch = 128;
+constexpr std::size_t roots_at_once = 128;
 
 }  // namespace
 
@@ -42,23 +42,23 @@ std::vector<Key> Retention::select(std::string_view tail, Connection::Params par
 std::int64_t Retention::erase(const std::vector<Key>& roots) {
   std::int64_t erased = 0;
   if (!roots.empty()) database_.write([&](Connection& connection) { erased = erase_history(connection, roots); });
-  if (roots.size() < batch) purge_deployments();
+  if (roots.size() < roots_at_once) purge_deployments();
   return erased;
 }
 
 bool Retention::erase_oldest(Time time) {
-  const auto roots = select("end_time <= ?1 ORDER BY end_time LIMIT ?2", {time, batch});
+  const auto roots = select("end_time <= ?1 ORDER BY end_time LIMIT ?2", {time, roots_at_once});
   erase(roots);
-  return roots.size() == batch;
+  return roots.size() == roots_at_once;
 }
 
 std::int64_t Retention::erase_all(Time time, const std::function<void(std::int64_t)>& report) {
   std::int64_t erased = 0;
   for (Key after = 0;;) {
-    const auto roots = select("id > ?1 AND end_time + 0 <= ?2 ORDER BY id LIMIT ?3", {after, time, batch});
+    const auto roots = select("id > ?1 AND end_time + 0 <= ?2 ORDER BY id LIMIT ?3", {after, time, roots_at_once});
     erased += erase(roots);
     if (report) report(erased);
-    if (roots.size() < batch) return erased;
+    if (roots.size() < roots_at_once) return erased;
     after = roots.back();
   }
 }

@@ -16,7 +16,6 @@ namespace {
 
 using engine::Key;
 using engine::Ref;
-using State = VariableLookup::State;
 
 constexpr int batch = 500;
 
@@ -40,7 +39,8 @@ std::int64_t hash_of(std::string_view name, const Value& value) {
   return static_cast<std::int64_t>(engine::stable_hash(rough_form(value), engine::stable_hash(name)) >> 1U);
 }
 
-void note_progress(Connection& connection, const VariableLookup::Index& index, std::optional<Key> last, State done) {
+void note_progress(Connection& connection, const VariableLookup::Index& index, std::optional<Key> last,
+                   VariableLookup::State done) {
   connection.post("UPDATE indexed_variable SET state = ?4, reached = ?5 WHERE id = ?1 AND state = ?2 AND reached = ?3",
                   {index.id, index.state, index.reached, last ? index.state : done, last.value_or(0)});
 }
@@ -53,7 +53,8 @@ std::vector<VariableLookup::Index> VariableLookup::select(std::string_view condi
     connection.query(
         fmt::format("SELECT id, name, state, reached FROM indexed_variable WHERE {} ORDER BY name", condition), {},
         [&](Row& row) {
-          found.push_back({row.integer(), row.text(), static_cast<State>(row.integer()), row.integer()});
+          found.push_back(
+              {row.integer(), row.text(), static_cast<VariableLookup::State>(row.integer()), row.integer()});
         });
   });
   return found;
@@ -87,7 +88,9 @@ bool VariableLookup::drop(const std::string& name) {
   return was_there;
 }
 
-void VariableLookup::advance(const Index& index) { index.state == State::filling ? fill(index) : clear(index); }
+void VariableLookup::advance(const Index& index) {
+  index.state == VariableLookup::State::filling ? fill(index) : clear(index);
+}
 
 void VariableLookup::fill(const Index& index) {
   std::vector<Ref> instances;
@@ -112,7 +115,8 @@ void VariableLookup::fill(const Index& index) {
           {instance.key, index.id, hash});
     }
     note_progress(connection, index,
-                  std::ssize(instances) == batch ? std::optional(instances.back().key) : std::nullopt, State::ready);
+                  std::ssize(instances) == batch ? std::optional(instances.back().key) : std::nullopt,
+                  VariableLookup::State::ready);
   });
 }
 
@@ -122,7 +126,7 @@ void VariableLookup::clear(const Index& index) {
         "SELECT root FROM indexed_value WHERE root > ?1 ORDER BY root LIMIT 1 OFFSET ?2", {index.reached, batch});
     connection.post("DELETE FROM indexed_value WHERE root > ?1 AND root <= ?2 AND variable = ?3",
                     {index.reached, last.value_or(INT64_MAX), index.id});
-    note_progress(connection, index, last, State::gone);
+    note_progress(connection, index, last, VariableLookup::State::gone);
   });
 }
 

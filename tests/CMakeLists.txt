@@ -12,6 +12,9 @@ add_test(NAME postgresql.stop COMMAND "${control}" stop "${cluster}")
 set_tests_properties(postgresql.start PROPERTIES FIXTURES_SETUP postgresql)
 set_tests_properties(postgresql.stop PROPERTIES FIXTURES_CLEANUP postgresql)
 
+# clang-tidy looks for it above each unit, and those are in the build folder.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 set(timeout 180)
 if(SLUICE_SANITIZE)
   set(timeout 900)
@@ -24,9 +27,6 @@ function(sluice_suite name)
   sluice_defaults(${name}_test)
   # The tests' own code is not what is timed, and builds three times as fast without optimisation.
   target_compile_options(${name}_test PRIVATE -O0)
-  if(SLUICE_PRECOMPILE)
-    target_precompile_headers(${name}_test PRIVATE <gmock/gmock.h> <nlohmann/json.hpp>)
-  endif()
   target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests/support")
   target_compile_definitions(${name}_test PRIVATE SLUICE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE ${ARGN} sluice::postgresql PostgreSQL::PostgreSQL fmt::fmt GTest::gmock GTest::gtest_main)

@@ -22,7 +22,7 @@ Value write(Type type, const DateTime& time) {
 Time moment(const Call& call) { return call.self().get<Time>(); }
 
 /// The receiver, which must be a local date or date-time.
-cctz::civil_second local(const Call& call) {
+cctz::civil_second calendar_time(const Call& call) {
   const DateTime time = read(call);
   if (time.offset) throw InvalidArgument(describe(call.self()) + " has no calendar fields, as it has no time zone");
   return time.civil;
@@ -59,12 +59,12 @@ Operand epoch_seconds(Call& call) { return floor<seconds>(moment(call)).time_sin
 
 Operand day_of_week(Call& call) {
   constexpr std::array names{"MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"};
-  return Value(names.at(static_cast<std::size_t>(cctz::get_weekday(cctz::civil_day(local(call))))));
+  return Value(names.at(static_cast<std::size_t>(cctz::get_weekday(cctz::civil_day(calendar_time(call))))));
 }
 
-Operand start_of_day(Call& call) { return write(Type::local_date_time, {cctz::civil_day(local(call))}); }
+Operand start_of_day(Call& call) { return write(Type::local_date_time, {cctz::civil_day(calendar_time(call))}); }
 
-constexpr auto methods = std::to_array<Method>({
+constexpr auto of_date = std::to_array<Method>({
     {"before", {1}, is<Operator::less>},
     {"isBefore", {1}, is<Operator::less>},
     {"after", {1}, is<Operator::greater>},
@@ -74,16 +74,18 @@ constexpr auto methods = std::to_array<Method>({
     {"toEpochMilli", {0}, epoch_milliseconds},
     {"getEpochSecond", {0}, epoch_seconds},
     {"toInstant", {0}, [](Call& call) -> Operand { return Value::parse(Type::instant, format_time(moment(call))); }},
-    {"toLocalDate", {0}, [](Call& call) -> Operand { return write(Type::local_date, {local(call)}); }},
+    {"toLocalDate", {0}, [](Call& call) -> Operand { return write(Type::local_date, {calendar_time(call)}); }},
     {"atStartOfDay", {0}, start_of_day},
-    {"getYear", {0}, [](Call& call) -> Operand { return static_cast<int>(local(call).year()); }},
-    {"getMonthValue", {0}, [](Call& call) -> Operand { return local(call).month(); }},
-    {"getDayOfMonth", {0}, [](Call& call) -> Operand { return local(call).day(); }},
-    {"getDayOfYear", {0}, [](Call& call) -> Operand { return cctz::get_yearday(cctz::civil_day(local(call))); }},
+    {"getYear", {0}, [](Call& call) -> Operand { return static_cast<int>(calendar_time(call).year()); }},
+    {"getMonthValue", {0}, [](Call& call) -> Operand { return calendar_time(call).month(); }},
+    {"getDayOfMonth", {0}, [](Call& call) -> Operand { return calendar_time(call).day(); }},
+    {"getDayOfYear",
+     {0},
+     [](Call& call) -> Operand { return cctz::get_yearday(cctz::civil_day(calendar_time(call))); }},
     {"getDayOfWeek", {0}, day_of_week},
-    {"getHour", {0}, [](Call& call) -> Operand { return local(call).hour(); }},
-    {"getMinute", {0}, [](Call& call) -> Operand { return local(call).minute(); }},
-    {"getSecond", {0}, [](Call& call) -> Operand { return local(call).second(); }},
+    {"getHour", {0}, [](Call& call) -> Operand { return calendar_time(call).hour(); }},
+    {"getMinute", {0}, [](Call& call) -> Operand { return calendar_time(call).minute(); }},
+    {"getSecond", {0}, [](Call& call) -> Operand { return calendar_time(call).second(); }},
     {"plusYears", {1}, shift<years, 1>},
     {"plusMonths", {1}, shift<months, 1>},
     {"plusWeeks", {1}, shift<weeks, 1>},
@@ -104,6 +106,6 @@ constexpr auto methods = std::to_array<Method>({
 
 }  // namespace
 
-Methods date_methods() { return methods; }
+Methods date_methods() { return of_date; }
 
 }  // namespace sluice::definitions::juel

@@ -17,7 +17,9 @@ const Json::Array* items(const Call& call) {
   return node != nullptr && node->get().kind() == Json::Kind::array ? &node->get().items() : nullptr;
 }
 
-bool is_empty(const Call& call) { return items(call) != nullptr ? items(call)->empty() : is_nothing(call.subject()); }
+bool has_no_items(const Call& call) {
+  return items(call) != nullptr ? items(call)->empty() : is_nothing(call.subject());
+}
 
 Operand not_equals(Call& call) { return !is_null(call.receiver) && !same(call.subject(), call.value(0)); }
 
@@ -71,8 +73,8 @@ constexpr auto variable_functions = std::to_array<Function>({
     {"get", {1}, [](Call& call) { return call.receiver; }},
     {"getOrDefault", {2}, [](Call& call) { return is_null(call.receiver) ? call.arguments.front() : call.receiver; }},
     {"exists exist", {1}, [](Call& call) -> Operand { return !is_null(call.receiver); }},
-    {"isEmpty empty", {1}, [](Call& call) -> Operand { return is_empty(call); }},
-    {"isNotEmpty notEmpty", {1}, [](Call& call) -> Operand { return !is_empty(call); }},
+    {"isEmpty empty", {1}, [](Call& call) -> Operand { return has_no_items(call); }},
+    {"isNotEmpty notEmpty", {1}, [](Call& call) -> Operand { return !has_no_items(call); }},
     {"equals eq", {2}, [](Call& call) -> Operand { return same(call.subject(), call.value(0)); }},
     {"notEquals ne", {2}, not_equals},
     {"lowerThan lessThan lt", {2}, compare<Operator::less>},
@@ -103,7 +105,7 @@ std::span<const Function> functions_under(std::string_view prefix) {
 
 const Function* find_function(std::string_view prefix, std::string_view name) {
   for (const Function& function : functions_under(prefix)) {
-    if (std::ranges::count(text::split(function.names, ' '), name) != 0) return &function;
+    if (std::ranges::contains(text::split(function.names, ' '), name)) return &function;
   }
   return nullptr;
 }

@@ -14,13 +14,11 @@
 namespace sluice::definitions::juel {
 namespace {
 
-using Kind = Json::Kind;
-
-const Json& self(const Call& call) { return call.node().get(); }
+const Json& json_in(const Call& call) { return call.node().get(); }
 
 /// An object takes any key as a name, and an array as an index.
 JsonNode child(const JsonNode& node, const Value& key) {
-  if (node.get().kind() == Kind::array) {
+  if (node.get().kind() == Json::Kind::array) {
     const std::int64_t index = is_number(key.type()) ? to_long(key) : read_integer(key.text()).value_or(-1);
     if (index >= 0) return node.child(static_cast<std::size_t>(index));
   }
@@ -30,8 +28,8 @@ JsonNode child(const JsonNode& node, const Value& key) {
 JsonNode child(const Call& call) { return child(call.node(), call.value(0)); }
 
 int size(const Json& json) {
-  if (json.kind() == Kind::array) return static_cast<int>(json.items().size());
-  return json.kind() == Kind::object ? static_cast<int>(json.members().size()) : 0;
+  if (json.kind() == Json::Kind::array) return static_cast<int>(json.items().size());
+  return json.kind() == Json::Kind::object ? static_cast<int>(json.members().size()) : 0;
 }
 
 Operand get(Call& call) {
@@ -59,52 +57,53 @@ Operand at_pointer(Call& call) {
 
 Operand names(Call& call) {
   Json::Array found;
-  for (const auto& member : self(call).members()) found.emplace_back(member.first);
+  for (const auto& member : json_in(call).members()) found.emplace_back(member.first);
   return to_list(std::move(found));
 }
 
-template <Kind Wanted>
-Operand is(Call& call) {
-  return call.node().find() != nullptr && self(call).kind() == Wanted;
+template <Json::Kind Wanted>
+Operand is_of_kind(Call& call) {
+  return call.node().find() != nullptr && json_in(call).kind() == Wanted;
 }
 
 template <Type... Wanted>
 Operand is_number_of(Call& call) {
-  return self(call).kind() == Kind::number && ((Value(self(call)).type() == Wanted) || ...);
+  return json_in(call).kind() == Json::Kind::number && ((Value(json_in(call)).type() == Wanted) || ...);
 }
 
 Operand as_text(Call& call) {
-  if (self(call).is_null()) {
+  if (json_in(call).is_null()) {
     if (call.has(0)) return call.arguments.front();
     return Value(call.node().find() != nullptr ? "null" : "");
   }
-  return call.node().is_container() ? "" : self(call).text();
+  return call.node().is_container() ? "" : json_in(call).text();
 }
 
 /// As in Jackson, what cannot be read as a number gives the argument, or zero.
 Value as_number(const Call& call) {
-  const Json& json = self(call);
-  if (json.kind() == Kind::boolean) return json.boolean() ? 1 : 0;
-  if (json.kind() == Kind::number) return json;
-  if (json.kind() == Kind::string && Numeral::read(text::trim(json.text()))) return to_number(text::trim(json.text()));
+  const Json& json = json_in(call);
+  if (json.kind() == Json::Kind::boolean) return json.boolean() ? 1 : 0;
+  if (json.kind() == Json::Kind::number) return json;
+  if (json.kind() == Json::Kind::string && Numeral::read(text::trim(json.text())))
+    return to_number(text::trim(json.text()));
   return call.has(0) ? to_number(call.value(0)) : 0;
 }
 
 Operand as_int(Call& call) { return Value::parse(Type::int32, std::to_string(to_long(as_number(call)))); }
 
 Operand as_boolean(Call& call) {
-  const Json& json = self(call);
-  if (json.kind() == Kind::boolean) return json.boolean();
-  if (json.kind() == Kind::number) return !same(json, 0);
-  const std::string_view word = json.kind() == Kind::string ? text::trim(json.text()) : "";
+  const Json& json = json_in(call);
+  if (json.kind() == Json::Kind::boolean) return json.boolean();
+  if (json.kind() == Json::Kind::number) return !same(json, 0);
+  const std::string_view word = json.kind() == Json::Kind::string ? text::trim(json.text()) : "";
   if (word == "true" || word == "false") return word == "true";
   return call.has(0) && to_boolean(call.value(0));
 }
 
 Operand decimal_value(Call& call) {
-  return Value::decimal(self(call).kind() == Kind::number ? self(call).text() : "0");
+  return Value::decimal(json_in(call).kind() == Json::Kind::number ? json_in(call).text() : "0");
 }
-Operand text_value(Call& call) { return self(call).kind() == Kind::string ? call.subject() : Value(); }
+Operand text_value(Call& call) { return json_in(call).kind() == Json::Kind::string ? call.subject() : Value(); }
 
 /// Applies `change` to the receiver, saves its document and yields the receiver.
 template <class Change>
@@ -131,7 +130,7 @@ Json::Array::iterator place(const Call& call, Json& array, std::int64_t end) {
 
 Operand put_value(Call& call, Json value) {
   return edit(call, [&](Json& json) {
-    if (json.kind() == Kind::array) {
+    if (json.kind() == Json::Kind::array) {
       *place(call, json, size(json)) = std::move(value);
     } else {
       json.set(call.text(0), std::move(value));
@@ -159,7 +158,7 @@ Operand append(Call& call, Json value) {
 template <class Container>
 Operand append_new(Call& call) {
   append(call, Container());
-  return child(call.node(), size(self(call)) - 1);
+  return child(call.node(), size(json_in(call)) - 1);
 }
 
 Operand insert(Call& call) {
@@ -190,8 +189,8 @@ Operand put_all(Call& call) {
 /// By name or index, yielding what was removed; or from an array by value, yielding whether it was there.
 Operand remove(Call& call) {
   const Value key = call.value(0);
-  if (self(call).kind() == Kind::array && !is_number(key.type())) {
-    const int index = index_of(self(call).items(), key);
+  if (json_in(call).kind() == Json::Kind::array && !is_number(key.type())) {
+    const int index = index_of(json_in(call).items(), key);
     if (index >= 0) edit(call, [&](Json& json) { json.items().erase(json.items().begin() + index); });
     return index >= 0;
   }
@@ -199,7 +198,7 @@ Operand remove(Call& call) {
   if (found == nullptr) return {};
   Operand removed = to_operand(Value(*found));
   edit(call, [&](Json& json) {
-    if (json.kind() == Kind::array) {
+    if (json.kind() == Json::Kind::array) {
       json.items().erase(place(call, json, size(json)));
     } else {
       json.members().erase(std::ranges::find(json.members(), key.to_string(), &Json::Member::first));
@@ -209,30 +208,31 @@ Operand remove(Call& call) {
 }
 
 Operand clear(Call& call) {
-  return edit(call, [](Json& json) { json.kind() == Kind::array ? json.items().clear() : json.members().clear(); });
+  return edit(call,
+              [](Json& json) { json.kind() == Json::Kind::array ? json.items().clear() : json.members().clear(); });
 }
 
 Operand contains_all(Call& call) {
   return std::ranges::all_of(argument(call, 0).items(),
-                             [&](const Json& item) { return index_of(self(call).items(), item) >= 0; });
+                             [&](const Json& item) { return index_of(json_in(call).items(), item) >= 0; });
 }
 
-constexpr auto methods = std::to_array<Method>({
+constexpr auto of_json = std::to_array<Method>({
     {"get", {1}, get},
     {"path", {1}, [](Call& call) -> Operand { return child(call); }},
     {"at", {1}, at_pointer},
     {"has", {1}, has},
     {"containsKey", {1}, has},
     {"hasNonNull", {1}, [](Call& call) -> Operand { return !child(call).get().is_null(); }},
-    {"size", {0}, [](Call& call) -> Operand { return size(self(call)); }},
-    {"isEmpty", {0}, [](Call& call) -> Operand { return size(self(call)) == 0; }},
-    {"contains", {1}, [](Call& call) -> Operand { return index_of(self(call).items(), call.value(0)) >= 0; }},
+    {"size", {0}, [](Call& call) -> Operand { return size(json_in(call)); }},
+    {"isEmpty", {0}, [](Call& call) -> Operand { return size(json_in(call)) == 0; }},
+    {"contains", {1}, [](Call& call) -> Operand { return index_of(json_in(call).items(), call.value(0)) >= 0; }},
     {"containsAll", {1}, contains_all},
-    {"indexOf", {1}, [](Call& call) -> Operand { return index_of(self(call).items(), call.value(0)); }},
+    {"indexOf", {1}, [](Call& call) -> Operand { return index_of(json_in(call).items(), call.value(0)); }},
     {"fieldNames", {0}, names},
     {"keySet", {0}, names},
     {"deepCopy", {0}, [](Call& call) { return to_operand(call.subject()); }},
-    {"toPrettyString", {0}, [](Call& call) -> Operand { return self(call).dump(true); }},
+    {"toPrettyString", {0}, [](Call& call) -> Operand { return json_in(call).dump(true); }},
 
     {"asText", {0, 1}, as_text},
     {"asInt", {0, 1}, as_int},
@@ -242,12 +242,12 @@ constexpr auto methods = std::to_array<Method>({
     {"textValue", {0}, text_value},
     {"decimalValue", {0}, decimal_value},
 
-    {"isNull", {0}, is<Kind::null>},
-    {"isBoolean", {0}, is<Kind::boolean>},
-    {"isNumber", {0}, is<Kind::number>},
-    {"isTextual", {0}, is<Kind::string>},
-    {"isArray", {0}, is<Kind::array>},
-    {"isObject", {0}, is<Kind::object>},
+    {"isNull", {0}, is_of_kind<Json::Kind::null>},
+    {"isBoolean", {0}, is_of_kind<Json::Kind::boolean>},
+    {"isNumber", {0}, is_of_kind<Json::Kind::number>},
+    {"isTextual", {0}, is_of_kind<Json::Kind::string>},
+    {"isArray", {0}, is_of_kind<Json::Kind::array>},
+    {"isObject", {0}, is_of_kind<Json::Kind::object>},
     {"isInt", {0}, is_number_of<Type::int32>},
     {"isLong", {0}, is_number_of<Type::int64>},
     {"isDouble", {0}, is_number_of<Type::float64, Type::decimal>},
@@ -277,10 +277,10 @@ constexpr auto methods = std::to_array<Method>({
 
 }  // namespace
 
-Methods json_methods() { return methods; }
+Methods json_methods() { return of_json; }
 
 Operand read_json_member(const JsonNode& node, const Value& key) {
-  const bool from_end = node.get().kind() == Kind::array && is_number(key.type()) && to_long(key) < 0;
+  const bool from_end = node.get().kind() == Json::Kind::array && is_number(key.type()) && to_long(key) < 0;
   JsonNode found = child(node, from_end ? Value(to_long(key) + size(node.get())) : key);
   if (found.is_container()) return found;
   return Value(found.get());

@@ -12,7 +12,7 @@ namespace sluice::definitions::juel {
 namespace {
 
 template <Operator Op>
-Operand calculate(Call& call) {
+Operand arithmetic(Call& call) {
   return operate(Op, call.self(), call.value(0));
 }
 
@@ -60,7 +60,7 @@ Operand divide(Call& call) {
 
 Operand to_double(Call& call) { return call.self().get<double>(); }
 
-constexpr auto methods = std::to_array<Method>({
+constexpr auto of_number = std::to_array<Method>({
     {"shortValue", {0}, truncate<Type::int16>},
     {"intValue", {0}, truncate<Type::int32>},
     {"longValue", {0}, truncate<Type::int64>},
@@ -69,9 +69,9 @@ constexpr auto methods = std::to_array<Method>({
     {"floatValue", {0}, to_double},
     {"isNaN", {0}, [](Call& call) -> Operand { return std::isnan(call.self().get<double>()); }},
     {"isInfinite", {0}, [](Call& call) -> Operand { return std::isinf(call.self().get<double>()); }},
-    {"add", {1}, calculate<Operator::add>},
-    {"subtract", {1}, calculate<Operator::subtract>},
-    {"multiply", {1}, calculate<Operator::multiply>},
+    {"add", {1}, arithmetic<Operator::add>},
+    {"subtract", {1}, arithmetic<Operator::subtract>},
+    {"multiply", {1}, arithmetic<Operator::multiply>},
     {"divide", {1, 3}, divide},
     {"negate", {0}, [](Call& call) -> Operand { return negate(call.self()); }},
     {"abs", {0}, [](Call& call) -> Operand { return sign(call.self()) < 0 ? negate(call.self()) : call.self(); }},
@@ -86,6 +86,6 @@ constexpr auto methods = std::to_array<Method>({
 
 }  // namespace
 
-Methods number_methods() { return methods; }
+Methods number_methods() { return of_number; }
 
 }  // namespace sluice::definitions::juel

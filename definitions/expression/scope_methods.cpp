@@ -11,12 +11,12 @@ const Scope& scope(const Call& call) { return std::get<Scope>(call.receiver); }
 const Variables& map(const Call& call) { return *std::get<VariableMap>(call.receiver); }
 
 template <Reach Where>
-Operand get(Call& call) {
+Operand get_in(Call& call) {
   return call.evaluation.variable(scope(call), call.text(0), Where).value_or(Operand());
 }
 
 template <Reach Where>
-Operand has(Call& call) {
+Operand has_in(Call& call) {
   return call.evaluation.ask(scope(call), &Context::find, call.text(0), Where).has_value();
 }
 
@@ -36,7 +36,7 @@ Operand set_all(Call& call) {
 }
 
 template <Reach Where>
-Operand remove(Call& call) {
+Operand remove_in(Call& call) {
   call.evaluation.ask(scope(call), &Context::remove, call.text(0), Where);
   return {};
 }
@@ -53,7 +53,7 @@ Operand names_of(const Variables& variables) {
 }
 
 template <Reach Where>
-Operand names(Call& call) {
+Operand names_in(Call& call) {
   return names_of(call.evaluation.ask(scope(call), &Context::all, Where));
 }
 
@@ -73,28 +73,28 @@ Operand map_entry(Call& call) {
 using enum Reach;
 
 constexpr auto of_scope = std::to_array<Method>({
-    {"getVariable", {1}, get<visible>},
-    {"getVariableLocal", {1}, get<local>},
-    {"getTransientVariable", {1}, get<transient>},
-    {"getTransientVariableLocal", {1}, get<transient_local>},
+    {"getVariable", {1}, get_in<visible>},
+    {"getVariableLocal", {1}, get_in<local>},
+    {"getTransientVariable", {1}, get_in<transient>},
+    {"getTransientVariableLocal", {1}, get_in<transient_local>},
     {"setVariable", {2}, set<visible>},
     {"setVariableLocal", {2}, set<local>},
     {"setTransientVariable", {2}, set<transient>},
     {"setTransientVariableLocal", {2}, set<transient_local>},
-    {"hasVariable", {1}, has<visible>},
-    {"hasVariableLocal", {1}, has<local>},
-    {"removeVariable", {1}, remove<visible>},
-    {"removeVariableLocal", {1}, remove<local>},
-    {"removeTransientVariable", {1}, remove<transient>},
-    {"removeTransientVariableLocal", {1}, remove<transient_local>},
+    {"hasVariable", {1}, has_in<visible>},
+    {"hasVariableLocal", {1}, has_in<local>},
+    {"removeVariable", {1}, remove_in<visible>},
+    {"removeVariableLocal", {1}, remove_in<local>},
+    {"removeTransientVariable", {1}, remove_in<transient>},
+    {"removeTransientVariableLocal", {1}, remove_in<transient_local>},
     {"getVariables", {0}, all<visible>},
     {"getVariablesLocal", {0}, all<local>},
     {"getTransientVariables", {0}, all<transient>},
     {"getTransientVariablesLocal", {0}, all<transient_local>},
     {"setVariables", {1}, set_all<visible>},
     {"setVariablesLocal", {1}, set_all<local>},
-    {"getVariableNames", {0}, names<visible>},
-    {"getVariableNamesLocal", {0}, names<local>},
+    {"getVariableNames", {0}, names_in<visible>},
+    {"getVariableNamesLocal", {0}, names_in<local>},
     {"getParent", {0}, parent},
     {"getProcessInstance", {0}, process_instance},
 });

@@ -46,7 +46,7 @@ Operand place_of(std::string_view content, std::size_t offset) {
   return offset == npos ? -1 : length(content.substr(0, offset));
 }
 
-Operand index_of(Call& call) {
+Operand first_index_of(Call& call) {
   const std::size_t from = call.has(1) ? offset_of(self(call), call.integer(1)) : 0;
   return place_of(self(call), text::find(self(call), call.text(0), from));
 }
@@ -97,7 +97,7 @@ Operand replace_matches(Call& call) {
 Operand split(Call& call) { return to_list(regex::split(self(call), call.text(0), call.has(1) ? call.integer(1) : 0)); }
 Operand trim(Call& call) { return Value(text::trim(self(call))); }
 
-constexpr auto methods = std::to_array<Method>({
+constexpr auto of_string = std::to_array<Method>({
     {"equalsIgnoreCase", {1}, equals_ignoring_case},
     {"concat", {1}, [](Call& call) -> Operand { return call.self().text() + call.text(0); }},
     {"contains", {1}, [](Call& call) -> Operand { return text::find(self(call), call.text(0)) != npos; }},
@@ -108,7 +108,7 @@ constexpr auto methods = std::to_array<Method>({
     {"isBlank", {0}, [](Call& call) -> Operand { return text::trim(self(call)).empty(); }},
     {"substring", {1, 2}, substring},
     {"charAt", {1}, character_at},
-    {"indexOf", {1, 2}, index_of},
+    {"indexOf", {1, 2}, first_index_of},
     {"lastIndexOf", {1}, last_index_of},
     {"trim", {0}, trim},
     {"strip", {0}, trim},
@@ -125,6 +125,6 @@ constexpr auto methods = std::to_array<Method>({
 
 }  // namespace
 
-Methods string_methods() { return methods; }
+Methods string_methods() { return of_string; }
 
 }  // namespace sluice::definitions::juel

@@ -134,7 +134,7 @@ struct Process {
 
   const Node& root() const { return nodes.front(); }
   /// False if no conditional event depends on this variable.
-  bool may_watch(std::string_view name) const { return watches_all || conditions.find(name) != std::string::npos; }
+  bool may_watch(std::string_view name) const { return watches_all || conditions.contains(name); }
   const Node* find(std::string_view id) const {
     const auto found = nodes_by_id.find(id);
     return found != nodes_by_id.end() ? found->second : nullptr;

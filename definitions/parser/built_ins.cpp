@@ -91,7 +91,7 @@ void check_value(const Reader& reader, const FieldRule& rule, const Expression& 
   }
   if (!value.is_literal() || value.source().empty()) return;
   try {
-    if (value.source().find("{secret:") != std::string::npos && reader.xml.any_child("expression") == nullptr &&
+    if (value.source().contains("{secret:") && reader.xml.any_child("expression") == nullptr &&
         !reader.xml.has_attribute("expression")) {
       throw InvalidArgument("is a string, which is sent as it is; a secret needs an expression");
     }
@@ -128,7 +128,7 @@ std::optional<Code> read_built_in(const Reader& reader, const std::string& type)
   Code code{.handler = fmt::format("{}.{}", kind.handler, lane),
             .fields = read_known_fields(reader, kind),
             .is_built_in = true};
-  const auto is_given = [&](std::string_view name) { return std::ranges::count(code.fields, name, &Field::name) > 0; };
+  const auto is_given = [&](std::string_view name) { return std::ranges::contains(code.fields, name, &Field::name); };
   for (const auto& names : kind.needs) {
     if (std::ranges::any_of(names, is_given)) continue;
     reader.error(fmt::format("{} needs the field '{}'", kind.noun, fmt::join(names, "' or '")));

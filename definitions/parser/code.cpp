@@ -81,7 +81,7 @@ std::vector<Listener> read_listeners(const Reader& reader, std::string_view elem
   for (const xml::Element* element : reader.xml.extensions(element_name)) {
     const Reader listener = reader.inside(*element);
     const std::string& event = element->attribute("event");
-    if (std::ranges::find(events, event) == events.end()) {
+    if (!std::ranges::contains(events, event)) {
       // Camunda has task events that Sluice lacks. No engine has other execution events.
       const std::string problem = fmt::format("this <{}> never runs: its event must be one of {}, not '{}'",
                                               element_name, fmt::join(events, ", "), event);

@@ -96,7 +96,7 @@ EventDefinition read_conditional(const Reader& reader) {
   const std::string text = condition != nullptr ? condition->text : "";
   Process& process = *reader.file.process;
   process.conditions += text;
-  process.watches_all |= conditional.condition.may_call_bean() || text.find("Variable") != std::string::npos;
+  process.watches_all |= conditional.condition.may_call_bean() || text.contains("Variable");
   return conditional;
 }
 
@@ -149,7 +149,7 @@ void read_definition(const Reader& reader, Node& node, std::string_view place,
   if (found.size() > 1)
     return reader.error("an event with several definitions is not supported; draw one event for each");
   const std::string kind = found.empty() ? "none" : found[0]->name.substr(0, found[0]->name.size() - suffix.size());
-  if (std::ranges::find(allowed, kind) == allowed.end()) {
+  if (!std::ranges::contains(allowed, kind)) {
     return reader.error(
         fmt::format("{} cannot be of the kind '{}'; it may be: {}", place, kind, fmt::join(allowed, ", ")));
   }

@@ -92,7 +92,7 @@ void Reader::warn_of_strays() const {
   for (const xml::Attribute& attribute : xml.attributes) {
     const std::string& name = attribute.name;
     if (attribute.read || attribute.value.empty() || attribute.value == "false") continue;
-    if (attribute.space == xml::Space::none && std::ranges::count(usual_attributes, name) > 0) {
+    if (attribute.space == xml::Space::none && std::ranges::contains(usual_attributes, name)) {
       warning(fmt::format("'{0}' has no effect without a prefix; write flowable:{0}", name));
     } else if (attribute.is_extension() && narrowing_attributes.contains(name)) {
       warning(fmt::format("'{}' has no effect in Sluice", name));
@@ -106,7 +106,7 @@ void Reader::warn_of_strays() const {
         if (!extension.read && extension.space != xml::Space::other)
           warn_of_slips(inside(extension), extension.name, usual_elements);
       }
-    } else if (!child.read && child.space != xml::Space::bpmn && std::ranges::count(usual_elements, child.name) > 0) {
+    } else if (!child.read && child.space != xml::Space::bpmn && std::ranges::contains(usual_elements, child.name)) {
       inside(child).warning(fmt::format("<{}> has no effect outside <extensionElements>", child.name));
     }
   }

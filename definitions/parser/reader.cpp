@@ -99,9 +99,9 @@ Expression Reader::label(const std::string& text) const {
 Expression Reader::condition() const {
   if (xml.text.empty()) return {};
   const std::string& language = xml.attribute("language");
-  const bool has_delimiters = xml.text.find("${") != std::string::npos || xml.text.find("#{") != std::string::npos;
+  const bool has_delimiters = xml.text.contains("${") || xml.text.contains("#{");
   // Modelling tools stamp a default language, as a URI, on every expression.
-  if (!is_juel(language) && language.find("://") == std::string::npos) {
+  if (!is_juel(language) && !language.contains("://")) {
     error(fmt::format("a condition in the language '{}' is not supported; write it as ${{...}}", language));
   } else if (!has_delimiters) {
     error(fmt::format("the condition '{}' is plain text, which is never true or false; write it as ${{...}}",

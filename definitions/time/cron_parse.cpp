@@ -132,7 +132,7 @@ std::vector<Cron> read_either(std::vector<std::string_view> fields) {
   for (const auto& [name, meaning] : names) {
     if (fields.size() == 1 && fields[0] == name) fields = text::split(meaning, ' ');
   }
-  if ((fields.size() == 6 || fields.size() == 7) && std::ranges::count(fields, "?") > 0)
+  if ((fields.size() == 6 || fields.size() == 7) && std::ranges::contains(fields, "?"))
     return {read_fields(std::move(fields))};
   if (fields.size() != 5) {
     throw InvalidArgument(

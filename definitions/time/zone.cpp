@@ -12,7 +12,7 @@ namespace {
 bool looks_like_zone(std::string_view name) {
   const auto is_letter = [](char c) { return text::upper(c) != text::lower(c); };
   const auto is_allowed = [&](char c) {
-    return is_letter(c) || text::is_digit(c) || std::string_view("/_+-").find(c) != std::string_view::npos;
+    return is_letter(c) || text::is_digit(c) || std::string_view("/_+-").contains(c);
   };
   return name.size() <= 64 && is_letter(name.front()) && std::ranges::all_of(name, is_allowed);
 }

@@ -15,7 +15,7 @@ char32_t code_point(std::string_view character) {
 
 void append_percent_encoded(std::string& url, std::string_view text, std::string_view also_plain) {
   for (const char c : text) {
-    if (is_unreserved(c) || also_plain.find(c) != std::string_view::npos) {
+    if (is_unreserved(c) || also_plain.contains(c)) {
       url += c;
     } else {
       fmt::format_to(std::back_inserter(url), "%{:02X}", static_cast<unsigned char>(c));

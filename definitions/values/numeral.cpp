@@ -82,7 +82,7 @@ std::string format_double(double number) {
                   .ptr;
   char* exponent = std::find(buffer.begin(), end, 'e');
   std::string result(buffer.begin(), exponent);
-  if (result.find('.') == std::string::npos) result += ".0";
+  if (!result.contains('.')) result += ".0";
   if (!plain) result.append("E").append(std::to_string(read_integer({exponent + 1, end}).value_or(0)));
   return result;
 }

@@ -68,7 +68,7 @@ std::vector<const Element*> Element::extensions(std::string_view local_name) con
   std::vector<const Element*> found;
   for (const Element* holder : all("extensionElements")) {
     const auto inside = holder->any_children(local_name);
-    found.insert(found.end(), inside.begin(), inside.end());
+    found.append_range(inside);
   }
   return found;
 }

@@ -40,7 +40,7 @@ std::vector<Token*> children_upstream(Instance& instance, Token& scope, const st
   std::vector<Token*> found;
   for (std::size_t index = 0; index < upstream.size(); ++index) {
     if (!upstream[index]) continue;
-    std::ranges::copy(instance.children_at(scope, scope.definition->process->nodes[index]), std::back_inserter(found));
+    found.append_range(instance.children_at(scope, scope.definition->process->nodes[index]));
   }
   std::ranges::sort(found, {}, &Token::key);
   return found;

@@ -82,7 +82,7 @@ bool is_its_own_job(Step& step, Token& token) {
   if (task->topic && !task->topic.is_literal()) return false;
   const auto is_computed = [](const definitions::Node* boundary) { return events::can_fail_to_arm(*boundary); };
   if (token.role != Role::iteration && std::ranges::any_of(node.boundaries, is_computed)) return false;
-  if (std::ranges::count(node.listeners, "start", &definitions::Listener::event) > 0) return false;
+  if (std::ranges::contains(node.listeners, "start", &definitions::Listener::event)) return false;
   return node.triggerable || task->topic || !handler_of(step, token, task->code).empty();
 }
 

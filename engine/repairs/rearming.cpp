@@ -39,7 +39,7 @@ std::vector<const Node*> unarmed_events(Instance& instance, Token& owner) {
     events = owner.node->event_starts;
   }
   if (owner.role == Role::plain && places::has_entered(owner) && !has_done_its_work(owner)) {
-    events.insert(events.end(), owner.node->boundaries.begin(), owner.node->boundaries.end());
+    events.append_range(owner.node->boundaries);
   }
   std::set<const Node*> armed;
   for (const Key listener : owner.listeners) armed.insert(instance.get(listener).node);

@@ -77,7 +77,7 @@ std::vector<Token*> Instance::subtree(Token& top) {
   std::vector<Token*> found{&top};
   for (std::size_t next = 0; next < found.size(); ++next) {
     const auto below = children(*found[next]);
-    found.insert(found.end(), below.begin(), below.end());
+    found.append_range(below);
   }
   return found;
 }

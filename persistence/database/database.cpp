@@ -32,8 +32,7 @@ namespace {
 std::unique_ptr<Backend> open_backend(const DatabaseOptions& options) {
   const std::string& location = options.location;
   if (!is_postgresql_url(location)) {
-    if (location.empty() || location.find("://") != std::string::npos ||
-        location.find("password=") != std::string::npos) {
+    if (location.empty() || location.contains("://") || location.contains("password=")) {
       throw InvalidArgument("the database must be the path of a SQLite file, :memory: or a postgresql:// URL");
     }
     return sqlite_backend(options);

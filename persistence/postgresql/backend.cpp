@@ -112,7 +112,7 @@ class PostgresqlBackend final : public Backend {
   void announce(const std::string& news) override { writer_.announce(news); }
   void listen(const Listener& tell) override {
     listener_.reset();
-    if (tell) listener_.emplace(server_, writer_, tell);
+    if (tell) listener_ = std::make_unique<postgresql::Listener>(server_, writer_, tell);
   }
 
  private:
@@ -143,7 +143,7 @@ class PostgresqlBackend final : public Backend {
   Readers readers_;
   Turnstile scans_;
   Writer writer_{server_, lease_};
-  std::optional<postgresql::Listener> listener_;
+  std::unique_ptr<postgresql::Listener> listener_;
   std::mutex catalog_mutex_;
   Clock::time_point catalog_read_;
   std::uint64_t catalog_stamp_ = 0;

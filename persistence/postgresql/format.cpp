@@ -10,7 +10,7 @@
 namespace sluice::persistence::postgresql {
 namespace {
 
-std::string translated(std::string sql) {
+std::string in_dialect(std::string sql) {
   constexpr auto words = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"-- SQLite only:\n", "-- "},
       {" STRICT, WITHOUT ROWID", ""},
@@ -78,7 +78,7 @@ void migrate(Backend& backend, Connection& connection, const std::string& databa
   if (version == schema::version()) return;
   schema::check_upgrade(backend, database, version);
   connection.write_alone();
-  for (const char* migration : schema::migrations_after(version)) connection.script(translated(migration).c_str());
+  for (const char* migration : schema::migrations_after(version)) connection.script(in_dialect(migration).c_str());
   tune_vacuum(connection);
   connection.execute("UPDATE format SET version = ?1", {schema::version()});
 }

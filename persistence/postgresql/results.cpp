@@ -43,7 +43,7 @@ class ResultRow final : public Row {
   std::string_view bytes() override {
     const int column = next_++;
     const std::string_view bytes = value(column);
-    if (PQftype(result_, column) != text_type || bytes.find(escape) == std::string_view::npos) return bytes;
+    if (PQftype(result_, column) != text_type || !bytes.contains(escape)) return bytes;
     return texts_.emplace_back(unescaped(bytes));
   }
 
@@ -60,9 +60,7 @@ class ResultRow final : public Row {
 
 }  // namespace
 
-bool needs_escape(std::string_view text) {
-  return text.find('\0') != std::string_view::npos || text.find(escape) != std::string_view::npos;
-}
+bool needs_escape(std::string_view text) { return text.contains('\0') || text.contains(escape); }
 
 std::string escaped(std::string_view text) {
   std::string stored;

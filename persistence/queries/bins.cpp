@@ -31,8 +31,8 @@ std::optional<Passes> plan_passes(const Shelving& shelving, const std::vector<Bi
     if (shelf == nullptr) return std::nullopt;
     if (wants_some && shelf->unmixed != nullptr) shelf = shelf->unmixed;
     if (shelf->mixes_definitions) kind.definition = 0;
-    if (shelf->condition.find("{2}") == std::string_view::npos) kind.activity = {};
-    if (shelf->condition.find("{4}") == std::string_view::npos) kind.traits = 0;
+    if (!shelf->condition.contains("{2}")) kind.activity = {};
+    if (!shelf->condition.contains("{4}")) kind.traits = 0;
     const auto [pass, is_new] = passes.try_emplace({shelf, kind}, Pass{bin});
     if (!is_new) pass->second.bin.rows += bin.rows;
     pass->second.definitions.insert(bin.definition);

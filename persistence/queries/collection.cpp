@@ -30,7 +30,7 @@ std::vector<std::string> as_list(const Value& value) {
 
 std::string as_json(const std::vector<std::string>& items) {
   for (const std::string& item : items) {
-    if (item.find('\0') != std::string::npos) throw InvalidArgument("text in a list must not hold NUL");
+    if (item.contains('\0')) throw InvalidArgument("text in a list must not hold NUL");
   }
   return Json(Json::Array(items.begin(), items.end())).dump();
 }

@@ -12,7 +12,7 @@ namespace {
 using Filters = std::vector<Filter>;
 
 Filters operator+(Filters first, const Filters& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 

@@ -14,7 +14,7 @@ namespace sluice::persistence {
 void Selection::ask(Connection& connection, std::string_view sql, Connection::Params more,
                     const Connection::Visitor& visit) {
   // PostgreSQL keeps a statement by its text, along with the types of even those parameters that it does not use.
-  std::vector<Param> params = sql.find("{0}") != std::string_view::npos ? params_ : std::vector<Param>();
+  std::vector<Param> params = sql.contains("{0}") ? params_ : std::vector<Param>();
   fmt::dynamic_format_arg_store<fmt::format_context> places;
   places.push_back(std::cref(where_));
   for (const Param& param : more) {

@@ -36,7 +36,7 @@ bool take_match(std::string_view& text, std::string_view& pattern) {
 void check_pattern(std::string_view pattern) {
   constexpr std::size_t longest = 4000;
   if (pattern.size() > longest) throw InvalidArgument(fmt::format("a pattern may be at most {} bytes long", longest));
-  if (pattern.find('\0') != std::string_view::npos) throw InvalidArgument("a pattern must not hold NUL");
+  if (pattern.contains('\0')) throw InvalidArgument("a pattern must not hold NUL");
   const std::size_t last_backslashes = pattern.size() - (pattern.find_last_not_of('\\') + 1);
   if (last_backslashes % 2 != 0) throw InvalidArgument("a pattern cannot end in one backslash; write two");
 }

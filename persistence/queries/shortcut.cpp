@@ -28,7 +28,7 @@ struct Parted {
     if (rest.size() != 1) return;
     is_on_errors = collection.shelving == &shelvings::jobs &&
                    has_name("exceptionMessage errorContains", rest[0].first) &&
-                   std::ranges::count(tallied.filters, NamedValue("state", "dead")) > 0;
+                   std::ranges::contains(tallied.filters, NamedValue("state", "dead"));
     if (collection.shelving == &shelvings::executions && rest[0].first == "sinceBefore") age = &rest[0].second;
     if (collection.shelving == &shelvings::instances && has_name("activityId activeActivityId", rest[0].first) &&
         std::ranges::all_of(tallied.filters, [](const NamedValue& filter) { return filter.first != "suspended"; })) {

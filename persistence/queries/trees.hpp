@@ -34,7 +34,7 @@ class Trees {
   void each_event(std::initializer_list<engine::Event::Kind> kinds,
                   const std::function<void(const Match&, engine::Event&)>& visit) const {
     persistence::each_event(connection_, roots_, [&](const StoredEvent& stored) {
-      const Match* instance = std::ranges::count(kinds, stored.head.kind) != 0 ? find(stored.head.instance) : nullptr;
+      const Match* instance = std::ranges::contains(kinds, stored.head.kind) ? find(stored.head.instance) : nullptr;
       if (instance == nullptr) return;
       engine::Event event = stored.decode();
       visit(*instance, event);

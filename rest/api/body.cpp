@@ -118,7 +118,7 @@ Variables Body::variables(std::string_view name) const {
 
 std::string Body::action(std::initializer_list<std::string_view> known) const {
   std::string given = text("action");
-  if (std::ranges::find(known, given) != known.end()) return given;
+  if (std::ranges::contains(known, given)) return given;
   throw InvalidArgument(fmt::format("{}; set \"action\" to '{}'",
                                     given.empty() ? "the body has no action" : "there is no action '" + given + "'",
                                     fmt::join(known, "' or '")));
@@ -132,7 +132,7 @@ void Body::check_spelling(std::initializer_list<std::string_view> known) const {
 
 void Body::allow_only(std::initializer_list<std::string_view> known) const {
   for (const auto& member : members()) {
-    if (std::ranges::find(known, member.first) != known.end()) continue;
+    if (std::ranges::contains(known, member.first)) continue;
     throw InvalidArgument(
         fmt::format("the body has an unknown member '{}'; it may have {}", member.first, fmt::join(known, ", ")));
   }

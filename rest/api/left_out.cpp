@@ -37,7 +37,7 @@ std::string_view feature_left_out(std::string_view name) {
   return found != features.end() ? found->second : "";
 }
 
-bool is_always_true(std::string_view name) { return std::ranges::find(absences, name) != absences.end(); }
+bool is_always_true(std::string_view name) { return std::ranges::contains(absences, name); }
 
 void refuse_unless_empty(std::string_view name, const Json& value) {
   if (value.is_null() || value == Json("") || value == Json(Json::Array())) return;

@@ -70,7 +70,7 @@ Json parameter(std::string_view place, const Member& member) {
 
 bool has_query_body(const Route& route) { return route.operation.is_paged && route.method == "POST"; }
 
-std::string path_of(const Route& route) {
+std::string documented_path(const Route& route) {
   std::string path = '/' + route.pattern;
   if (path.ends_with("...}")) path.erase(path.size() - 4, 3);
   return path;
@@ -78,7 +78,7 @@ std::string path_of(const Route& route) {
 
 Json::Array parameters(const Route& route) {
   Json::Array all;
-  const std::string path = path_of(route);
+  const std::string path = documented_path(route);
   for (const std::string_view segment : http::split(path, '/')) {
     if (!segment.starts_with('{')) continue;
     all.push_back(parameter("path", {std::string(segment.substr(1, segment.size() - 2)), "string", true}));
@@ -155,7 +155,7 @@ Json openapi_document(const std::string& title, const Routes& routes, std::strin
   for (const Route& route : routes) {
     std::string method(route.method);
     for (char& letter : method) letter = static_cast<char>(letter - 'A' + 'a');
-    items[path_of(route)].emplace_back(method, describe(route));
+    items[documented_path(route)].emplace_back(method, describe(route));
   }
   Json described = Object();
   for (auto& [path, item] : items) described.set(path, std::move(item));

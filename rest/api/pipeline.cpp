@@ -43,7 +43,7 @@ Place place_of(std::string_view path) {
   for (const std::string_view base : bases) {
     if (path.starts_with(base)) return {base, http::parse_path(path.substr(base.size()))};
   }
-  if (std::ranges::count(shortcuts, path) != 0) return {main_base, {"management", std::string(path.substr(1))}};
+  if (std::ranges::contains(shortcuts, path)) return {main_base, {"management", std::string(path.substr(1))}};
   throw NotFound(fmt::format("there is nothing at {}; the API is under {}", shown(path), fmt::join(bases, ", ")));
 }
 

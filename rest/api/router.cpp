@@ -74,7 +74,7 @@ Router::Match Router::match(std::string_view method, const Segments& path) const
   }
   std::string others;
   for (const auto& [route, segments] : entries_) {
-    if (!fits(segments, path) || others.find(route.method) != std::string::npos) continue;
+    if (!fits(segments, path) || others.contains(route.method)) continue;
     others.append(others.empty() ? "" : ", ").append(route.method);
   }
   return {.other_methods = std::move(others)};

@@ -159,7 +159,7 @@ Json schema_of(std::string_view type) {
   if (type.ends_with("[]")) {
     return Json::Object{{"type", "array"}, {"items", schema_of(type.substr(0, type.size() - 2))}};
   }
-  if (type.find('|') != std::string_view::npos) {
+  if (type.contains('|')) {
     Json::Array words;
     for (const std::string_view word : http::split(type, '|')) {
       if (!word.empty()) words.emplace_back(word);

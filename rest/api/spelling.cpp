@@ -9,7 +9,7 @@ namespace sluice::rest {
 
 void check_spelling(const Json& object, std::initializer_list<std::string_view> known) {
   for (const auto& [name, value] : object.members()) {
-    if (value.is_null() || std::ranges::find(known, name) != known.end()) continue;
+    if (value.is_null() || std::ranges::contains(known, name)) continue;
     // Of several near misses, the one that starts most like it.
     const auto likeness = [&](std::string_view each) {
       return is_near_miss(name, each) ? 1 + (std::ranges::mismatch(name, each).in1 - name.begin()) : 0;

@@ -1,7 +1,7 @@
 find_program(SLUICE_NODE node)
 find_program(SLUICE_NPM npm)
 if(NOT SLUICE_NODE OR NOT SLUICE_NPM)
-  message(FATAL_ERROR "The console is built with Node.js 18 or later and npm. Install them, or set SLUICE_WITH_CONSOLE=OFF")
+  message(FATAL_ERROR "The console is built with Node.js 26 or later and npm. Install them, or set SLUICE_WITH_CONSOLE=OFF")
 endif()
 
 # Makes `folder` an npm project with the locked packages. Its link to the sources lets their imports find them.

@@ -72,7 +72,7 @@ Reach reach_of(const std::string& host) {
 
 Listener::Listener(const std::string& host, int port, const TlsFiles& tls)
     : tls_(tls.empty() ? nullptr : std::make_shared<http::TlsContext>(tls)) {
-  const std::string name = host.find(':') == std::string::npos ? host : "[" + host + "]";
+  const std::string name = !host.contains(':') ? host : "[" + host + "]";
   const Addresses addresses = resolve(host, port);
   int error = 0;
   for (const addrinfo* address = addresses.get(); address != nullptr; address = address->ai_next) {

@@ -18,7 +18,7 @@ Response refusal(const WebhookReply& reply) {
   return response;
 }
 
-Response deliver(const Call& call) {
+Response deliver_to_connector(const Call& call) {
   http::Request& request = call.request;
   const WebhookReply reply = call.engine.start_triggers().receive({
       .method = std::string(request.method()),
@@ -33,7 +33,8 @@ Response deliver(const Call& call) {
 }  // namespace
 
 Routes connector_routes() {
-  return {{"POST", "{path...}", deliver, Access::anyone}, {"PUT", "{path...}", deliver, Access::anyone}};
+  return {{"POST", "{path...}", deliver_to_connector, Access::anyone},
+          {"PUT", "{path...}", deliver_to_connector, Access::anyone}};
 }
 
 }  // namespace sluice::rest

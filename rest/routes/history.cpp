@@ -7,7 +7,7 @@
 namespace sluice::rest {
 namespace {
 
-Response list_instances(const Call& call) {
+Response list_historic_instances(const Call& call) {
   Listing listing(call);
   const IncludedVariables included(listing);
   return listing.answer(call.engine.history().instances(), [&](const ProcessInstance& instance) {
@@ -19,7 +19,9 @@ ProcessInstance instance_of(const Call& call, const Id& id) {
   return find(call.engine.history().instances(), id, "process instance");
 }
 
-Response get_instance(const Call& call) { return json_reply(show_historic(call, instance_of(call, call.id()), {})); }
+Response get_historic_instance(const Call& call) {
+  return json_reply(show_historic(call, instance_of(call, call.id()), {}));
+}
 
 Response get_timeline(const Call& call) {
   Json::Array events;
@@ -44,12 +46,12 @@ Response get_instance_data(const Call& call) {
   return binary_reply(found->first, found->second);
 }
 
-Response delete_instance(const Call& call) {
+Response delete_historic_instance(const Call& call) {
   call.engine.history().delete_instance(call.id());
   return empty_reply();
 }
 
-Response delete_instances(const Call& call) {
+Response delete_historic_instances(const Call& call) {
   const Body body = call.read_body();
   body.action({"delete"});
   const auto ids = body.ids("instanceIds");
@@ -68,7 +70,7 @@ Response delete_instances(const Call& call) {
 }
 
 Response list_activities(const Call& call) { return list(call, call.engine.history().activities()); }
-Response list_variables(const Call& call) { return list(call, call.engine.history().variables()); }
+Response list_historic_variables(const Call& call) { return list(call, call.engine.history().variables()); }
 
 Response get_variable_data(const Call& call) {
   const VariableInstance variable = find(call.engine.history().variables(), call.id(), "variable");
@@ -79,25 +81,25 @@ Response get_variable_data(const Call& call) {
 
 Routes history_routes() {
   return {
-      {"GET", "history/historic-process-instances", list_instances, Access::read,
+      {"GET", "history/historic-process-instances", list_historic_instances, Access::read,
        paged("listHistoricInstances", "List running and finished instances", "HistoricInstance", Listed::instances,
              instance_list_parameters)},
-      {"POST", "query/historic-process-instances", list_instances, Access::read,
+      {"POST", "query/historic-process-instances", list_historic_instances, Access::read,
        paged("queryHistoricInstances", "Search running and finished instances", "HistoricInstance", Listed::instances,
              instance_list_parameters)},
       {"POST",
        "history/historic-process-instances/delete",
-       delete_instances,
+       delete_historic_instances,
        Access::admin,
        {"deleteHistoricInstances", "Delete the history of several finished instances", "204", "HistoryDeletion"}},
       {"GET",
        "history/historic-process-instances/{id}",
-       get_instance,
+       get_historic_instance,
        Access::read,
        {"getHistoricInstance", "Get a running or finished instance", "200:HistoricInstance"}},
       {"DELETE",
        "history/historic-process-instances/{id}",
-       delete_instance,
+       delete_historic_instance,
        Access::admin,
        {"deleteHistoricInstance", "Delete the history of a finished instance", "204"}},
       {"GET",
@@ -124,10 +126,10 @@ Routes history_routes() {
       {"POST", "query/historic-activity-instances", list_activities, Access::read,
        paged("queryHistoricActivities", "Search visits to activities", "HistoricActivity", Listed::activities,
              "processInstanceVariables:VariableFilter[]")},
-      {"GET", "history/historic-variable-instances", list_variables, Access::read,
+      {"GET", "history/historic-variable-instances", list_historic_variables, Access::read,
        paged("listHistoricVariables", "List the variables of all instances", "HistoricVariable", Listed::variables,
              "variables:VariableFilter[]")},
-      {"POST", "query/historic-variable-instances", list_variables, Access::read,
+      {"POST", "query/historic-variable-instances", list_historic_variables, Access::read,
        paged("queryHistoricVariables", "Search the variables of all instances", "HistoricVariable", Listed::variables,
              "variables:VariableFilter[]")},
       {"GET",

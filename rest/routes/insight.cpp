@@ -48,7 +48,7 @@ Response get_overview(const Call& call) {
                         .done());
 }
 
-Response list_definitions(const Call& call) {
+Response list_definition_statistics(const Call& call) {
   return Listing(call).answer(call.engine.insight().definitions(), [](const DefinitionSummary& summary) {
     const ProcessDefinition& definition = summary.definition;
     Shape shape;
@@ -138,7 +138,7 @@ Routes insight_routes() {
         "200:Overview",
         {},
         "period:duration"}},
-      {"GET", "management/definition-statistics", list_definitions, Access::read,
+      {"GET", "management/definition-statistics", list_definition_statistics, Access::read,
        paged("listDefinitionStatistics", "List definitions with their counts", "DefinitionSummary",
              Listed::definitions)},
       {"GET",

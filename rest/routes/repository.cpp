@@ -107,7 +107,7 @@ Response list_resources(const Call& call) {
 
 Response get_resource(const Call& call) {
   const auto names = call.engine.repository().resource_names(deployment_of(call).id);
-  if (std::ranges::find(names, call.name()) == names.end()) {
+  if (!std::ranges::contains(names, call.name())) {
     throw NotFound("deployment '" + call.id() + "' has no resource '" + call.name() + "'");
   }
   return json_reply(show_resource(call, call.name()));

@@ -112,11 +112,11 @@ Query<Job> external_jobs(const Call& call) {
   return call.engine.management().jobs().where("external", true).where("state", "ready,scheduled,running");
 }
 
-Response list_jobs(const Call& call) {
+Response list_external_jobs(const Call& call) {
   return Listing(call).answer(external_jobs(call), [&](const Job& job) { return shape_of(call, job).done(); });
 }
 
-Response get_job(const Call& call) {
+Response get_external_job(const Call& call) {
   return json_reply(shape_of(call, find(external_jobs(call), call.id(), "external job")).done());
 }
 
@@ -156,11 +156,11 @@ Routes worker_routes() {
        release_all,
        Access::call,
        {"releaseJobs", "Give back all of a worker's jobs", "204", "Worker"}},
-      {"GET", "jobs", list_jobs, Access::read,
+      {"GET", "jobs", list_external_jobs, Access::read,
        paged("listExternalJobs", "List jobs for external workers", "ExternalJob", Listed::jobs)},
       {"GET",
        "jobs/{id}",
-       get_job,
+       get_external_job,
        Access::read,
        {"getExternalJob", "Get a job for external workers", "200:ExternalJob"}},
   };

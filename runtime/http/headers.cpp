@@ -15,7 +15,7 @@ namespace {
 namespace text = definitions::text;
 
 bool is_token_character(char c) {
-  return detail::is_alphanumeric(c) || std::string_view("!#$%&'*+-.^_`|~").find(c) != std::string_view::npos;
+  return detail::is_alphanumeric(c) || std::string_view("!#$%&'*+-.^_`|~").contains(c);
 }
 
 struct Line {

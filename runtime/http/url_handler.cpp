@@ -38,21 +38,22 @@ Json object_in(const Reply& reply) {
   try {
     return Json::parse(reply.body);
   } catch (const InvalidArgument&) {
-    if (reply.header("Content-Type").find("json") != std::string_view::npos) throw;
+    if (reply.header("Content-Type").contains("json")) throw;
     return {};
   }
 }
 
 /// Null if it is absent. Throws InvalidArgument if it is of another kind than `empty`.
-const Json& member(const Json& body, std::string_view name, const Json& empty) {
+const Json* member(const Json& body, std::string_view name, const Json& empty) {
   const Json& value = body[name];
-  if (value.is_null() || value.kind() == empty.kind()) return value;
+  if (value.is_null()) return nullptr;
+  if (value.kind() == empty.kind()) return &value;
   throw InvalidArgument(fmt::format("'{}' must be {}, not {}", name, empty.kind_name(), value.kind_name()));
 }
 
 std::string text_member(const Json& body, std::string_view name) {
-  const Json& value = member(body, name, "");
-  return value.is_null() ? "" : value.text();
+  const Json* value = member(body, name, "");
+  return value == nullptr ? "" : value->text();
 }
 
 void apply(const Json& body, Task& task, TaskCall& call) {
@@ -60,8 +61,8 @@ void apply(const Json& body, Task& task, TaskCall& call) {
     throw InvalidArgument(
         R"('variables' in a reply must be a plain object, such as {"amount": 42}, not Flowable's array)");
   }
-  if (const Json& variables = member(body, "variables", Json::Object()); !variables.is_null()) {
-    for (auto& [name, value] : to_variables(variables)) task.set(name, std::move(value));
+  if (const Json* variables = member(body, "variables", Json::Object())) {
+    for (auto& [name, value] : to_variables(*variables)) task.set(name, std::move(value));
   }
   if (const std::string code = text_member(body, "errorCode"); !code.empty()) {
     throw BpmnError(code, call.error_redactor().mask(text_member(body, "errorMessage")));

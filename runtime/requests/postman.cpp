@@ -184,7 +184,7 @@ void Postman::follow_up(const Letter& letter) {
 void Postman::serve(const std::vector<Ref>& subscribers) {
   // The executor goes on with a longer queue.
   constexpr int most = 1000;
-  round_.insert(round_.end(), subscribers.begin(), subscribers.end());
+  round_.append_range(subscribers);
   for (int deliveries = 0; !round_.empty() && deliveries < most;) {
     const Ref subscriber = round_.front();
     round_.pop_front();

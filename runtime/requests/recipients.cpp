@@ -41,7 +41,7 @@ std::optional<engine::Ref> find(Core& core, const Letter& letter) {
         Token& token = tree.get(key);
         if (token.role == engine::Role::standing || !is_for(letter, tree, token)) continue;
         if (!first) first = {root, key};
-        if (std::ranges::count(instances, tree.id(token.instance)) == 0) instances.push_back(tree.id(token.instance));
+        if (!std::ranges::contains(instances, tree.id(token.instance))) instances.push_back(tree.id(token.instance));
         if (instances.size() == enough) return false;
       }
       return true;

@@ -11,7 +11,7 @@ namespace sluice::runtime {
 using Origin = FieldPart::Origin;
 
 Parts parts_of(const std::string& option) {
-  if (option.find("${") == std::string::npos) return {{.value = option}};
+  if (!option.contains("${")) return {{.value = option}};
   // The compiler's message would quote the option, which may hold a password.
   const auto refusal = [] {
     return InvalidArgument("a ${...} in an option must name a secret: ${secret:get('NAME')}");
@@ -24,7 +24,7 @@ Parts parts_of(const std::string& option) {
   throw refusal();
 }
 
-bool has_secret(const Parts& parts) { return std::ranges::count(parts, Origin::secret, &FieldPart::origin) > 0; }
+bool has_secret(const Parts& parts) { return std::ranges::contains(parts, Origin::secret, &FieldPart::origin); }
 
 std::string shown(const Parts& parts) {
   std::string text;

@@ -47,7 +47,7 @@ std::string Secrets::get(const std::string& name) const {
   }
   std::string value = found->second();
   if (value.empty()) throw InvalidArgument(fmt::format("the secret '{}' is empty", name));
-  if (value.size() > longest_secret || !is_utf8(value) || value.find('\0') != std::string::npos) {
+  if (value.size() > longest_secret || !is_utf8(value) || value.contains('\0')) {
     throw InvalidArgument(fmt::format("the secret '{}' must be UTF-8 text of at most {} bytes", name, longest_secret));
   }
   return value;

@@ -25,7 +25,7 @@ constexpr std::string_view token_prefix = "sluice_";
 bool is_name(std::string_view name) {
   const auto is_allowed = [](char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-           std::string_view("._@-").find(c) != std::string_view::npos;
+           std::string_view("._@-").contains(c);
   };
   return !name.empty() && name.size() <= longest_name && std::ranges::all_of(name, is_allowed);
 }

@@ -96,7 +96,7 @@ inline engine::Ref cursor_of(const Id& text) {
 
 /// For text that is stored and shown.
 inline std::string checked(std::string_view what, std::string text, std::size_t longest = 4000) {
-  if (text.size() > longest || !is_utf8(text) || text.find('\0') != std::string::npos) {
+  if (text.size() > longest || !is_utf8(text) || text.contains('\0')) {
     throw InvalidArgument(fmt::format("{} must be at most {} bytes of UTF-8, with no NUL", what, longest));
   }
   return text;

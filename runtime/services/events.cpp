@@ -18,9 +18,9 @@ using engine::Step;
 using engine::Token;
 using runtime::Core;
 using runtime::UnitOfWork;
-using Kind = engine::Subscription::Type;
+using EventType = engine::Subscription::Type;
 
-std::optional<Execution> send(Core& core, const Id& execution_id, Kind kind, const std::string& name,
+std::optional<Execution> send(Core& core, const Id& execution_id, EventType kind, const std::string& name,
                               const Variables& variables, const StepOptions& options) {
   runtime::Once once(core, options, "event", execution_id, kind, name, variables, options.transient_variables);
   if (auto answer = once.earlier<TriggerResult>()) return std::move(answer->execution);
@@ -43,7 +43,7 @@ std::optional<Execution> send(Core& core, const Id& execution_id, Kind kind, con
 
 /// A message starts one process. The processes in `replaced` no longer count.
 void check_message_start(Core& core, const Token& starter, const std::set<Id>& replaced, std::set<std::string>& taken) {
-  if (!starter.subscription || starter.subscription->type != Kind::message) return;
+  if (!starter.subscription || starter.subscription->type != EventType::message) return;
   const std::string& name = starter.subscription->name;
   const auto other = runtime::message_start(core, name);
   if (taken.insert(name).second && (!other || replaced.contains(other->definition_id))) return;
@@ -96,12 +96,12 @@ persistence::Catalog::Commit runtime::swap_starters(Core& core) {
 
 std::optional<Execution> Runtime::send_message(const Id& execution_id, const std::string& message,
                                                const Variables& variables, const StepOptions& options) {
-  return send(core_, execution_id, Kind::message, message, variables, options);
+  return send(core_, execution_id, EventType::message, message, variables, options);
 }
 
 std::optional<Execution> Runtime::send_signal(const Id& execution_id, const std::string& signal,
                                               const Variables& variables, const StepOptions& options) {
-  return send(core_, execution_id, Kind::signal, signal, variables, options);
+  return send(core_, execution_id, EventType::signal, signal, variables, options);
 }
 
 void Runtime::broadcast(const std::string& signal, const Variables& variables, const BroadcastOptions& options) {

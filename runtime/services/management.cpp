@@ -30,7 +30,7 @@ Token& runtime::find_job(Core& core, UnitOfWork& unit, const Id& id, std::string
                          std::initializer_list<JobState> states) {
   Token& token = a_job.token(unit.instance(), core.reader.token_of_job(a_job.parse(id)), id);
   const JobState state = token.job->is_parked ? JobState::suspended : token.job->state;
-  if (std::ranges::find(states, state) == states.end()) {
+  if (!std::ranges::contains(states, state)) {
     throw Conflict(fmt::format("job {} is {}, so it cannot be {}", id,
                                state == JobState::dead ? "a dead letter" : to_string(state), verb));
   }

@@ -91,7 +91,7 @@ class BulkMigration {
       if (!misses.failed.contains(ref.root)) count(notes);
     }
     std::erase_if(refs, [&](Ref ref) {
-      return !misses.failed.contains(ref.root) && std::ranges::count(misses.skipped, ref.root) == 0;
+      return !misses.failed.contains(ref.root) && !std::ranges::contains(misses.skipped, ref.root);
     });
   }
 

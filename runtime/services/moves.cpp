@@ -26,7 +26,7 @@ std::vector<const definitions::Node*> nodes_named(const engine::Definition& defi
   for (const std::string& id : ids) {
     runtime::require_activity(definition, id);
     const definitions::Node* node = definition.process->find(id);
-    if (std::ranges::count(nodes, node) == 0) nodes.push_back(node);
+    if (!std::ranges::contains(nodes, node)) nodes.push_back(node);
   }
   return nodes;
 }

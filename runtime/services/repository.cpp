@@ -27,7 +27,7 @@ struct Loaded {
 void check_delegated(definitions::Model& model, const std::string& file, const std::vector<std::string>& handlers) {
   for (const auto& process : model.processes) {
     for (const auto& [node, reason] : process->delegated) {
-      if (std::ranges::find(handlers, node->id) != handlers.end()) continue;
+      if (std::ranges::contains(handlers, node->id)) continue;
       model.problems.push_back(
           {Problem::Severity::error, file, node->line, node->id,
            fmt::format("Sluice cannot run {0} itself, and no handler is bound to this element; bind one under its id, "

@@ -3,11 +3,10 @@
 namespace sluice::runtime::triggers {
 namespace {
 
-using definitions::Context;
 using definitions::Reach;
 
 /// There is no execution yet, only variables.
-class EventContext final : public Context {
+class EventContext final : public definitions::Context {
  public:
   explicit EventContext(const Variables& variables) : variables_(variables) {}
 
@@ -20,9 +19,9 @@ class EventContext final : public Context {
   void remove(std::string_view /*name*/, Reach /*reach*/) override { refuse_change(); }
   std::optional<Value> property(std::string_view /*name*/) override { return std::nullopt; }
   bool set_property(std::string_view /*name*/, const Value& /*value*/) override { return false; }
-  std::unique_ptr<Context> parent() override { return nullptr; }
-  std::unique_ptr<Context> task() override { return nullptr; }
-  std::unique_ptr<Context> find_task(std::string_view /*id*/) override { return nullptr; }
+  std::unique_ptr<definitions::Context> parent() override { return nullptr; }
+  std::unique_ptr<definitions::Context> task() override { return nullptr; }
+  std::unique_ptr<definitions::Context> find_task(std::string_view /*id*/) override { return nullptr; }
   Value user() override { return {}; }
   Value call(const std::string& bean, const std::string& /*method*/, std::vector<Value> /*arguments*/) override {
     throw StepFailed("the event has no variable '" + bean + "'");

@@ -190,7 +190,7 @@ bool Resource::is_trigger() const {
     std::string root;
     return RE2::Consume(&rest, opening, &root) && root == "trigger";
   } catch (const definitions::xml::SyntaxError&) {
-    return content.find("<trigger>") != std::string::npos;
+    return content.contains("<trigger>");
   }
 }
 

@@ -98,8 +98,7 @@ class ClusterTest : public testing::Test {
       Words command{"env", "--chdir", folder_of(i)};
       const Words serve{sluice_program,      "serve", "--db", url(), "--port=0", "--config=sluice.toml",
                         "--deploy=../p.bpmn"};
-      for (const Words& part : {node.environment, serve, node.flags})
-        command.insert(command.end(), part.begin(), part.end());
+      for (const Words& part : {node.environment, serve, node.flags}) command.append_range(part);
       node.process.emplace(command);
     }
     for (Node& node : nodes) node.base = await_base_url(*node.process);

@@ -132,7 +132,7 @@ TEST_F(PostgresqlFailure, APausedNodeCannotCommitItsStaleResult) {
   report_time("From the pause to another node's call", since);
   EXPECT_TRUE(callers.goes_on());
   ::kill(paused.pid(), SIGCONT);
-  EXPECT_TRUE(eventually([&] { return paused.err().find("has lost its jobs") != std::string::npos; }));
+  EXPECT_TRUE(eventually([&] { return paused.err().contains("has lost its jobs"); }));
   EXPECT_TRUE(callers.goes_on());
   auto acknowledged = callers.finish();
   EXPECT_FALSE(has_ended(stale, "watched"));

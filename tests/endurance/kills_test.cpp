@@ -102,7 +102,7 @@ class Kills : public testing::Test {
       EXPECT_TRUE(order.is_shipped);
     }
     for (const std::string& note : order.acknowledged) {
-      if (log.find(note) != std::string::npos) continue;
+      if (log.contains(note)) continue;
       const bool is_held = note == "callback"
                                ? !engine.callbacks().deliver(order.ticket, {.variables = {{"note", "callback"}}})
                                : note.starts_with("message") && waiting_messages-- > 0;

@@ -122,7 +122,7 @@ class Client {
                 const std::function<HttpReply(HttpClient&)>& call) {
     for (bool was_resent = false;; was_resent = true) {
       const HttpReply reply = attempt(call);
-      if (std::ranges::find(statuses, reply.status) != statuses.end()) {
+      if (std::ranges::contains(statuses, reply.status)) {
         ++server_.answers_;
         return {reply, was_resent};
       }

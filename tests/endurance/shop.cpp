@@ -170,7 +170,7 @@ void Shop::requeue_dead_letters(Client& client) {
     ids.push_back(job["id"]);
     const std::lock_guard lock(mutex_);
     ++totals_.requeued;
-    if (error.find("times in a row") != std::string::npos) ++totals_.blamed_for_crashes;
+    if (error.contains("times in a row")) ++totals_.blamed_for_crashes;
   }
   if (ids.empty()) return;
   client.send({200}, "POST", api + "management/deadletter-jobs/bulk",

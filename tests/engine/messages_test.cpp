@@ -33,7 +33,7 @@ class Correlation : public Scenario {
     return messages.send({.name = "paid", .to = {"A"}, .variables = {{"n", n}}, .start_if_absent = true});
   }
 
-  Messages& messages = engine.messages();
+  sluice::Messages& messages = engine.messages();
   std::vector<int> seen;
   bool is_broken = false;
 };

@@ -4,7 +4,7 @@ endif()
 find_package(CURL REQUIRED)
 find_package(SQLite3 REQUIRED)
 
-sluice_suite(faults sluice_persistence_internal sluice::sluice SQLite::SQLite3 CURL::libcurl)
+sluice_suite(faults sluice_persistence_internal sluice::sluice SQLite3::SQLite3 CURL::libcurl)
 sluice_suite_on_postgresql(faults "Postgresql*")
 add_dependencies(faults_test sluice_command)
 target_compile_definitions(faults_test PRIVATE SLUICE_BINARY_DIR="${PROJECT_BINARY_DIR}")

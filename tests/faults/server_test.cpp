@@ -79,7 +79,7 @@ class FullDisk : public ::testing::TestWithParam<Limit> {
     std::istringstream log(server->err());
     std::int64_t count = 0;
     for (std::string line; std::getline(log, line);) {
-      count += line.find("job ") != std::string::npos && line.find("is full") != std::string::npos ? 1 : 0;
+      count += line.contains("job ") && line.contains("is full") ? 1 : 0;
     }
     return count;
   }

@@ -215,7 +215,7 @@ void Story::expect_the_end() {
   }
   std::vector<std::string> visited;
   for (const ActivityInstance& each : engine_->history().activities().process_instance_id(instance("A")).list()) {
-    if (std::ranges::count(order_steps, each.activity_id) > 0) visited.push_back(each.activity_id);
+    if (std::ranges::contains(order_steps, each.activity_id)) visited.push_back(each.activity_id);
   }
   EXPECT_THAT(visited, ::testing::ElementsAreArray(order_steps));
   EXPECT_EQ(engine_->history().instances().variable("status", "early").single().end_activity_id, "end");

@@ -110,7 +110,7 @@ class Outage : public ::testing::TestWithParam<Fault> {
   [[nodiscard]] bool complains(const char* words) {
     return eventually([&] {
       const std::lock_guard lock(mutex);
-      return log.find(words) != std::string::npos;
+      return log.contains(words);
     });
   }
   std::int64_t lease_end() const {

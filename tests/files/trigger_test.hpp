@@ -127,7 +127,7 @@ class TriggerTest : public testing::Test {
     return found;
   }
   void expect_error(const std::string& part) {
-    EXPECT_TRUE(eventually([&] { return triggers().get("t").last_error.find(part) != std::string::npos; }))
+    EXPECT_TRUE(eventually([&] { return triggers().get("t").last_error.contains(part); }))
         << triggers().get("t").last_error;
   }
 

@@ -123,10 +123,9 @@ class FetchedContent(InFolder):
         # In the same place each time, ccache can spare most of the work.
         build = BUILD / "tests/packaging/fetched"
         shutil.rmtree(build, ignore_errors=True)
-        os.environ["CCACHE_SLOPPINESS"] = "pch_defines,time_macros"
         self.check_core_alone(self.build_consumer(
             build, README_PROGRAM, f"-DSLUICE_GIT_URL={origin.as_uri()}", "-DSLUICE_GIT_TAG=main",
-            "-DSLUICE_PRECOMPILE=ON", "-DCMAKE_CXX_FLAGS=-fpch-preprocess", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"))
+            "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"))
         built = {file.name for file in build.glob("_deps/sluice-build/**/*.a")}
         self.assertEqual(built, {f"libsluice_{name}.a" for name in ("definitions", "engine", "persistence", "runtime")})
         self.assertNotRegex((build / "build.ninja").read_text(), r"-Werror|gtest|sluice_command|npm")
@@ -148,6 +147,7 @@ class DebianPackages(InFolder):
         for file in ("lib/systemd/system/sluice.service", "share/bash-completion/completions/sluice",
                      "share/zsh/vendor-completions/_sluice", "share/doc/sluice/LICENSE"):
             self.assertGreater((prefix / file).stat().st_size, 0)
+        self.assertRegex(run("ldd", prefix / "bin/sluice"), rf"libstdc\+\+.so.6 => {prefix}/")
         self.check_main_job(prefix)
 
 

@@ -1,5 +1,6 @@
 // What a call costs beside ten times as much of what it has no need of. The work of SQLite is counted, not timed.
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <atomic>
 
@@ -18,7 +19,9 @@ std::atomic<int> instructions;
 
 int count_query(unsigned /*event*/, void* /*context*/, void* traced, void* /*nanoseconds*/) {
   auto* statement = static_cast<sqlite3_stmt*>(traced);
-  if (sqlite3_stmt_readonly(statement) == 0) return 0;
+  // Recovery looks around on a thread of its own, and decides whether this one has to set up another connection.
+  const bool is_incidental = ::gettid() != ::getpid() || std::string_view(sqlite3_sql(statement)).contains("PRAGMA");
+  if (sqlite3_stmt_readonly(statement) == 0 || is_incidental) return 0;
   ++queries;
   instructions += sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_VM_STEP, 1);
   return 0;

@@ -13,7 +13,7 @@ namespace sluice::test {
 
 MATCHER_P2(IsError, status, cause, "") {
   *result_listener << arg.status << " " << arg.body;
-  return arg.status == status && arg.json()["exception"].text().find(cause) != std::string::npos;
+  return arg.status == status && arg.json()["exception"].text().contains(cause);
 }
 
 /// A server on a test engine, and a client that is logged in.

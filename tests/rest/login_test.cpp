@@ -68,7 +68,7 @@ TEST_F(Login, AFloodOfGuessesIsRefusedAndLocksOutNobody) {
   EXPECT_EQ(HttpClient(base, "bob", "right password").get(anything).status, 200);
   EXPECT_EQ(HttpClient(base, "ada", "right password").from("127.0.0.2").get(anything).status, 200);
   EXPECT_EQ(HttpClient(base).send("GET", anything, "", {token}).status, 200);
-  EXPECT_TRUE(eventually([&] { return log().find("a login as 'ada' from 127.0.0.1 failed") != std::string::npos; }));
+  EXPECT_TRUE(eventually([&] { return log().contains("a login as 'ada' from 127.0.0.1 failed"); }));
   EXPECT_THAT(log(), Not(HasSubstr("guess-")));
 
   server->begin_stop();

@@ -43,7 +43,7 @@ class RawClient {
   }
 
   RawReply reply() {
-    while (input_.find("\r\n\r\n") == std::string::npos) {
+    while (!input_.contains("\r\n\r\n")) {
       if (!receive()) return {};
     }
     RawReply reply{.head = take(input_.find("\r\n\r\n") + 4)};

@@ -9,8 +9,6 @@
 namespace sluice::test {
 namespace {
 
-using rest::Access;
-
 /// Each route, after the base that it is served under.
 std::vector<std::pair<std::string, rest::Route>> route_table() {
   static const rest::Metrics metrics;
@@ -40,18 +38,18 @@ TEST_F(RolesTest, EachRouteAdmitsItsRolesAndNoOthers) {
   serve();
   struct Caller {
     std::string header;
-    std::set<Access> admitted;
+    std::set<rest::Access> admitted;
     int otherwise;
   };
   const std::vector<Caller> callers{
-      {"Authorization:", {Access::anyone}, 401},
-      {bearer("reader", {.read = true}), {Access::anyone, Access::read, Access::read_or_call}, 403},
-      {bearer("caller", {.call = true}), {Access::anyone, Access::call, Access::read_or_call}, 403},
+      {"Authorization:", {rest::Access::anyone}, 401},
+      {bearer("reader", {.read = true}), {rest::Access::anyone, rest::Access::read, rest::Access::read_or_call}, 403},
+      {bearer("caller", {.call = true}), {rest::Access::anyone, rest::Access::call, rest::Access::read_or_call}, 403},
       {bearer("both", {.read = true, .call = true}),
-       {Access::anyone, Access::read, Access::call, Access::read_or_call},
+       {rest::Access::anyone, rest::Access::read, rest::Access::call, rest::Access::read_or_call},
        403},
       {bearer("chief", {.admin = true}),
-       {Access::anyone, Access::read, Access::call, Access::read_or_call, Access::admin},
+       {rest::Access::anyone, rest::Access::read, rest::Access::call, rest::Access::read_or_call, rest::Access::admin},
        403},
   };
   HttpClient client(origin);
@@ -59,10 +57,10 @@ TEST_F(RolesTest, EachRouteAdmitsItsRolesAndNoOthers) {
   ASSERT_GT(table.size(), 100);
   for (const auto& [prefix, route] : table) {
     SCOPED_TRACE(std::string(route.method) + ' ' + prefix + route.pattern);
-    EXPECT_NE(route.access, Access::undeclared);
+    EXPECT_NE(route.access, rest::Access::undeclared);
     for (const auto& [header, admitted, otherwise] : callers) {
       const HttpReply reply = client.send(std::string(route.method), prefix + path_for(route.pattern), "", {header});
-      const bool denied = reply.status == 401 || reply.body.find("needs the role") != std::string::npos;
+      const bool denied = reply.status == 401 || reply.body.contains("needs the role");
       EXPECT_EQ(denied ? reply.status : 0, admitted.contains(route.access) ? 0 : otherwise) << reply.body;
     }
   }
@@ -72,8 +70,8 @@ TEST(RouteTable, OpensOnlyCallbacksAndProbesAndLetsReadersChangeNothing) {
   for (const auto& [prefix, route] : route_table()) {
     const std::string& pattern = route.pattern;
     const bool is_probe = pattern == "management/health" || pattern == "management/ready";
-    EXPECT_EQ(route.access == Access::anyone, is_probe || pattern.starts_with("callbacks/")) << pattern;
-    if (rest::allows(route.access, {.read = true}) && route.access != Access::anyone) {
+    EXPECT_EQ(route.access == rest::Access::anyone, is_probe || pattern.starts_with("callbacks/")) << pattern;
+    if (rest::allows(route.access, {.read = true}) && route.access != rest::Access::anyone) {
       EXPECT_TRUE(route.method == "GET" || pattern.starts_with("query/") || pattern == "session") << pattern;
     }
   }

@@ -9,8 +9,9 @@
 namespace sluice::test {
 namespace {
 
-const std::string paid = catches("paid", on("message", "m"));
-const std::string behind_a_message = declared(line(receive("wait") + paid + service("call"), {"wait", "paid", "call"}));
+const std::string payment = catches("paid", on("message", "m"));
+const std::string behind_a_message =
+    declared(line(receive("wait") + payment + service("call"), {"wait", "paid", "call"}));
 
 // NOLINTBEGIN(hicpp-exception-baseclass,misc-throw-by-value-catch-by-reference,bugprone-throw-keyword-missing)
 struct Silent : std::exception {
@@ -130,7 +131,7 @@ TEST_F(Misbehaving, ALogOrAnObserverThatThrowsStopsNothing) {
 TEST_F(Misbehaving, AStopWaitsForAHandlerThatIgnoresItSaysSoAndKeepsItsResult) {
   std::atomic<bool> has_complained = false;
   const auto log = [&](const LogEntry& entry) {
-    if (entry.message.find("cannot stop yet") != std::string::npos) has_complained = true;
+    if (entry.message.contains("cannot stop yet")) has_complained = true;
   };
   auto engine = std::make_unique<Engine>(
       Options{.database = database.location(), .executor = {.shutdown_grace = 0s}, .log = log});
@@ -212,9 +213,9 @@ TEST_F(Misbehaving, AHandlerCannotStartTheExecutorWhileItStops) {
 }
 
 TEST_F(Misbehaving, AnEngineThatIsDestroyedAtWorkLosesAndRepeatsNothing) {
-  const std::string xml = declared(
-      line(service("call", async + triggerable) + catches("pause", timer("PT0.002S")) + paid + service("slow", async),
-           {"call", "pause", "paid", "slow"}));
+  const std::string xml = declared(line(
+      service("call", async + triggerable) + catches("pause", timer("PT0.002S")) + payment + service("slow", async),
+      {"call", "pause", "paid", "slow"}));
   std::mutex mutex;
   std::map<std::string, int> returns;
   const auto note = [&](Task& task) {

@@ -173,7 +173,7 @@ void Simulation::post_message() {
   Message message{.name = "paid", .variables = payload(delivery), .idempotency_key = new_key()};
   if (!random_.one_in(4)) message.time_to_live = random_.of<Duration>({20min, 30 * 24h});
   const std::string order = random_.of({"A", "A", "B"});
-  if (model_.xml.find("messageRef='open'") != std::string::npos && !random_.one_in(3)) {
+  if (model_.xml.contains("messageRef='open'") && !random_.one_in(3)) {
     message.name = "open";
     message.to.business_key = "R";
     message.start_if_absent = true;

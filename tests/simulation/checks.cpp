@@ -11,7 +11,7 @@ namespace {
 using Kind = Delivery::Kind;
 using Fate = Delivery::Fate;
 
-bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+bool contains(const std::string& text, const std::string& part) { return text.contains(part); }
 
 /// Where the marks have turned up.
 struct Sightings {

@@ -15,7 +15,7 @@ namespace {
 /// Far more than any generated model needs.
 constexpr int most_rounds = 500;
 
-bool is_timer(const Job& job) { return job.type.find("timer") != std::string::npos; }
+bool is_timer(const Job& job) { return job.type.contains("timer"); }
 
 }  // namespace
 

@@ -141,8 +141,7 @@ void Simulation::carry_out(Node& node, Request request) {
 
 void Simulation::judge(const Request& request, const std::exception& error) {
   const std::string_view message = error.what();
-  const bool is_in_order = message.find(injected) != std::string_view::npos ||
-                           message.find("may not set") != std::string_view::npos ||
+  const bool is_in_order = message.contains(injected) || message.contains("may not set") ||
                            (dynamic_cast<const Conflict*>(&error) != nullptr && typeid(error) != typeid(KeyReused)) ||
                            (dynamic_cast<const NotFound*>(&error) != nullptr && !request.is_fresh);
   if (typeid(error) == typeid(MissingHandler)) journal_.covered.insert("node without the handler");

@@ -204,7 +204,7 @@ void add_trimmings(Random& random, Draft& node) {
   if (random.one_in(is_task ? 2 : 10)) {
     node.with("async", random.of({"flowable:async='true'", "camunda:asyncBefore='true'"}));
     // A job for each instance has a setting of its own.
-    const bool is_shared = node.inside.find("camunda:exclusive") != std::string::npos || random.one_in(3);
+    const bool is_shared = node.inside.contains("camunda:exclusive") || random.one_in(3);
     if (is_shared) node.with("not exclusive", "flowable:exclusive='false'");
     element.calls_in_job = true;
     element.is_exclusive = !is_shared;

@@ -87,7 +87,7 @@ void Simulation::handle_job(Node& node, Task& task, const Element& element) {
   } catch (const std::exception& error) {
     // What it has set is kept if a BPMN error is caught, and an exception may be mapped to one.
     const bool may_be_caught =
-        typeid(error) == typeid(BpmnError) || std::ranges::count(element.features, "mapException") > 0;
+        typeid(error) == typeid(BpmnError) || std::ranges::contains(element.features, "mapException");
     if (counts && may_be_caught) outcome.fate = Fate::unknown;
     throw;
   }

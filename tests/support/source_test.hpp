@@ -77,7 +77,7 @@ class SourceTest : public testing::Test {
     ASSERT_TRUE(eventually([&] { return starts() >= count; })) << starts() << " starts; " << logged();
   }
   void await_failure(const std::string& cause) {
-    EXPECT_TRUE(eventually([&] { return triggers_.get("t").last_error.find(cause) != std::string::npos; }))
+    EXPECT_TRUE(eventually([&] { return triggers_.get("t").last_error.contains(cause); }))
         << triggers_.get("t").last_error;
   }
   std::vector<StartRequest> set_aside() { return triggers_.requests().where("setAside", true).list(); }

@@ -24,7 +24,7 @@ using Words = std::vector<std::string>;
 inline constexpr const char* sluice_program = SLUICE_BINARY_DIR "/sluice";
 
 inline Words operator+(Words words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
+  words.append_range(more);
   return words;
 }
 

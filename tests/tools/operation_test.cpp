@@ -71,7 +71,7 @@ TEST_F(Operation, AFailedJobIsLoggedWithItsIdsAndCounted) {
   const Json started =
       admin().send("POST", starts, start_p, {"traceparent: 00-" + trace + "-b7ad6b7169203331-01"}).json();
   const std::string series = R"(sluice_job_attempts_total{handler="work",outcome="failed"} 1)";
-  EXPECT_TRUE(eventually([&] { return admin().get("management/metrics").body.find(series) != std::string::npos; }));
+  EXPECT_TRUE(eventually([&] { return admin().get("management/metrics").body.contains(series); }));
   EXPECT_EQ(server_->stop(), 0);
 
   std::vector<Json> about_jobs;

@@ -76,8 +76,7 @@ TEST(Completion, OffersEveryCommandAndOption) {
     }
     words.back() = "-";
     for (const Outline::Option& option : command.options) {
-      EXPECT_EQ(cli::complete(program, words).find('\n' + option.name + '\t') != std::string::npos,
-                option.name.starts_with("--"))
+      EXPECT_EQ(cli::complete(program, words).contains('\n' + option.name + '\t'), option.name.starts_with("--"))
           << option.name;
     }
   });

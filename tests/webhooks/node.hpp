@@ -108,7 +108,7 @@ class NodeTest : public testing::Test, protected DatabaseOfNodes, protected Node
 
 MATCHER_P2(IsError, status, cause, "") {
   *result_listener << arg.status << " " << arg.body;
-  return arg.status == status && arg.json()["exception"].text().find(cause) != std::string::npos;
+  return arg.status == status && arg.json()["exception"].text().contains(cause);
 }
 
 }  // namespace sluice::test

@@ -7,6 +7,6 @@ add_dependencies(sluice_benchmark sluice_command)
 target_compile_definitions(sluice_benchmark PRIVATE
   SLUICE_POSTGRESQL_CONTROL="${PROJECT_SOURCE_DIR}/tools/support/postgresql"
   SLUICE_COMMAND="$<TARGET_FILE:sluice_command>" SLUICE_WORKLOADS="${CMAKE_CURRENT_SOURCE_DIR}/workloads")
-target_link_libraries(sluice_benchmark PRIVATE sluice::sluice SQLite::SQLite3 fmt::fmt)
+target_link_libraries(sluice_benchmark PRIVATE sluice::sluice SQLite3::SQLite3 fmt::fmt)
 set_target_properties(sluice_benchmark PROPERTIES
   OUTPUT_NAME sluice-benchmark RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

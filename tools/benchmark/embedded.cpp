@@ -15,7 +15,6 @@
 namespace sluice::benchmark {
 namespace {
 
-constexpr std::string_view key_prefix = "order-";
 constexpr int batch_size = 1000;
 
 StartOptions options_of(std::int64_t number) {

@@ -175,7 +175,7 @@ constexpr auto lines = std::to_array<Line>({
 void print_lines(const Workload& workload, const Figures& figures) {
   for (const Line& line : lines) {
     const auto found = figures.find(line.figure);
-    const bool is_in_its_row = workload.clients != 0 && std::ranges::count(columns, line.figure, &Column::figure) != 0;
+    const bool is_in_its_row = workload.clients != 0 && std::ranges::contains(columns, line.figure, &Column::figure);
     if (found == figures.end() || is_in_its_row) continue;
     fmt::print("{:<16}  {:>10.{}f}  {}{}{}\n", workload.label(), found->second, line.decimals, line.meaning,
                *line.goal == '\0' ? "" : "; the goal is ", line.goal);

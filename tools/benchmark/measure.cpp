@@ -31,7 +31,7 @@ Load run_clients(int clients, double seconds, const std::function<void(std::int6
   for (int index = 0; index < clients; ++index) threads[index] = std::async(std::launch::async, client, index);
 
   std::vector<float> all;
-  for (auto& thread : threads) std::ranges::copy(thread.get(), std::back_inserter(all));
+  for (auto& thread : threads) all.append_range(thread.get());
   return {std::ssize(all), percentile_ms(std::move(all), 99)};
 }
 

@@ -14,6 +14,9 @@
 
 namespace sluice::benchmark {
 
+/// Of business keys, which end in a number.
+inline constexpr std::string_view key_prefix = "order-";
+
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }

@@ -7,7 +7,6 @@
 namespace sluice::benchmark {
 namespace {
 
-constexpr std::string_view key_prefix = "order-";
 constexpr std::string_view result = R"({"status":"ok","ref":"R-1"})";
 
 /// The first string member with this name. Searching costs the shared cores less than parsing does.
@@ -51,7 +50,7 @@ class Client {
 
   bool sees_none_running() const {
     post("/process-api/query/process-instances", R"({"size":0})");
-    return socket_.expect("HTTP/1.1 200").find(R"("total":0,)") != std::string::npos;
+    return socket_.expect("HTTP/1.1 200").contains(R"("total":0,)");
   }
 
  private:

@@ -16,7 +16,7 @@
 namespace sluice::benchmark {
 namespace {
 
-constexpr std::int64_t million = 1'000'000;
+constexpr std::int64_t a_million = 1'000'000;
 
 /// Starts those with these numbers. The first million finish. Of the rest, seven in ten wait for a trigger, and one
 /// each for a user, a timer and an operator.
@@ -28,10 +28,10 @@ void start_range(Engine& engine, std::int64_t first, std::int64_t end) {
       const auto tenth = static_cast<std::size_t>(n % 10);
       const Variables variables{{"customer", fmt::format("C-{}", n / 3)},
                                 {"amount", n % 1000},
-                                {"way", n >= million && tenth < ways.size() ? ways.at(tenth) : "verify"}};
+                                {"way", n >= a_million && tenth < ways.size() ? ways.at(tenth) : "verify"}};
       const Id id =
           engine.runtime().start("views", {.business_key = fmt::format("K-{:07}", n), .variables = variables}).id;
-      if (n < million)
+      if (n < a_million)
         engine.runtime().trigger(Wait{.process_instance_id = id, .activity_id = "verify"}, {{"status", "ok"}});
     }
   };
@@ -51,10 +51,10 @@ void fill(const std::string& database) {
   engine.executor().start();
   const std::string model = (std::ostringstream() << std::ifstream(workload_file("views.bpmn")).rdbuf()).str();
   engine.repository().deploy({{"views.bpmn", model}});
-  start_range(engine, 0, (2 * million) - (million / 10));
+  start_range(engine, 0, (2 * a_million) - (a_million / 10));
   engine.repository().deploy({{"views.bpmn", model}});
-  start_range(engine, (2 * million) - (million / 10), 2 * million);
-  await("the dead letters", [&] { return engine.insight().overview().dead_letters == million / 10; });
+  start_range(engine, (2 * a_million) - (a_million / 10), 2 * a_million);
+  await("the dead letters", [&] { return engine.insight().overview().dead_letters == a_million / 10; });
   engine.executor().stop();
   const double filled = stopwatch.seconds();
   engine.insight().index_variable("customer");
@@ -62,9 +62,9 @@ void fill(const std::string& database) {
   fmt::print(stderr, "filled in {:.0f} s, and a variable indexed in {:.0f} s\n", filled, stopwatch.seconds() - filled);
 }
 
-class Client {
+class Viewer {
  public:
-  explicit Client(const Server& server) : server_(server), socket_(server.port()) {}
+  explicit Viewer(const Server& server) : server_(server), socket_(server.port()) {}
 
   Json get(const std::string& path) const { return call("GET", path, ""); }
   Json call(std::string_view method, const std::string& path, std::string_view body) const {
@@ -91,7 +91,7 @@ void add_lists(std::vector<std::string>& paths, std::initializer_list<const char
   }
 }
 
-std::vector<std::string> paths_to_time(const Client& client) {
+std::vector<std::string> paths_to_time(const Viewer& client) {
   const Json versions = client.get("repository/process-definitions?key=views&sort=version")["data"];
   const std::string older = versions.items().at(0)["id"].text();
   const std::string newer = versions.items().at(1)["id"].text();
@@ -146,7 +146,7 @@ std::vector<std::string> paths_to_time(const Client& client) {
 
 /// Starts instances one at a time until it is told to stop, and returns the longest that one took, in seconds.
 double write_beside(const Server& server, const std::atomic<bool>& is_done) {
-  const Client client(server);
+  const Viewer client(server);
   double worst = 0;
   for (; !is_done; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     const Stopwatch stopwatch;
@@ -157,7 +157,7 @@ double write_beside(const Server& server, const std::atomic<bool>& is_done) {
 }
 
 /// The slowest of three calls of any, in seconds.
-double time_views(const Client& client, const std::vector<std::string>& paths) {
+double time_views(const Viewer& client, const std::vector<std::string>& paths) {
   double slowest = 0;
   for (const std::string& path : paths) {
     std::array<double, 3> times{};
@@ -189,7 +189,7 @@ std::string filled(const std::string& database) {
 
 Figures views_of(const std::string& database) {
   const Server server({database});
-  const Client client(server);
+  const Viewer client(server);
   const std::vector<std::string> paths = paths_to_time(client);
   std::atomic<bool> is_done = false;
   auto bystander = std::async(std::launch::async, [&] { return write_beside(server, is_done); });
@@ -223,7 +223,7 @@ Figures timeline(const Run& run) {
   const Server server(run);
   const std::string instance = "history/historic-process-instances/" + id;
   const double slowest = time_views(
-      Client(server), {instance + "/events?order=desc&size=20", instance + "/events?order=desc&size=20&start=100000",
+      Viewer(server), {instance + "/events?order=desc&size=20", instance + "/events?order=desc&size=20&start=100000",
                        instance + "/path", "history/historic-activity-instances?finished=false&processInstanceId=" + id,
                        "history/historic-variable-instances?processInstanceId=" + id});
   return {{figure::slowest_timeline, slowest * 1e3}};

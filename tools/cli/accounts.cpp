@@ -16,7 +16,7 @@ constexpr auto role_names = std::to_array<std::pair<std::string_view, bool Roles
 
 Roles roles_of(const Arguments& arguments) {
   Roles roles;
-  for (const auto& [name, member] : role_names) roles.*member = std::ranges::count(arguments.roles, name) != 0;
+  for (const auto& [name, member] : role_names) roles.*member = std::ranges::contains(arguments.roles, name);
   return roles;
 }
 

@@ -20,7 +20,7 @@ class Line {
     if (object_.kind() != Json::Kind::object) throw InvalidArgument("each line must be a JSON object");
     known.insert(known.end(), {"variables", "idempotencyKey"});
     for (const auto& member : object_.members()) {
-      if (std::ranges::count(known, member.first) > 0) continue;
+      if (std::ranges::contains(known, member.first)) continue;
       throw InvalidArgument(
           fmt::format("there is no member '{}'; a line may have {}", member.first, fmt::join(known, ", ")));
     }

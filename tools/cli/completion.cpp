@@ -97,7 +97,7 @@ struct Place {
 
 std::string_view kind_of(const Option& option) {
   constexpr auto files = std::to_array<std::string_view>({"FILE", "PATH", "DB", "FROM"});
-  if (std::ranges::count(files, option.placeholder) != 0) return "files";
+  if (std::ranges::contains(files, option.placeholder)) return "files";
   return option.placeholder == "DIR" ? "folders" : "words";
 }
 

@@ -182,7 +182,7 @@ std::string describe_leftovers(const CLI::App& app) {
 
 bool parse(CLI::App& app, std::vector<std::string> words) {
   constexpr std::array after_message{"send", "deliver", "list", "delete", "--help", "-h"};
-  if (words.size() > 1 && words[0] == "message" && std::ranges::count(after_message, words[1]) == 0) {
+  if (words.size() > 1 && words[0] == "message" && !std::ranges::contains(after_message, words[1])) {
     words.insert(words.begin() + 1, "deliver");
   }
   try {

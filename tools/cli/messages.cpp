@@ -13,7 +13,7 @@
 namespace sluice::cli {
 namespace {
 
-Fields fields_of(const BufferedMessage& message) {
+Fields message_fields(const BufferedMessage& message) {
   return {
       {"id", message.id, "ID"},
       {"name", message.name, "NAME"},
@@ -59,7 +59,7 @@ void list_messages(const Arguments& arguments) {
   if (!arguments.state.empty()) query.where("expired", arguments.state == "expired");
   const auto page = query.page(0, limit_of(arguments));
   std::vector<Fields> records(page.records.size());
-  std::ranges::transform(page.records, records.begin(), fields_of);
+  std::ranges::transform(page.records, records.begin(), message_fields);
 
   Report report(arguments);
   report.set("total", page.total);

@@ -19,7 +19,7 @@ struct ModelFile {
   std::vector<Problem> problems;
   std::filesystem::path path;
 
-  bool has_errors() const { return std::ranges::count(problems, Problem::Severity::error, &Problem::severity) != 0; }
+  bool has_errors() const { return std::ranges::contains(problems, Problem::Severity::error, &Problem::severity); }
 };
 
 std::vector<std::string> named_handlers(const Arguments& arguments) {

@@ -49,7 +49,7 @@ std::vector<StartRequest> select_set_aside(StartTriggers& triggers, const Argume
   if (arguments.targets.empty()) return matching_requests(triggers, arguments).where("setAside", true).list();
   std::vector<StartRequest> named;
   for (const Id& id : arguments.targets) {
-    if (std::ranges::count(named, id, &StartRequest::id) != 0) continue;
+    if (std::ranges::contains(named, id, &StartRequest::id)) continue;
     const auto status = named.emplace_back(triggers.request(id)).status;
     if (status != StartRequest::Status::set_aside) {
       throw Conflict(fmt::format("event {} is {}, and not set aside", id, to_string(status)));

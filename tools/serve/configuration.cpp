@@ -37,7 +37,7 @@ std::string checked_public_url(std::string url) {
   while (url.ends_with('/')) url.pop_back();
   const bool has_scheme = url.starts_with("http://") || url.starts_with("https://");
   const auto is_misplaced = [](unsigned char c) { return c <= ' ' || c >= 0x7F || c == '?' || c == '#' || c == '@'; };
-  if (!has_scheme || url.find(":///") != std::string::npos || std::ranges::any_of(url, is_misplaced)) {
+  if (!has_scheme || url.contains(":///") || std::ranges::any_of(url, is_misplaced)) {
     throw InvalidArgument("the public URL must be like https://flow.example or http://10.0.0.5:8080/sluice");
   }
   return url;

@@ -137,8 +137,8 @@ class Relay {
       const std::lock_guard lock(mutex_);
       if (decide_ && !link.fate) link.fate = decide_();
       if (link.fate == Fate::is_lost) return false;
-      if (!last_words_.empty() && link.session.sent.find(last_words_) != std::string::npos) return false;
-      link.is_frozen = !fatal_.empty() && std::string_view(bytes.data(), size).find(fatal_) != std::string::npos;
+      if (!last_words_.empty() && link.session.sent.contains(last_words_)) return false;
+      link.is_frozen = !fatal_.empty() && std::string_view(bytes.data(), size).contains(fatal_);
       if (link.is_frozen) fatal_.clear();
     }
     return link.is_frozen || ::send(link.sockets[1 - from], bytes.data(), size, MSG_NOSIGNAL) == size;

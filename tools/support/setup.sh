@@ -2,6 +2,8 @@
 # What the scripts in tools/ share. Everything here prints to stderr, so that stdout is the program's alone.
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+# So that checkouts in different folders share what they have compiled.
+export CCACHE_BASEDIR=$root
 
 # install_packages SECTION...: installs what is missing from these sections of packages.txt.
 install_packages() {
@@ -22,11 +24,6 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update >&2
   "${as_root[@]}" "$root/tools/support/install-without-daemons" "${missing[@]}" >&2
-}
-
-# Debian's Node.js is installed only where there is none from elsewhere.
-install_node() {
-  { command -v node && command -v npm; } >/dev/null || install_packages node
 }
 
 # Prints how many compilers may run at once: one for each core, as far as each can have 1.5 GB.
@@ -50,13 +47,16 @@ configure() {
   (($# == 0)) || cmake -S "$root" -B "$folder" --log-level=WARNING "$@" >&2
 }
 
+# Prints the option that has clang use the standard library of g++, which it need not find by itself.
+library_of_gcc() {
+  echo "--gcc-install-dir=$(dirname "$(realpath "$(g++ -print-libgcc-file-name)")")"
+}
+
 # configure_sanitized asan|tsan [CMAKE_OPTION...]: configures build-asan or build-tsan.
 configure_sanitized() {
   local -A sanitizer=([asan]=address [tsan]=thread)
   install_packages sanitize
-  # Otherwise ccache keeps nothing that uses a precompiled header.
-  export CCACHE_SLOPPINESS=pch_defines,time_macros
-  CXX=clang++-19 configure "build-$1" -DSLUICE_SANITIZE="${sanitizer[$1]}" -DCMAKE_BUILD_TYPE=None \
+  CXX=clang++-22 CXXFLAGS=$(library_of_gcc) configure "build-$1" -DSLUICE_SANITIZE="${sanitizer[$1]}" -DCMAKE_BUILD_TYPE=None \
     -DSLUICE_BUILD_TESTS=ON "${@:2}" -DSLUICE_WERROR=OFF
 }
 

@@ -29,7 +29,7 @@ bool is_address(std::string_view address) {
 }
 
 bool can_stay_plain(std::string_view value) {
-  return value.size() <= longest_plain_value && value.find("=?") == std::string_view::npos &&
+  return value.size() <= longest_plain_value && !value.contains("=?") &&
          std::ranges::all_of(value, [](unsigned char c) { return c < 0x80; });
 }
 

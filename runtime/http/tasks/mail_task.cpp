@@ -15,7 +15,7 @@ using Security = MailOptions::Security;
 Url server_of(const MailOptions& options) {
   const bool is_tls = options.security == Security::tls;
   const int usual_port = options.security == Security::starttls ? 587 : (is_tls ? 465 : 25);
-  const bool needs_brackets = options.host.find(':') != std::string::npos && !options.host.starts_with('[');
+  const bool needs_brackets = options.host.contains(':') && !options.host.starts_with('[');
   return Url::parse(
       fmt::format("{}://{}:{}", is_tls ? "smtps" : "smtp", needs_brackets ? '[' + options.host + ']' : options.host,
                   options.port.value_or(usual_port)),

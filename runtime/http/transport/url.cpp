@@ -41,7 +41,7 @@ Url Url::parse(const std::string& text, std::initializer_list<std::string_view> 
           .user = part_of(handle, CURLUPART_USER, CURLU_URLDECODE),
           .password = part_of(handle, CURLUPART_PASSWORD, CURLU_URLDECODE),
           .query = part_of(handle, CURLUPART_QUERY)};
-  if (std::ranges::count(schemes, url.scheme) == 0) {
+  if (!std::ranges::contains(schemes, url.scheme)) {
     throw InvalidArgument(
         fmt::format("the URL must start with {}://, not {}:", fmt::join(schemes, ":// or "), url.scheme));
   }

@@ -31,9 +31,8 @@ std::string media_type_of(std::string_view content_type) {
 }
 
 bool is_name(std::string_view name, std::string_view marks) {
-  return !name.empty() && std::ranges::all_of(name, [&](char c) {
-    return detail::is_alphanumeric(c) || marks.find(c) != std::string_view::npos;
-  });
+  return !name.empty() &&
+         std::ranges::all_of(name, [&](char c) { return detail::is_alphanumeric(c) || marks.contains(c); });
 }
 
 }  // namespace

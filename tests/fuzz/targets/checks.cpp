@@ -8,7 +8,7 @@
 namespace cctz_extension {
 
 ZoneInfoSourceFactory zone_info_source_factory = [](const std::string& name, const auto& read) {
-  return std::ranges::count(sluice::fuzz::zones, name) > 0 ? read(name) : nullptr;
+  return std::ranges::contains(sluice::fuzz::zones, name) ? read(name) : nullptr;
 };
 
 }  // namespace cctz_extension
@@ -33,7 +33,7 @@ void check_problems(const std::vector<Problem>& problems) {
   for (const Problem& problem : problems) {
     const std::string shown = problem.to_string();
     require(problem.line >= 1 && !problem.message.empty(), "a problem has a line and a message", shown);
-    require(is_utf8(shown) && shown.find('\0') == std::string::npos, "a problem is text", shown);
+    require(is_utf8(shown) && !shown.contains('\0'), "a problem is text", shown);
     require(shown.size() <= longest_message, "a problem quotes only a little", shown);
   }
 }

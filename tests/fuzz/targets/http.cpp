@@ -87,7 +87,7 @@ void check_requests(std::string_view input, const std::vector<Seen>& seen) {
   for (const Seen& request : seen) {
     const auto head = take_head(input);
     require(head.has_value(), "only a well-formed head is served", request.target);
-    require(head->first_line.starts_with(request.method) && head->first_line.find(request.target) != std::string::npos,
+    require(head->first_line.starts_with(request.method) && head->first_line.contains(request.target),
             "a request starts where the last one ended", request.target);
     const auto body = take_body(*head, input);
     require(body || (!request.has_read && &request == &seen.back()), "a doubtful body ends the connection",

@@ -11,9 +11,7 @@ namespace {
 
 using namespace definitions;
 
-void check_id(const std::string& id) {
-  require(!id.empty() && is_utf8(id) && id.find('\0') == std::string::npos, "an id is text", id);
-}
+void check_id(const std::string& id) { require(!id.empty() && is_utf8(id) && !id.contains('\0'), "an id is text", id); }
 
 void check_event(const Node& node) {
   if (const auto* boundary = node.as<BoundaryEvent>()) {

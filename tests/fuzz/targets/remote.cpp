@@ -14,7 +14,7 @@ using namespace runtime::triggers;
 
 void check_variables(const Variables& variables) {
   for (const auto& [name, value] : variables) {
-    require(is_utf8(name) && name.find('\0') == std::string::npos, "a variable's name is text", name);
+    require(is_utf8(name) && !name.contains('\0'), "a variable's name is text", name);
     check_value(value);
   }
 }

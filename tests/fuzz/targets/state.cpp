@@ -14,7 +14,7 @@ namespace {
 namespace codec = persistence::codec;
 using engine::Key;
 
-constexpr Key root = 1000;
+constexpr Key stored_root = 1000;
 constexpr Time now{Duration(1'700'000'000'000)};
 
 const engine::Definition& find_definition(Key key) {
@@ -55,13 +55,14 @@ void show(const TriggerRecord& record) { show(record.variables); }
 /// By both ways of reading it, which must agree.
 std::vector<engine::Event> decode_history(std::string_view bytes) {
   std::vector<engine::Event> skimmed;
-  codec::skim_events(root, bytes, [&](const codec::EventHead& head) {
-    const engine::Event& event = skimmed.emplace_back(codec::decode_event(root, now, head));
+  codec::skim_events(stored_root, bytes, [&](const codec::EventHead& head) {
+    const engine::Event& event = skimmed.emplace_back(codec::decode_event(stored_root, now, head));
     require(event.kind == head.kind && event.instance == head.instance && event.element == head.element,
             "an event has the head that was skimmed");
   });
-  auto events = codec::decode_events(root, now, bytes);
-  require(codec::encode(root, now, events) == codec::encode(root, now, skimmed), "skimming misses nothing");
+  auto events = codec::decode_events(stored_root, now, bytes);
+  require(codec::encode(stored_root, now, events) == codec::encode(stored_root, now, skimmed),
+          "skimming misses nothing");
   return events;
 }
 
@@ -88,11 +89,11 @@ void fuzz_state(std::string_view input) {
     case 'r':
       return check(bytes, runtime::triggers::decode_record, runtime::triggers::encode);
     case 'h':
-      return check(bytes, decode_history, [](const auto& events) { return codec::encode(root, now, events); });
+      return check(bytes, decode_history, [](const auto& events) { return codec::encode(stored_root, now, events); });
     default:
       return check(
-          bytes, [](std::string_view stored) { return codec::decode_token(root, stored, find_definition); },
-          [](const auto& token) { return codec::encode(root, *token); });
+          bytes, [](std::string_view stored) { return codec::decode_token(stored_root, stored, find_definition); },
+          [](const auto& token) { return codec::encode(stored_root, *token); });
   }
 }
 

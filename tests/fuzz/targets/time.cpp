@@ -64,7 +64,7 @@ void check_retries(std::string_view text, Time now) {
 void fuzz_time(std::string_view input) {
   const std::string_view text = take_line(input);
   std::string_view zone = take_line(input);
-  if (std::ranges::count(zones, zone) == 0) zone = zones.at(zone.size() % zones.size());
+  if (!std::ranges::contains(zones, zone)) zone = zones.at(zone.size() % zones.size());
   Time now = parse_time("2025-03-30T00:59:59Z");
   accepts<InvalidArgument>([&] { now = parse_time(take_line(input)); });
 

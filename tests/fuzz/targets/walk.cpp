@@ -17,7 +17,7 @@ constexpr std::size_t most_steps = 16;
 /// Nothing is ever stored. The process can call itself, and a handler named "fail" raises a BPMN error.
 class Nowhere final : public Host, public Source {
  public:
-  explicit Nowhere(const Definition& definition) : definition_(definition) {}
+  explicit Nowhere(const engine::Definition& definition) : definition_(definition) {}
 
   Limits limits() const override { return {.attempts = 1, .step_budget = 20, .loop_limit = 60}; }
   Key next_key() override { return ++last_key_; }
@@ -27,7 +27,7 @@ class Nowhere final : public Host, public Source {
   bool binds_topics() override { return false; }
   bool has_handler(const std::string& /*name*/) override { return false; }
   Duration retry_delay(int /*failures*/) override { return {}; }
-  const Definition& resolve(const Callee& callee) override {
+  const engine::Definition& resolve(const Callee& callee) override {
     if (callee.name != definition_.process->key) throw NotFound("there is no such process");
     return definition_;
   }
@@ -52,7 +52,7 @@ class Nowhere final : public Host, public Source {
   Variables variable_rows(Ref /*scope*/) override { return {}; }
 
  private:
-  const Definition& definition_;
+  const engine::Definition& definition_;
   Key last_key_ = root;
 };
 
@@ -77,7 +77,7 @@ void move(Step& step, Token& token) {
   }
 }
 
-void run(const Definition& definition) {
+void run(const engine::Definition& definition) {
   Nowhere nowhere(definition);
   Instance instance(root, nowhere, true);
   Time now = parse_time("2025-03-01");

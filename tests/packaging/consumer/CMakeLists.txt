@@ -1,5 +1,5 @@
 # A project of its own that embeds Sluice: from SLUICE_GIT_URL if that is set, and otherwise as it is installed.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(SLUICE_GIT_URL)

@@ -70,7 +70,7 @@ bool Folders::reaches(const FolderRule& rule, const std::string& folder) const {
   if (folder == rule.path) return true;
   if (!rule.is_recursive || !is_within(folder, rule.path)) return false;
   const std::string_view below = std::string_view(folder).substr(rule.path == "/" ? 0 : rule.path.size());
-  if (below.find("/.") != std::string_view::npos || below.ends_with("/lost+found")) return false;
+  if (below.contains("/.") || below.ends_with("/lost+found")) return false;
   return std::ranges::none_of(
       targets_, [&](const std::string& target) { return is_within(folder, target) && is_within(target, rule.path); });
 }

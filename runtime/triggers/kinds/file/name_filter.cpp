@@ -37,7 +37,7 @@ NameFilter::NameFilter(std::string_view patterns) : whole_(patterns) {
 
 NameFilter NameFilter::read(const TriggerSettings& settings, std::string_view name) {
   const std::string patterns = settings.text(name);
-  if (patterns.find("\\.") != std::string::npos || patterns.ends_with('$')) {
+  if (patterns.contains("\\.") || patterns.ends_with('$')) {
     settings.warning(name,
                      "this looks like a regular expression, but a filter is shell patterns, such as *.csv, *.txt");
   }

@@ -56,7 +56,7 @@ bool is_on_local_disk(const std::filesystem::path& path) {
                                                        F2FS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC, zfs});
   struct statfs system{};
   return ::statfs(path.c_str(), &system) == 0 &&
-         std::ranges::count(local, static_cast<std::uint32_t>(system.f_type)) > 0;
+         std::ranges::contains(local, static_cast<std::uint32_t>(system.f_type));
 }
 
 /// A read lease is refused while there is a writer. NFS and SMB also refuse it for reasons of their own.

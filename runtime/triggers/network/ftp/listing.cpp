@@ -72,8 +72,8 @@ Listing::iterator find_named(Listing& listing, std::string_view line) {
 
 /// A folder, FIFO, socket or device, as `ls -l` shows it.
 bool is_special(std::string_view line) {
-  return line.size() > 10 && std::string_view("dpsbc").find(line[0]) != std::string_view::npos &&
-         (line[1] == 'r' || line[1] == '-') && (line[2] == 'w' || line[2] == '-');
+  return line.size() > 10 && std::string_view("dpsbc").contains(line[0]) && (line[1] == 'r' || line[1] == '-') &&
+         (line[2] == 'w' || line[2] == '-');
 }
 
 }  // namespace

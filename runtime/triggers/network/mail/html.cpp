@@ -72,7 +72,7 @@ std::string take_tag(std::string_view& html) {
   html.remove_prefix(is_closing ? 2 : 1);
   std::string name(html.substr(0, html.find_first_of(" \t\n/>")));
   std::ranges::transform(name, name.begin(), text::lower);
-  if (!is_closing && std::ranges::count(unseen, name) > 0) skip_past(html, "</" + name);
+  if (!is_closing && std::ranges::contains(unseen, name)) skip_past(html, "</" + name);
   skip_past(html, ">");
   return name;
 }
@@ -93,7 +93,7 @@ std::string text_in_html(std::string_view html) {
     if (starts_with_tag(html)) {
       const std::string name = take_tag(html);
       if (name == "td" || name == "th") add_space();
-      if (std::ranges::count(blocks, name) == 0) continue;
+      if (!std::ranges::contains(blocks, name)) continue;
       if (seen.ends_with(' ')) seen.pop_back();
       if (name == "br" || !seen.ends_with('\n')) seen += '\n';
     } else if (html.front() == '&') {

@@ -63,7 +63,7 @@ class Imap final : public Mailbox {
     }
     // These are the server's trouble, and not the mail's.
     for (const char* code : {" BAD ", "[UNAVAILABLE]", "[INUSE]", "[LIMIT]"}) {
-      if (reply.refusal.find(code) != std::string::npos) session_.server.fail("the server says" + reply.refusal);
+      if (reply.refusal.contains(code)) session_.server.fail("the server says" + reply.refusal);
     }
     if (client_.search(fmt::format("UID {}", entry.number)).empty()) return std::nullopt;
     return Download{.refusal = reply.refusal.empty() ? "it sent no content" : "it says" + reply.refusal};
@@ -90,7 +90,7 @@ class Imap final : public Mailbox {
     const auto reply = client_.run((writes ? "SELECT " : "EXAMINE ") + folder_argument(options().folder));
     validity_ = number_in(reply.after("[UIDVALIDITY "));
     next_ = number_in(reply.after("[UIDNEXT "));
-    is_empty_ = std::ranges::count(reply.lines, "* 0 EXISTS", &ImapClient::Line::text) > 0;
+    is_empty_ = std::ranges::contains(reply.lines, "* 0 EXISTS", &ImapClient::Line::text);
   }
 
   /// By the system's clock, which process time need not follow. An edit that names another mailbox is a new one.

@@ -85,7 +85,7 @@ ImapClient::Line ImapClient::read_line(std::string start) {
   Line line{std::move(start)};
   // Free text, such as that of "* OK", may also end in braces.
   const bool is_data = line.text.size() > 2 && text::is_digit(line.text[2]);
-  for (std::string piece = line.text; is_data && piece.ends_with('}') && piece.find('{') != std::string::npos;) {
+  for (std::string piece = line.text; is_data && piece.ends_with('}') && piece.contains('{');) {
     line.literal = server_.bytes(number_in(piece.substr(piece.rfind('{') + 1)), longest_literal_);
     piece = server_.reply();
     line.text += piece;
@@ -114,7 +114,7 @@ Uids ImapClient::search(const std::string& criteria) {
 
 bool ImapClient::offers(const std::string& capability) {
   if (capabilities_.empty()) capabilities_ = std::string(run("CAPABILITY").after("* CAPABILITY")) + ' ';
-  return capabilities_.find(' ' + capability + ' ') != std::string::npos;
+  return capabilities_.contains(' ' + capability + ' ');
 }
 
 }  // namespace sluice::runtime::triggers::mail

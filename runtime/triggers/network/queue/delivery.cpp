@@ -38,7 +38,7 @@ constexpr std::array<TextProperty, 9> text_properties{{
     {"queue.expiration", AMQP_BASIC_EXPIRATION_FLAG, &Properties::expiration},
 }};
 
-bool is_text(std::string_view bytes) { return is_utf8(bytes) && bytes.find('\0') == std::string_view::npos; }
+bool is_text(std::string_view bytes) { return is_utf8(bytes) && !bytes.contains('\0'); }
 
 Value text_or_bytes(std::string_view bytes) { return is_text(bytes) ? Value(bytes) : Value::bytes(std::string(bytes)); }
 
@@ -164,8 +164,7 @@ Value body_of(const std::string& body, const std::string& content_type) {
   const std::optional<std::string> text = charset.empty() ? body : http::recode(body, charset, "UTF-8");
   if (!text || !is_text(*text)) return text_or_bytes(body);
   const std::string_view start = definitions::text::trim(*text);
-  if (!start.starts_with('{') && !start.starts_with('[') && content_type.find("json") == std::string::npos)
-    return *text;
+  if (!start.starts_with('{') && !start.starts_with('[') && !content_type.contains("json")) return *text;
   try {
     return Json::parse(*text);
   } catch (const InvalidArgument&) {
