@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "persistence/database/database.hpp"
+#include "persistence/database/one_row.hpp"
 
 namespace sluice {
 namespace {
@@ -30,7 +31,7 @@ struct Table {
   std::string insert() const {
     std::string places = "?1";
     for (std::size_t i = 2; i <= columns.size(); ++i) places += fmt::format(", ?{}", i);
-    return fmt::format("INSERT INTO {} ({}) VALUES ({})", name, fmt::join(columns, ", "), places);
+    return fmt::format("{}INSERT INTO {} ({}) VALUES ({})", one_row, name, fmt::join(columns, ", "), places);
   }
 };
 

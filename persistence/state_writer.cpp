@@ -1,3 +1,4 @@
+// database/one_row.hpp says what /* row */ means.
 #include "persistence/state_writer.hpp"
 
 #include <fmt/core.h>
@@ -83,7 +84,7 @@ class ChangeWriter {
     if (is_standing_ && instance_.root().gone) {
       erase_rows_of(connection_, "= ?1", root_);
     } else if (!changes_.events.empty()) {
-      connection_.post("INSERT INTO history VALUES (?1, ?2, ?3, ?4)",
+      connection_.post("/* row */ INSERT INTO history VALUES (?1, ?2, ?3, ?4)",
                        {root_, revision_of(instance_.root()), now_, Blob{codec::encode(root_, now_, changes_.events)}});
     }
   }
@@ -187,7 +188,7 @@ class ChangeWriter {
     const bool stays =
         !token.gone && stored == token.key && token.stored.node == token.node && token.stored.parent == token.parent;
     if (stored != 0 && !stays) {
-      connection_.post("DELETE FROM execution WHERE root = ?1 AND id = ?2 AND revision = ?3",
+      connection_.post("/* row */ DELETE FROM execution WHERE root = ?1 AND id = ?2 AND revision = ?3",
                        {root_, stored, stored_revision}, if_stale());
     }
     if (token.gone) return;
@@ -195,16 +196,17 @@ class ChangeWriter {
     const std::string awaits(waits_for(token));
     if (stays && awaits == token.stored.awaits && token.since == token.stored.since) {
       // Naming a column would rewrite its index entries.
-      connection_.post("UPDATE execution SET revision = ?4, state = ?5 WHERE root = ?1 AND id = ?2 AND revision = ?3",
-                       {root_, stored, stored_revision, revision, Blob{state}}, if_stale());
+      connection_.post(
+          "/* row */ UPDATE execution SET revision = ?4, state = ?5 WHERE root = ?1 AND id = ?2 AND revision = ?3",
+          {root_, stored, stored_revision, revision, Blob{state}}, if_stale());
     } else if (stays) {
       connection_.post(
-          "UPDATE execution SET awaits = ?4, since = ?5, revision = ?6, state = ?7"
+          "/* row */ UPDATE execution SET awaits = ?4, since = ?5, revision = ?6, state = ?7"
           " WHERE root = ?1 AND id = ?2 AND revision = ?3",
           {root_, stored, stored_revision, awaits, token.since, revision, Blob{state}}, if_stale());
     } else {
       connection_.post(
-          "INSERT INTO execution VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+          "/* row */ INSERT INTO execution VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
           {root_, token.key, instance_of(token), token.parent, token.definition->key,
            token.node->scope == nullptr ? Param() : token.node->id, awaits, token.since, revision, Blob{state}});
     }
@@ -212,14 +214,21 @@ class ChangeWriter {
 
   void write_job(const Token& token) {
     if (token.job == token.stored.job && !token.was_migrated()) return;
-    if (token.stored.job) {
-      connection_.post("DELETE FROM job WHERE root = ?1 AND id = ?2", {root_, token.stored.job->key});
+    const bool stays = token.job && token.stored.job && token.job->key == token.stored.job->key;
+    if (token.stored.job && !stays) {
+      connection_.post("/* row */ DELETE FROM job WHERE root = ?1 AND id = ?2", {root_, token.stored.job->key});
     }
     if (!token.job) return;
     const engine::Job& job = *token.job;
+    constexpr std::string_view insert =
+        "/* row */ INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,"
+        " ?18, ?19, 0)";
+    constexpr std::string_view update =
+        "/* row */ UPDATE job SET execution = ?3, instance = ?4, definition = ?5, activity = ?6, activity_name = ?7,"
+        " type = ?8, state = ?9, lane = ?10, due = ?11, created = ?12, is_exclusive = ?13, retries = ?14,"
+        " crashes = ?15, owner = ?16, error = ?17, topic = ?18, worker = ?19, reserved = 0 WHERE root = ?1 AND id = ?2";
     connection_.post(
-        "INSERT INTO job VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, "
-        "0)",
+        stays ? update : insert,
         {root_, job.key, token.key, instance_of(token), token.definition->key, token.node->id, token.node->name,
          std::string(job_type(token)), listed_state(job), lane_of(token), job.due, job.created, job.exclusive,
          job.retries, job.crashes, job.owner, job.error, null_if_empty(job.topic), null_if_empty(job.worker)});

@@ -9,12 +9,14 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 #include <list>
 #include <sluice/error.hpp>
 #include <utility>
 
 #include "definitions/values/text.hpp"
 #include "persistence/database/limits.hpp"
+#include "persistence/postgresql/placeholders.hpp"
 
 namespace sluice::persistence::postgresql {
 namespace {
@@ -29,8 +31,44 @@ constexpr const char* common_settings =
     "SET enable_bitmapscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
     "SET client_min_messages = error; SET standard_conforming_strings = on;";
 
+/// ?1 becomes $1. Text is compared byte by byte, as in SQLite, whatever the database's locale.
+std::string translated(std::string_view sql, std::span<const Oid> types) {
+  return with_placeholders(sql, [&](std::size_t number) {
+    return types[number - 1] == text_type ? fmt::format(R"((${} COLLATE "C"))", number) : fmt::format("${}", number);
+  });
+}
+
+/// The error for the first row that a merged statement has not found, and should have.
+std::exception_ptr refusal_among(const std::vector<Connection::Refusal>& refusals, const PGresult& result) {
+  std::vector<bool> is_found(refusals.size());
+  visit_rows(result, [&](Row& row) { is_found.at(row.integer() - 1) = true; });
+  for (std::size_t row = 0; row < refusals.size(); ++row) {
+    if (!is_found[row] && refusals[row]) return refusals[row]();
+  }
+  return nullptr;
+}
+
+std::int64_t count_of(PGresult& result) {
+  const std::string_view digits = PQcmdTuples(&result);
+  std::int64_t count = 0;
+  std::from_chars(digits.begin(), digits.end(), count);
+  return count;
+}
+
+std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
+
+/// libpq writes a line for each address that it has tried, and hints that begin with a tab. The first is often only a
+/// refusal at ::1, and the real cause comes later.
+std::string every_attempt(std::string_view message) {
+  std::vector<std::string_view> lines = definitions::text::split(message, '\n');
+  std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('\t'); });
+  return fmt::to_string(fmt::join(lines, "; "));
+}
+
+}  // namespace
+
 /// Parameters in binary form.
-struct Bound {
+struct Session::Bound {
   explicit Bound(std::span<const Param> params) {
     numbers.reserve(params.size());
     types.reserve(params.size());
@@ -38,6 +76,9 @@ struct Bound {
     lengths.reserve(params.size());
     for (const Param& param : params) std::visit(*this, param.value);
     formats.assign(params.size(), 1);
+  }
+  explicit Bound(const std::vector<Rows::Array>& arrays) : formats(arrays.size(), 1) {
+    for (const auto& [type, bytes] : arrays) add(type, bytes.data(), check_size(bytes));
   }
 
   /// The server infers the type of a NULL.
@@ -64,40 +105,9 @@ struct Bound {
   std::vector<int> lengths, formats;
 };
 
-/// ?1 becomes $1. Text is compared byte by byte, as in SQLite, whatever the database's locale.
-std::string translated(std::string_view sql, std::span<const Oid> types) {
-  std::string text;
-  for (std::size_t at = 0; (at = sql.find('?')) != std::string_view::npos;) {
-    std::size_t number = 0;
-    const char* end = std::from_chars(sql.begin() + at + 1, sql.end(), number).ptr;
-    text.append(sql.substr(0, at));
-    text += types[number - 1] == text_type ? fmt::format(R"((${} COLLATE "C"))", number) : fmt::format("${}", number);
-    sql = {end, sql.end()};
-  }
-  return text.append(sql);
-}
-
-std::int64_t count_of(PGresult& result) {
-  const std::string_view digits = PQcmdTuples(&result);
-  std::int64_t count = 0;
-  std::from_chars(digits.begin(), digits.end(), count);
-  return count;
-}
-
-std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
-
-/// libpq writes a line for each address that it has tried, and hints that begin with a tab. The first is often only a
-/// refusal at ::1, and the real cause comes later.
-std::string every_attempt(std::string_view message) {
-  std::vector<std::string_view> lines = definitions::text::split(message, '\n');
-  std::erase_if(lines, [](std::string_view line) { return line.empty() || line.starts_with('\t'); });
-  return fmt::to_string(fmt::join(lines, "; "));
-}
-
-}  // namespace
-
 Session::Socket::Socket(Server& server, PGconn& connection)
     : server(server), descriptor(::fcntl(PQsocket(&connection), F_DUPFD_CLOEXEC, 0)) {
+  if (descriptor < 0) throw Busy(fmt::format("cannot connect to {}: {}", server.name, std::strerror(errno)));
   server.add_socket(descriptor);
 }
 
@@ -137,6 +147,7 @@ void Session::close() noexcept {
   connection_.reset();
   socket_.reset();
   sent_.clear();
+  held_.take();
 }
 
 bool Session::is_still_open() {
@@ -159,12 +170,12 @@ void Session::check(bool is_fine) {
   if (!is_fine) lose(is_open() ? PQerrorMessage(handle()) : "it is closed");
 }
 
-const std::string& Session::prepared(std::string_view sql, std::span<const Oid> types) {
+const std::string& Session::prepared(std::string_view sql, std::span<const Oid> types, std::exception_ptr* blamed) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second;
   const std::string name = fmt::format("s{}", ++names_);
   check(PQsendPrepare(handle(), name.c_str(), translated(sql, types).c_str(), static_cast<int>(types.size()),
                       types.data()) == 1);
-  sent_.push_back({.sql = std::string(sql), .blamed = blamed_});
+  sent_.push_back({.sql = std::string(sql), .blamed = blamed});
   return statements_.emplace(sql, name).first->second;
 }
 
@@ -175,7 +186,30 @@ void Session::open_transaction() {
   post("SELECT pg_advisory_xact_lock_shared(?1)", {writers_lock});
 }
 
-void Session::push(std::string_view sql, std::span<const Param> params, Sent sent) {
+void Session::hold(std::string_view sql, std::span<const Param> params, const Refusal& refusal) {
+  check(is_open());
+  open_transaction();
+  // The failure of a merged statement must be the fault of one caller.
+  if (blamed_for_held_ != blamed_) push_held();
+  blamed_for_held_ = blamed_;
+  while (!held_.try_add(sql, params, refusal)) push_held();
+}
+
+void Session::push_held() {
+  constexpr std::size_t fewest_to_merge = 8;
+  for (const Rows& rows : held_.take()) {
+    if (rows.size() >= fewest_to_merge) {
+      const Rows::Merged merged = rows.merged();
+      push(merged.sql, Bound(merged.arrays), {.refusals = rows.refusals(), .blamed = blamed_for_held_});
+      continue;
+    }
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      push(rows.sql(), Bound(rows.params(row)), {.refusal = rows.refusals()[row], .blamed = blamed_for_held_});
+    }
+  }
+}
+
+void Session::push(std::string_view sql, const Bound& bound, Sent sent) {
   // Callers can combine filters into any number of different statements.
   constexpr std::size_t most_statements = 300;
   check(is_open());
@@ -186,25 +220,30 @@ void Session::push(std::string_view sql, std::span<const Param> params, Sent sen
     must_begin_ = was_to_begin;
   }
   open_transaction();
-  const Bound bound(params);
-  check(PQsendQueryPrepared(handle(), prepared(sql, bound.types).c_str(), static_cast<int>(params.size()),
-                            bound.values.data(), bound.lengths.data(), bound.formats.data(), 1) == 1);
-  sent.blamed = blamed_;
+  check(PQsendQueryPrepared(handle(), prepared(sql, bound.types, sent.blamed).c_str(),
+                            static_cast<int>(bound.types.size()), bound.values.data(), bound.lengths.data(),
+                            bound.formats.data(), 1) == 1);
   sent_.push_back(std::move(sent));
 }
 
 void Session::send(std::string_view sql, std::span<const Param> params, const Refusal& refusal) {
   constexpr std::size_t most_in_flight = 2000;
-  push(sql, params, {.refusal = refusal});
+  if (HeldRows::can_hold(sql, params)) {
+    hold(sql, params, refusal);
+  } else {
+    if (blamed_for_held_ != blamed_ || !held_.may_be_passed_by(sql)) push_held();
+    push(sql, Bound(params), {.refusal = refusal, .blamed = blamed_});
+  }
   if (sent_.size() >= most_in_flight) settle();
 }
 
-void Session::send_query(std::string_view sql, Params params, Visitor visit) {
-  push(sql, params, {.visit = std::move(visit)});
+void Session::push_query(std::string_view sql, std::span<const Param> params, Visitor visit) {
+  push_held();
+  push(sql, Bound(params), {.visit = std::move(visit), .blamed = blamed_});
 }
 
 std::int64_t Session::run(std::string_view sql, std::span<const Param> params, const Visitor& visit) {
-  push(sql, params, {.visit = visit ? Visitor(std::cref(visit)) : nullptr});
+  push_query(sql, params, visit ? Visitor(std::cref(visit)) : nullptr);
   settle();
   return last_count_;
 }
@@ -219,6 +258,7 @@ std::int64_t Session::shard() {
 }
 
 void Session::send_commit() {
+  push_held();
   must_begin_ = false;
   if (std::exchange(has_begun_, false)) post("COMMIT");
 }
@@ -241,6 +281,7 @@ Result Session::receive() {
 }
 
 void Session::settle() {
+  push_held();
   if (sent_.empty()) return;
   sync();
   std::vector<std::pair<Result, Visitor>> answers;
@@ -257,6 +298,7 @@ void Session::settle() {
     count = has_run ? count_of(*result) : 0;
     if (!has_run) failure = error_of(*result, server_.name);
     if (has_run && count == 0 && sent.refusal) failure = sent.refusal();
+    if (has_run && count < std::ssize(sent.refusals)) failure = refusal_among(sent.refusals, *result);
     if (failure) culprit = sent.blamed;
     if (sent.visit) answers.emplace_back(std::move(result), std::move(sent.visit));
   }
@@ -288,6 +330,7 @@ void Session::script(const char* sql) {
 
 void Session::rollback() noexcept {
   must_begin_ = has_begun_ = false;
+  held_.take();
   for (Sent& sent : sent_) sent = {.sql = std::move(sent.sql)};
   try {
     try {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "persistence/postgresql/held_rows.hpp"
 #include "persistence/postgresql/results.hpp"
 #include "persistence/postgresql/server.hpp"
 
@@ -35,7 +36,7 @@ class Session final : public Connection {
   /// See Transactions::blame.
   void blame(std::exception_ptr* error) { blamed_ = error; }
   /// As `send`, for a query whose rows are visited by `settle`.
-  void send_query(std::string_view sql, Params params, Visitor visit);
+  void send_query(std::string_view sql, Params params, Visitor visit) { push_query(sql, params, std::move(visit)); }
   /// Waits for all that was sent, and throws the first failure.
   void settle();
 
@@ -52,15 +53,22 @@ class Session final : public Connection {
     std::string sql;
     Visitor visit;
     Refusal refusal;
+    /// Of a merged statement, one for each row.
+    std::vector<Refusal> refusals;
     std::exception_ptr* blamed = nullptr;
   };
   struct Hash : std::hash<std::string_view> {
     using is_transparent = void;
   };
 
+  struct Bound;
+
   void open_transaction();
-  void push(std::string_view sql, std::span<const Param> params, Sent sent);
-  const std::string& prepared(std::string_view sql, std::span<const Oid> types);
+  void hold(std::string_view sql, std::span<const Param> params, const Refusal& refusal);
+  void push_held();
+  void push_query(std::string_view sql, std::span<const Param> params, Visitor visit);
+  void push(std::string_view sql, const Bound& bound, Sent sent);
+  const std::string& prepared(std::string_view sql, std::span<const Oid> types, std::exception_ptr* blamed);
   void sync();
   Result receive();
   void check(bool is_fine);
@@ -85,6 +93,8 @@ class Session final : public Connection {
   std::int64_t names_ = 0;
   std::vector<Sent> sent_;
   std::exception_ptr* blamed_ = nullptr;
+  HeldRows held_;
+  std::exception_ptr* blamed_for_held_ = nullptr;
   std::int64_t last_count_ = 0;
   std::optional<std::int64_t> shard_;
   bool must_begin_ = false;
