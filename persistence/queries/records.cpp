@@ -61,12 +61,21 @@ Criteria job_criteria(Time now, Criteria criteria) {
   return criteria;
 }
 
+/// Removes the first filter of this name, and returns its value.
+std::optional<std::string> take_filter(Criteria& criteria, std::string_view name) {
+  const auto found = std::ranges::find(criteria.filters, name, &std::pair<std::string, Value>::first);
+  if (found == criteria.filters.end()) return std::nullopt;
+  std::string value = found->second.to_string();
+  criteria.filters.erase(found);
+  return value;
+}
+
 /// A handler also serves the names that add a dot and a method to its own.
 void mark_unserved(Database& database, std::vector<Job>& jobs) {
   const auto waits = [](const Job& job) { return !job.handler.empty() && job.state != JobState::running; };
   if (std::ranges::none_of(jobs, waits)) return;
   const std::vector<std::string> served = Queue(database).handlers();
-  const auto is_served = [&](const std::string& name) { return std::ranges::find(served, name) != served.end(); };
+  const auto is_served = [&](const std::string& name) { return std::ranges::contains(served, name); };
   for (Job& job : jobs) {
     job.unserved = waits(job) && !is_served(job.handler) && !is_served(job.handler.substr(0, job.handler.rfind('.')));
   }
@@ -176,22 +185,26 @@ Page<Job> Queries::jobs(const Criteria& criteria) {
 
 Page<JobGroup> Queries::job_groups(const Criteria& criteria, bool by_error) {
   check_criteria(criteria);
-  const Criteria resolved = job_criteria(clock_(), {.filters = criteria.filters, .variables = criteria.variables});
+  Criteria resolved = job_criteria(clock_(), {.filters = criteria.filters, .variables = criteria.variables});
+  // Many jobs share an error, so it is searched once for each group. min() keeps the planner from undoing that.
+  const auto sought = take_filter(resolved, "errorContains");
+  const Filter& search = *std::ranges::find(collections::jobs.filters, "errorContains", &Filter::names);
   Selection selection(collections::jobs, resolved);
-  const bool are_dead = std::ranges::count(criteria.filters, std::pair<std::string, Value>("state", "dead")) > 0;
+  const bool are_dead = std::ranges::contains(criteria.filters, std::pair<std::string, Value>("state", "dead"));
   Page<JobGroup> page{.sort = "count"};
   database_.scan([&](Connection& connection) {
     // The versions of a process are one group.
     const std::string sql = fmt::format(
-        "SELECT d.key, g.activity, min(g.error), CAST(sum(g.n) AS bigint), count(DISTINCT g.error), count(*) OVER ()"
-        " FROM (SELECT t.definition, t.activity, t.error, count(*) AS n FROM job t{} {{0}}"
-        " GROUP BY t.definition, t.activity, t.error) g JOIN definition d ON d.id = g.definition"
-        " GROUP BY d.key, g.activity{} ORDER BY 4{}, 1, 2, 3 LIMIT {{1}} OFFSET {{2}}",
+        "SELECT d.key, t.activity, min(t.error), CAST(sum(t.n) AS bigint), count(DISTINCT t.error), count(*) OVER ()"
+        " FROM (SELECT t.definition, t.activity, min(t.error) AS error, count(*) AS n FROM job t{} {{0}}"
+        " GROUP BY t.definition, t.activity, t.error) t JOIN definition d ON d.id = t.definition WHERE {}"
+        " GROUP BY d.key, t.activity{} ORDER BY 4{}, 1, 2, 3 LIMIT {{2}} OFFSET {{3}}",
         are_dead && !selects_few(criteria) ? connection.by_index("job_dead") + " WHERE t.state BETWEEN 3 AND 3 AND"
                                            : " WHERE",
-        by_error ? ", g.error" : "", criteria.sort.empty() || criteria.order == Order::descending ? " DESC" : "");
+        sought ? fmt::format(fmt::runtime(search.sql), "{1}") : "{1} = ''", by_error ? ", t.error" : "",
+        criteria.sort.empty() || criteria.order == Order::descending ? " DESC" : "");
     const auto read = [&](std::int64_t start, std::int64_t size) {
-      selection.ask(connection, sql, {size, start}, [&](Row& row) {
+      selection.ask(connection, sql, {sought.value_or(""), size, start}, [&](Row& row) {
         page.records.push_back({row.text(), row.text(), row.text(), row.integer(), row.integer()});
         page.total = row.integer();
       });
