@@ -24,6 +24,7 @@ void GroupCommit::write(const Work& work) {
     must_wait = std::exchange(is_led_, true);
   }
   if (must_wait) {
+    arrived_.notify_one();
     request.done.wait();
     for (Request* companion : request.companions) companion->done.post();
   } else if (lead(&request)) {
@@ -45,6 +46,10 @@ bool GroupCommit::lead(Request* own) {
   Batch batch;
   take_waiting(batch);
   commit(batch);
+  {
+    const std::lock_guard lock(mutex_);
+    patience_.expect(batch.size() + waiting_.size());
+  }
   std::erase(batch, own);
   if (!batch.empty()) {
     Request& first = *batch.back();
@@ -76,9 +81,21 @@ bool GroupCommit::take_waiting(Batch& batch) {
   const std::lock_guard lock(mutex_);
   is_nudged_ = false;
   if (waiting_.empty()) return false;
-  batch.insert(batch.end(), waiting_.begin(), waiting_.end());
+  batch.append_range(waiting_);
   waiting_.clear();
   return true;
+}
+
+bool GroupCommit::await_more(Batch& batch) {
+  const auto limit = patience_.left(batch.size());
+  if (limit <= Patience::Clock::duration::zero()) return false;
+  const auto began = Patience::Clock::now();
+  {
+    std::unique_lock lock(mutex_);
+    arrived_.wait_for(lock, limit, [&] { return !waiting_.empty(); });
+  }
+  patience_.spend(Patience::Clock::now() - began);
+  return take_waiting(batch);
 }
 
 void GroupCommit::commit(Batch& batch) {
@@ -88,7 +105,9 @@ void GroupCommit::commit(Batch& batch) {
     // Failures are rare, so starting again without the culprit is cheaper than a savepoint for each.
     while (!apply(transactions_.begin(), batch)) transactions_.rollback();
     try {
+      const auto began = Patience::Clock::now();
       transactions_.commit();
+      patience_.note_commit(Patience::Clock::now() - began);
       return;
     } catch (const StorageError& cause) {
       throw OutcomeUnknown(fmt::format("the commit failed, and may or may not have been stored: {}", cause.what()));
@@ -106,7 +125,7 @@ bool GroupCommit::apply(Connection& connection, Batch& batch) {
   books_.open();
   connection.books = &books_;
   // Each thread has at most one request, so the latecomers come to an end.
-  for (std::size_t next = 0; next < batch.size() || take_waiting(batch); ++next) {
+  for (std::size_t next = 0; next < batch.size() || take_waiting(batch) || await_more(batch); ++next) {
     Request& request = *batch[next];
     if (request.error) continue;
     try {

@@ -3,6 +3,7 @@
 #include <semaphore.h>
 
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -11,6 +12,7 @@
 
 #include "persistence/database/books.hpp"
 #include "persistence/database/connection.hpp"
+#include "persistence/database/patience.hpp"
 
 namespace sluice::persistence {
 
@@ -79,6 +81,7 @@ class GroupCommit {
   bool lead(Request* own);
   void hand_over();
   bool take_waiting(Batch& batch);
+  bool await_more(Batch& batch);
   void commit(Batch& batch);
   bool apply(Connection& connection, Batch& batch);
 
@@ -86,6 +89,9 @@ class GroupCommit {
   Books books_;
   std::mutex mutex_;
   Batch waiting_;
+  std::condition_variable arrived_;
+  /// Used only by the thread that leads.
+  Patience patience_;
   bool is_led_ = false;
   bool is_nudged_ = false;
   Signal has_turn_;
