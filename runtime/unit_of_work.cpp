@@ -27,55 +27,17 @@ persistence::JobRef ref_of(Key root, const Token& token) {
   return {root, token.job->key, token.key, token.job->exclusive, token.job->crashes};
 }
 
-/// The roots that the effects change, if they are enough to be worth fetching together.
-std::vector<Key> many_roots_of(const std::vector<engine::Effect>& effects) {
-  constexpr std::size_t few = 16;
-  std::vector<Key> roots;
-  if (effects.size() <= few) return roots;
-  for (const engine::Effect& effect : effects) {
-    if (effect.root != 0) roots.push_back(effect.root);
+std::multimap<Key, std::unique_ptr<Token>> read_trees_ahead(Core& core, const std::vector<Key>& roots) {
+  if (roots.size() < 2) return {};
+  try {
+    return core.reader.read_ahead(roots);
+  } catch (const Error&) {
+    // A damaged tree must fail alone, as it does when its own step reads it.
+    return {};
   }
-  return roots;
 }
 
 }  // namespace
-
-/// The locks and tokens of those of several trees that nobody holds, fetched with two round trips for all.
-class UnitOfWork::Prefetch {
- public:
-  Prefetch(Core& core, std::span<const Key> roots) : core_(core) {
-    std::vector<Key> locked;
-    for (auto& lock : core.database.locks().try_acquire_all(roots)) {
-      locked.push_back(lock.number());
-      locks_.emplace(locked.back(), std::move(lock));
-    }
-    try {
-      if (locked.size() > 1) tokens_ = core.reader.read_ahead(locked);
-    } catch (const Error&) {
-      // A damaged tree must fail alone, as it does when its own step reads it.
-      tokens_.clear();
-    }
-  }
-
-  bool has(Key root) const { return locks_.contains(root); }
-
-  persistence::Locks::Guard lock(Key root) {
-    if (auto held = locks_.extract(root)) return std::move(held.mapped());
-    // Nobody waits for a lock while holding that of a later root.
-    locks_.clear();
-    tokens_.clear();
-    return core_.database.locks().acquire(root);
-  }
-
-  void preload(Instance& instance) {
-    while (auto entry = tokens_.extract(instance.root_key())) instance.preload(std::move(entry.mapped()));
-  }
-
- private:
-  Core& core_;
-  std::map<Key, persistence::Locks::Guard> locks_;
-  std::multimap<Key, std::unique_ptr<Token>> tokens_;
-};
 
 UnitOfWork::UnitOfWork(Core& core, Key root, Settings settings, persistence::Locks::Guard lock)
     : core_(core),
@@ -126,17 +88,15 @@ void UnitOfWork::plan_job(Token& token) {
   offers_.push_back(std::move(offer));
 }
 
-bool UnitOfWork::take_effect(Key root, const std::function<void(engine::Step&)>& apply, Prefetch& prefetch) {
+bool UnitOfWork::take_effect(Key root, const std::function<void(engine::Step&)>& apply) {
   const bool is_new = root == 0;
-  const Settings settings{.user = step_.user,
-                          .trace = step_.trace,
-                          .is_new = is_new,
-                          .ending = settings_.ending,
-                          .runs_jobs = settings_.runs_jobs};
   std::list<UnitOfWork> added;
-  UnitOfWork& other = is_new ? added.emplace_back(core_, core_.keys.next(), settings)
-                             : added.emplace_back(core_, root, settings, prefetch.lock(root));
-  prefetch.preload(other.instance());
+  UnitOfWork& other = added.emplace_back(core_, is_new ? core_.keys.next() : root,
+                                         Settings{.user = step_.user,
+                                                  .trace = step_.trace,
+                                                  .is_new = is_new,
+                                                  .ending = settings_.ending,
+                                                  .runs_jobs = settings_.runs_jobs});
   if (!step_.cause.empty()) other.step().cause = fmt::format("{}-{}", step_.cause, is_new ? std::ssize(others_) : root);
   if (is_new || other.instance().find(root) != nullptr) apply(other.step());
   const bool has_changed = other.prepare();
@@ -152,17 +112,15 @@ bool UnitOfWork::prepare() {
     ++instance_->root().header->revision;
     lock_->restamp();
   }
-  if (step_.effects.empty()) return has_changed;
-  Prefetch prefetch(core_, many_roots_of(step_.effects));
   // Effects name existing roots in rising order, which is the order that everyone takes several locks in.
   for (const engine::Effect& effect : step_.effects) {
     try {
-      has_changed |= take_effect(effect.root, effect.apply, prefetch);
+      has_changed |= take_effect(effect.root, effect.apply);
     } catch (const StorageError&) {
       throw;
     } catch (const Error& error) {
       if (effect.fallback) {
-        has_changed |= take_effect(effect.root, effect.fallback, prefetch);
+        has_changed |= take_effect(effect.root, effect.fallback);
       } else if (effect.root != 0 && typeid(error) == typeid(StepFailed)) {
         throw StepFailed(fmt::format("in instance {}: {}", effect.root, error.what()));
       } else {
@@ -292,10 +250,11 @@ UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   Misses misses;
   Batch batch(core);
-  const auto add = [&](Key root, Prefetch& prefetch) {
+  std::multimap<Key, std::unique_ptr<Token>> read_ahead;
+  const auto add = [&](Key root, std::optional<persistence::Locks::Guard> lock) {
     try {
-      batch.add(root, {}, prefetch.lock(root), [&](UnitOfWork& unit) {
-        prefetch.preload(unit.instance());
+      batch.add(root, {}, lock ? std::move(*lock) : core.database.locks().acquire(root), [&](UnitOfWork& unit) {
+        while (auto entry = read_ahead.extract(root)) unit.instance().preload(std::move(entry.mapped()));
         change(unit);
       });
     } catch (const Error&) {
@@ -306,13 +265,17 @@ UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
   std::vector<Key> busy;
   for (std::size_t first = 0; first < roots.size(); first += Batch::best_size) {
     const auto wanted = std::span(roots).subspan(first, std::min(Batch::best_size, roots.size() - first));
-    Prefetch prefetch(core, wanted);
-    for (const Key root : wanted) prefetch.has(root) ? add(root, prefetch) : busy.push_back(root);
+    auto locks = core.database.locks().try_acquire_all(wanted);
+    std::vector<Key> locked;
+    std::ranges::transform(locks, std::back_inserter(locked), &persistence::Locks::Guard::number);
+    std::ranges::set_difference(wanted, locked, std::back_inserter(busy));
+    read_ahead = read_trees_ahead(core, locked);
+    for (std::size_t i = 0; i < locks.size(); ++i) add(locked[i], std::move(locks[i]));
     batch.commit(rider);
   }
   if (if_busy == IfBusy::skip) misses.skipped.swap(busy);
-  for (Prefetch nothing(core, {}); const Key root : busy) {
-    add(root, nothing);
+  for (const Key root : busy) {
+    add(root, std::nullopt);
     batch.commit(rider);
   }
   return misses;

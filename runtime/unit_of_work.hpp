@@ -106,9 +106,7 @@ class UnitOfWork {
     std::string business_key;
   };
 
-  class Prefetch;
-
-  bool take_effect(engine::Key root, const std::function<void(engine::Step&)>& apply, Prefetch& prefetch);
+  bool take_effect(engine::Key root, const std::function<void(engine::Step&)>& apply);
   bool prepare();
   void plan_job(engine::Token& token);
   void write(persistence::Connection& connection);

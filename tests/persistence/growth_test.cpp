@@ -196,17 +196,6 @@ TEST_F(Growth, AJobDoesNotReadTheCallersOfItsInstance) {
   });
 }
 
-TEST_F(Growth, ASignalReadsItsListenersTogether) {
-  const auto [small, large] = costs_of([&](int count) {
-    engine->deploy(declared(line(catches("a", on("signal", "s")) + receive("b"), {"a", "b"})));
-    for (int i = 0; i < count; ++i) engine->runtime().start("p");
-    measure([&] { engine->runtime().broadcast("alert"); });
-    EXPECT_EQ(at("b").count(), count);
-  });
-  // Each still has one query for its subscriptions.
-  EXPECT_LT(large.queries - small.queries, 180 + 30);
-}
-
 TEST_F(Growth, TheLanesOfAllProcessesAreFoundInOneQuery) {
   expect_as_many_queries([&](int count) {
     engine->deploy(definitions_xml(repeated(count, process(node("startEvent", "start#", timer("P1D")), "p#"))));
