@@ -32,7 +32,7 @@ Engine::Engine(Options options) : core_(std::make_unique<runtime::Core>(std::mov
 }
 
 // Triggers, handlers and callbacks may use the services, so they must end before any member does.
-Engine::~Engine() {
+Engine::~Engine() {  // NOLINT(bugprone-exception-escape): the case that would throw aborts first
   // It would wait for this thread for ever, and keep its jobs meanwhile. A crash is counted, and frees them.
   if (runtime::employer == &core_->workers) {
     core_->log(LogLevel::error,

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <pugixml.hpp>
+#include <sluice/detail/file_text.hpp>
+#include <sluice/error.hpp>
 #include <sluice/value.hpp>
 
 #include "definitions/values/text.hpp"
@@ -76,3 +78,11 @@ std::string to_utf8(std::string_view bytes, const std::string& assumed) {
 }
 
 }  // namespace sluice::definitions::xml
+
+std::string sluice::detail::file_text(std::string_view bytes) {
+  try {
+    return definitions::xml::to_utf8(bytes);
+  } catch (const definitions::xml::SyntaxError& error) {
+    throw InvalidArgument(fmt::format("a byte in line {} is not text; save the file as UTF-8", error.line));
+  }
+}

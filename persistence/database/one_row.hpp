@@ -10,6 +10,8 @@ namespace sluice::persistence {
 ///     INSERT INTO table VALUES (...)
 ///     UPDATE table SET ... WHERE root = ?1 AND ...
 ///     DELETE FROM table WHERE root = ?1 AND ...
+///
+/// A posted statement that does not name its table may overtake it, so no trigger, view or foreign key may link them.
 constexpr std::string_view one_row = "/* row */ ";
 
 }  // namespace sluice::persistence

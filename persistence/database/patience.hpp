@@ -15,7 +15,7 @@ class Patience {
   /// What a transaction with so many writes may still wait. It is at most the time of a commit, and nothing if the
   /// last commit had a writer to itself.
   Clock::duration left(std::size_t writes) const {
-    const bool lacks_many = writes * 5 < expected_ * 4;
+    const bool lacks_many = expected_ > 1 && writes * 5 < expected_ * 4;
     return lacks_many && rest_ == 0 ? commit_time_ - spent_ : Clock::duration::zero();
   }
   void spend(Clock::duration time) { spent_ += time; }

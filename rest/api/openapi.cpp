@@ -85,7 +85,9 @@ Json::Array parameters(const Route& route) {
   }
   if (route.operation.takes_idempotency_key) {
     all.push_back(parameter("header", {"Idempotency-Key", "string"}));
-    all.back().set("description", "A repeat gets the first answer, and another request under the same key a 422");
+    all.back().set("description", path.ends_with("/batch")
+                                      ? "A call that has been made under this key gets its first answer"
+                                      : "A repeat gets the first answer, and another request under the same key a 422");
   }
   if (has_query_body(route)) return all;
   for (const Member& member : inputs(route.operation)) {

@@ -17,11 +17,15 @@ using Row = std::vector<std::size_t>;
 /// What a call's order matters to. Empty if nothing.
 std::string subject_of(const StartCall& call) { return call.options.business_key; }
 
+std::string subject_of(const Id& id) {
+  const auto ref = engine::Ref::parse(id);
+  return ref ? std::to_string(ref->root) : "";
+}
+
 std::string subject_of(const TriggerCall& call) {
   const Wait* wait = std::get_if<Wait>(&call.target);
-  if (wait != nullptr && !wait->business_key.empty()) return wait->business_key;
-  const auto ref = engine::Ref::parse(wait != nullptr ? wait->process_instance_id : std::get<Id>(call.target));
-  return ref ? std::to_string(ref->root) : "";
+  if (wait == nullptr) return subject_of(std::get<Id>(call.target));
+  return wait->process_instance_id.empty() ? wait->business_key : subject_of(wait->process_instance_id);
 }
 
 template <class Call>
@@ -78,9 +82,16 @@ void side_by_side(Core& core, std::vector<Row> rows, std::function<void(std::siz
 template <class Call, class Make>
 auto make_all(Core& core, std::span<const Call> calls, Make make) {
   std::vector<CallResult<std::invoke_result_t<Make, const Call&>>> results(calls.size());
+  // In an outage, each call would wait out a timeout of its own.
+  constexpr int most_storage_errors = 16;
+  std::atomic<int> storage_errors = 0;
   side_by_side(core, rows_of(calls), [&](std::size_t place) {
     try {
+      if (storage_errors >= most_storage_errors) throw Busy("it was not tried, since the database is failing");
       results[place].answer = make(calls[place]);
+    } catch (const StorageError&) {
+      ++storage_errors;
+      results[place].error = std::current_exception();
     } catch (...) {
       results[place].error = std::current_exception();
     }
@@ -111,6 +122,17 @@ std::vector<CallResult<TriggerResult>> Runtime::trigger_all(std::span<const Trig
 
 std::vector<CallResult<TriggerResult>> Repairs::trigger_all(std::span<const TriggerCall> triggers) {
   return trigger_through(*this, core_, triggers);
+}
+
+std::vector<CallResult<bool>> Repairs::cancel_all(std::span<const Id> process_instance_ids, const std::string& reason) {
+  return make_all(core_, process_instance_ids, [&](const Id& id) {
+    try {
+      cancel(id, reason);
+      return true;
+    } catch (const NotFound&) {
+      return false;
+    }
+  });
 }
 
 }  // namespace sluice

@@ -15,7 +15,9 @@ Patience after_commits_of(Patience::Clock::duration time, std::size_t writers) {
   return patience;
 }
 
-TEST(Patience, AWriterWhoIsAloneNeverWaits) { EXPECT_EQ(after_commits_of(1ms, 1).left(1), 0ms); }
+TEST(Patience, AWriterWhoIsAloneNeverWaits) {
+  for (const std::size_t writes : {0, 1}) EXPECT_EQ(after_commits_of(1ms, 1).left(writes), 0ms);
+}
 
 TEST(Patience, EndsWhenMostHaveComeBack) {
   const Patience patience = after_commits_of(1ms, 16);

@@ -31,6 +31,15 @@ class Postgresql : public ::testing::Test {
   TempFolder folder;
 };
 
+TEST_F(Postgresql, ABatchGivesUpOnADatabaseThatKeepsFailing) {
+  Engine engine({.database = url});
+  deploy(engine, model(line(receive("wait"), {"wait"})));
+  ask("DROP TABLE sluice.history");
+  const auto results = engine.runtime().start_all(std::vector<StartCall>(500, {.process_key = "p"}));
+  EXPECT_THAT(refusal<StorageError>([&] { results.front().get(); }), HasSubstr("history"));
+  EXPECT_THAT(refusal<Busy>([&] { results.back().get(); }), HasSubstr("not tried"));
+}
+
 TEST_F(Postgresql, NoErrorShowsThePassword) {
   const std::string server = url.substr(url.find('@'));
   for (const std::string& wrong :

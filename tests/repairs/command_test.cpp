@@ -119,6 +119,14 @@ TEST_F(RepairCommands, SuspendResumeAndCancel) {
   EXPECT_EQ(json({"audit", "list", "--business-key", "B"})["total"], 0);
 }
 
+TEST_F(RepairCommands, CancellingADefinitionTellsOfItsOtherVersions) {
+  deploy(two_waits());
+  start({"p"});
+  deploy(model(R"(<startEvent id="start"/>)"));
+  EXPECT_THAT(run({"cancel", "--definition", "p"}).out, HasSubstr("Other versions still run 1 instance"));
+  EXPECT_EQ(json({"cancel", "--definition", "p:1"})["count"], 1);
+}
+
 TEST_F(RepairCommands, CancellingADefinitionEndsCallersBeforeWhatTheyCalled) {
   deploy(model(R"(<startEvent id="start"/><receiveTask id="inner"/><receiveTask id="after"/>
                   <callActivity id="call" calledElement="p"><extensionElements>

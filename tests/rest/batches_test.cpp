@@ -39,6 +39,7 @@ TEST_F(BatchApi, AMalformedCallRefusesThemAll) {
   EXPECT_THAT(start_all(R"({"processDefinitionKey":"p","wait":{}})"), IsError(400, "cannot wait"));
   EXPECT_THAT(client.post("runtime/trigger/batch", R"({"triggers":[{"executionId":"1-2","activityId":"a"}]})"),
               IsError(400, "triggers[0]: the body has an unknown member 'activityId'"));
+  EXPECT_THAT(start_all(R"({"processDefinitionKey":"p","idempotency_key":"k"})"), IsError(400, "'idempotencyKey'?"));
   std::string too_many = one;
   for (int i = 0; i < 1000; ++i) too_many += "," + one;
   EXPECT_THAT(start_all(too_many), IsError(400, "at most 1000"));
@@ -51,6 +52,7 @@ TEST_F(BatchApi, AKeyCoversEachCallUnlessItHasItsOwn) {
   const Json first = expect(200, start_all(items, {"Idempotency-Key: k"}));
   EXPECT_EQ(expect(200, start_all(items, {"Idempotency-Key: k"})), first);
   EXPECT_EQ(expect(200, start_all(with_own))["results"].items().at(0), first["results"].items().at(2));
+  expect(200, start_all(with_own + "," + one + "," + one, {"Idempotency-Key: k"}));
   EXPECT_EQ(engine.runtime().instances().count(), 3);
 }
 

@@ -20,9 +20,29 @@ TEST_F(Batches, AFileFromWindowsStartsItsInstancesOnceForAKey) {
   EXPECT_EQ(Engine({.database = db_}).runtime().variable(column(first["results"], "id")[0], "n"), Value(1));
 }
 
+TEST_F(Batches, AFileThatIsEditedAndRunAgainRepeatsNoLine) {
+  const auto run_with = [&](const std::string& lines) {
+    json({"batch", "start", "p", write("a", lines), "--idempotency-key", "k"});
+    return running();
+  };
+  const std::string a = "{\"businessKey\": \"A\"}\n";
+  EXPECT_EQ(run_with(a + "{}\n{}\n"), 3);
+  EXPECT_EQ(run_with("\n{ }\n{\"name\": \"new\"}\n{}\n" + a), 4);
+  EXPECT_EQ(run_with(a), 4);
+}
+
+TEST_F(Batches, AFileFromPowerShellIsRead) {
+  std::string bytes = "\xFF\xFE";
+  for (const char c : std::string("{\"businessKey\": \"\xE4\"}\r\n")) bytes += {c, '\0'};
+  json({"batch", "start", "p", write("a", bytes)});
+  EXPECT_THAT(column(json({"instance", "list"})["data"], "businessKey"), ElementsAre("ä"));
+}
+
 TEST_F(Batches, AMalformedLineChangesNothing) {
   expect_failure(run({"batch", "start", "p", write("a", "{}\n{\"bussinessKey\": 1}\n")}), 1, "a:2: there is no member");
-  expect_failure(run({"batch", "start", "p", write("a", "{}\n{\n")}), 1, "a:2: bad JSON");
+  expect_failure(run({"batch", "start", "p", write("a", "{}\n{]}\n")}), 1, "a:2: bad JSON");
+  expect_failure(run({"batch", "start", "p", write("a", "[{}]")}), 1, "a:1: each line must be one whole JSON object");
+  expect_failure(run({"batch", "start", "p", write("a", "{}\n{\"name\": \"\xE4\"}")}), 1, "line 2 is not text");
   expect_failure(run({"batch", "trigger", write("a", "{}\n")}), 1, "a:1: give either 'executionId'");
   expect_failure(run({"batch", "start", "unknown", write("a", "{}\n")}), 3, "unknown");
   EXPECT_EQ(running(), 0);

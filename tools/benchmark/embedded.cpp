@@ -39,6 +39,7 @@ class Bench {
   Id start(std::int64_t number) { return engine_->runtime().start(process_, options_of(number)).id; }
   std::vector<CallResult<ProcessInstance>> start_batch(std::int64_t first) {
     std::vector<StartCall> starts;
+    starts.reserve(batch_size);
     for (int i = 0; i < batch_size; ++i) starts.push_back({.process_key = process_, .options = options_of(first + i)});
     return engine_->runtime().start_all(starts);
   }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sluice/detail/batch_keys.hpp>
 #include <sstream>
 
 #include "grammar.hpp"
@@ -16,7 +17,11 @@ namespace {
 /// One call, which may have only the given members, `variables` and `idempotencyKey`.
 class Line {
  public:
-  Line(std::string_view text, std::vector<std::string_view> known) : object_(Json::parse(text)) {
+  Line(std::string_view text, std::vector<std::string_view> known) {
+    if (!text.contains('{') || !text.contains('}') || text.find('[') < text.find('{')) {
+      throw InvalidArgument("each line must be one whole JSON object; `jq -c '.[]'` makes such lines of an array");
+    }
+    object_ = Json::parse(text);
     if (object_.kind() != Json::Kind::object) throw InvalidArgument("each line must be a JSON object");
     known.insert(known.end(), {"variables", "idempotencyKey"});
     for (const auto& member : object_.members()) {
@@ -32,6 +37,12 @@ class Line {
     if (!value.is_null()) throw InvalidArgument(fmt::format("'{}' must be a string, not {}", name, value.kind_name()));
     return {};
   }
+  bool flag(std::string_view name) const {
+    const Json& value = object_[name];
+    if (value.is_null() || value.kind() == Json::Kind::boolean) return value == Json(true);
+    throw InvalidArgument(fmt::format("'{}' must be true or false, not {}", name, value.kind_name()));
+  }
+  const Json& object() const { return object_; }
   Variables variables() const {
     return object_["variables"].is_null() ? Variables() : to_variables(object_["variables"]);
   }
@@ -50,6 +61,10 @@ struct Batch {
 template <class Call>
 Batch<Call> read_batch(const Arguments& arguments, const std::vector<std::string_view>& members,
                        const std::function<Call(const Line&)>& read) {
+  if (arguments.idempotency_key.size() > detail::BatchKeys::longest) {
+    throw UsageError(fmt::format("--idempotency-key has at most {} bytes", detail::BatchKeys::longest));
+  }
+  detail::BatchKeys keys(arguments.idempotency_key);
   Batch<Call> batch;
   std::istringstream file(read_file(arguments.file));
   std::int64_t number = 1;
@@ -59,9 +74,7 @@ Batch<Call> read_batch(const Arguments& arguments, const std::vector<std::string
       const Line line(text, members);
       std::string& key = batch.calls.emplace_back(read(line)).options.idempotency_key;
       key = line.text("idempotencyKey");
-      if (key.empty() && !arguments.idempotency_key.empty()) {
-        key = fmt::format("{} line {}", arguments.idempotency_key, number);
-      }
+      if (key.empty()) key = keys.next(line.object());
       batch.line_numbers.push_back(number);
     } catch (const InvalidArgument& error) {
       throw InvalidArgument(fmt::format("{}:{}: {}; nothing was done", arguments.file, number, error.what()));
@@ -72,13 +85,16 @@ Batch<Call> read_batch(const Arguments& arguments, const std::vector<std::string
 
 /// `make_all` makes some of the calls, and `describe` gives what scripts are told of an answer.
 template <class Call>
-void run(const Arguments& arguments, const Batch<Call>& batch, std::string_view done, auto make_all, auto describe) {
+void run_batch(const Arguments& arguments, const Batch<Call>& batch, std::string_view done, auto make_all,
+               auto describe) {
   constexpr std::size_t at_once = 1000;
   Json::Array results;
   std::vector<std::string> failures;
+  std::string outage;
+  std::size_t place = 0;
   {
     ProgressBar bar;
-    for (std::size_t place = 0; place < batch.calls.size();) {
+    while (place < batch.calls.size() && outage.empty()) {
       const auto rest = std::span(batch.calls).subspan(place);
       for (const auto& result : make_all(rest.first(std::min(rest.size(), at_once)))) {
         const std::int64_t number = batch.line_numbers[place++];
@@ -86,6 +102,7 @@ void run(const Arguments& arguments, const Batch<Call>& batch, std::string_view 
           const auto& answer = result.get();
           if (arguments.json) results.emplace_back(describe(answer)).set("line", number);
         } catch (const Error& error) {
+          if (outage.empty() && dynamic_cast<const StorageError*>(&error) != nullptr) outage = error.what();
           results.emplace_back(Json::Object{{"line", number}, {"error", printable(error.what(), 4000)}});
           failures.push_back(fmt::format("{}:{}: {}", arguments.file, number, error.what()));
         }
@@ -97,23 +114,29 @@ void run(const Arguments& arguments, const Batch<Call>& batch, std::string_view 
   report.set("failed", std::ssize(failures));
   report.set("results", std::move(results));
   for (const std::string& failure : failures) report.say(failure);
-  report.say(fmt::format("{} {} of {}.", done, batch.calls.size() - failures.size(), batch.calls.size()));
+  report.say(fmt::format("{} {} of {}{}.", done, place - failures.size(), batch.calls.size(),
+                         arguments.idempotency_key.empty() ? "" : ", counting earlier runs with this key"));
   report.print();
+  if (!outage.empty()) {
+    throw StorageError(fmt::format("{}; no line after {} was tried", outage, batch.line_numbers[place - 1]));
+  }
   if (!failures.empty()) throw std::runtime_error(fmt::format("{} of the lines failed", failures.size()));
 }
 
 void start_all(const Arguments& arguments) {
-  const auto batch = read_batch<StartCall>(arguments, {"businessKey", "name"}, [&](const Line& line) {
-    return StartCall{
-        .process_key = arguments.target,
-        .options = {
-            .business_key = line.text("businessKey"), .variables = line.variables(), .name = line.text("name")}};
-  });
+  const auto batch =
+      read_batch<StartCall>(arguments, {"businessKey", "name", "uniqueBusinessKey"}, [&](const Line& line) {
+        return StartCall{.process_key = arguments.target,
+                         .options = {.business_key = line.text("businessKey"),
+                                     .variables = line.variables(),
+                                     .name = line.text("name"),
+                                     .unique_business_key = line.flag("uniqueBusinessKey")}};
+      });
   Engine engine = open_engine(arguments);
   if (engine.repository().definitions().where("key", arguments.target).count() == 0) {
     throw NotFound(fmt::format("no deployed process has the key '{}'", arguments.target));
   }
-  run(
+  run_batch(
       arguments, batch, "Started", [&](auto calls) { return engine.runtime().start_all(calls); },
       [](const ProcessInstance& instance) { return Json::Object{{"id", instance.id}}; });
 }
@@ -133,7 +156,7 @@ void trigger_all(const Arguments& arguments) {
   const auto batch = read_batch<TriggerCall>(
       arguments, {"executionId", "processInstanceId", "businessKey", "activityId", "processDefinitionKey"}, trigger_of);
   Engine engine = open_engine(arguments);
-  run(
+  run_batch(
       arguments, batch, "Triggered", [&](auto calls) { return repairs_of(engine).trigger_all(calls); },
       [](const TriggerResult& result) { return Json::Object{{"held", result.held}}; });
 }

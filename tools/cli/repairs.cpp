@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <ranges>
 #include <sluice/insight.hpp>
 
@@ -61,54 +59,55 @@ void set_state(const Arguments& arguments) {
   report.print();
 }
 
-/// False if it has ended meanwhile, perhaps with the instance that called it.
-bool cancel_if_running(Repairs& repairs, const Id& id, const std::string& reason) {
-  try {
-    repairs.cancel(id, reason);
-    return true;
-  } catch (const NotFound&) {
-    return false;
-  }
-}
+struct Cancelled {
+  std::size_t count = 0;
+  std::size_t failed = 0;
+  std::exception_ptr first_error;
+};
 
-/// Those that were not called go first, on many threads so that they share commits. Returns how many still ran.
-std::size_t cancel_all(Repairs& repairs, std::vector<ProcessInstance> instances, const std::string& reason) {
-  constexpr std::int64_t most_threads = 64;
-  const auto is_root = [](const ProcessInstance& each) { return each.parent_instance_id.empty(); };
-  const std::int64_t roots = std::ranges::stable_partition(instances, is_root).begin() - instances.begin();
-  std::atomic<std::int64_t> next = 0;
-  std::atomic<std::size_t> count = 0;
-  const auto cancel_up_to = [&](std::int64_t end, ProgressBar* bar) {
-    for (std::int64_t place = next++; place < end; place = next++) {
-      if (cancel_if_running(repairs, instances.at(place).id, reason)) ++count;
-      if (bar != nullptr) bar->show(place + 1, std::ssize(instances));
-    }
-  };
+/// `instances` are in the order of their ids, which has callers before what they have called.
+Cancelled cancel_instances(Repairs repairs, const std::vector<ProcessInstance>& instances, const std::string& reason) {
+  constexpr std::size_t at_once = 1000;
+  const auto ids = instances | std::views::transform(&ProcessInstance::id) | std::ranges::to<std::vector>();
+  Cancelled cancelled;
   ProgressBar bar;
-  std::vector<std::future<void>> threads(std::min(roots, most_threads));
-  for (auto& thread : threads) {
-    thread = std::async(std::launch::async, cancel_up_to, roots, &thread == threads.data() ? &bar : nullptr);
+  for (std::size_t first = 0; first < ids.size(); first += at_once) {
+    bar.show(static_cast<std::int64_t>(first), std::ssize(ids));
+    const auto part = std::span(ids).subspan(first, std::min(at_once, ids.size() - first));
+    const std::size_t failed_before = cancelled.failed;
+    for (const auto& result : repairs.cancel_all(part, reason)) {
+      cancelled.count += result.answer ? 1 : 0;
+      if (result.error && cancelled.failed++ == 0) cancelled.first_error = result.error;
+    }
+    if (cancelled.failed - failed_before == at_once) break;
   }
-  for (auto& thread : threads) thread.get();
-  next = roots;
-  cancel_up_to(std::ssize(instances), &bar);
-  return count;
+  return cancelled;
 }
 
 void cancel(const Arguments& arguments) {
   if (!names_definition(arguments)) return delete_instance(arguments);
   Engine engine = open_engine(arguments);
-  Repairs repairs = repairs_of(engine);
-  const Id definition = find_definition(engine, arguments.name).id;
-  const auto instances = engine.runtime().instances().where("processDefinitionId", definition);
-  const std::size_t count =
-      arguments.dry_run ? instances.count() : cancel_all(repairs, instances.list(), arguments.reason);
+  const ProcessDefinition definition = find_definition(engine, arguments.name);
+  const auto instances = engine.runtime().instances().where("processDefinitionId", definition.id).order_by("id");
+  const std::int64_t others = engine.runtime().instances().process_key(definition.key).count() - instances.count();
+  const Cancelled cancelled = arguments.dry_run
+                                  ? Cancelled{static_cast<std::size_t>(instances.count())}
+                                  : cancel_instances(repairs_of(engine), instances.list(), arguments.reason);
   Report report(arguments);
   report.set("dryRun", arguments.dry_run);
-  report.set("count", count);
-  report.say(fmt::format("{} {} of {}.", arguments.dry_run ? "Would cancel" : "Cancelled", counted(count, "instance"),
-                         definition));
+  report.set("count", cancelled.count);
+  report.set("failed", cancelled.failed);
+  report.set("onOtherVersions", others);
+  report.say(fmt::format("{} {} of {}.", arguments.dry_run ? "Would cancel" : "Cancelled",
+                         counted(cancelled.count, "instance"), definition.id));
+  if (cancelled.failed > 0)
+    report.say(fmt::format("{} could not be cancelled.", counted(cancelled.failed, "instance")));
+  if (others > 0) {
+    report.say(fmt::format("Other versions still run {}; name one as --definition {}:VERSION.",
+                           counted(others, "instance"), definition.key));
+  }
   report.print();
+  if (cancelled.first_error) std::rethrow_exception(cancelled.first_error);
 }
 
 /// Those that are answered or begin to send meanwhile are passed over.

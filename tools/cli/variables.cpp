@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <sluice/detail/file_text.hpp>
 #include <system_error>
 
 namespace sluice::cli {
@@ -42,9 +44,10 @@ void assign(Variables& variables, std::string_view assignment) {
 }  // namespace
 
 std::string read_file(const std::string& path) {
+  if (std::filesystem::is_directory(path)) throw std::system_error(EISDIR, std::generic_category(), path);
   std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
   if (!file) throw std::system_error(errno, std::generic_category(), path);
-  return {std::istreambuf_iterator<char>(file), {}};
+  return detail::file_text(std::string(std::istreambuf_iterator<char>(file), {}));
 }
 
 Variables variables_of(const Arguments& arguments) {

@@ -6,7 +6,7 @@
 
 namespace sluice::cli {
 
-/// "-" is standard input.
+/// Its text, in UTF-8. "-" is standard input.
 std::string read_file(const std::string& path);
 
 /// The variables of `--vars`, overridden by each `--var` in turn. Throws UsageError for a malformed one.

@@ -120,6 +120,9 @@ class Repairs {
   void suspend(const Id& process_instance_id);
   void resume(const Id& process_instance_id);
   void cancel(const Id& process_instance_id, const std::string& reason = {});
+  /// As a batch of `cancel`; see Runtime::start_all. Those of one call tree are cancelled in their order. An answer is
+  /// false if the instance was not running, perhaps because its caller has been cancelled.
+  std::vector<CallResult<bool>> cancel_all(std::span<const Id> process_instance_ids, const std::string& reason = {});
   void suspend_definition(const Id& definition_id, const SuspendOptions& options = {});
   void resume_definition(const Id& definition_id, const SuspendOptions& options = {});
   /// Unlike Runtime's, these are audited.
