@@ -65,9 +65,10 @@ struct Cancelled {
   std::exception_ptr first_error;
 };
 
-/// `instances` are in the order of their ids, which has callers before what they have called.
-Cancelled cancel_instances(Repairs repairs, const std::vector<ProcessInstance>& instances, const std::string& reason) {
+Cancelled cancel_instances(Repairs repairs, std::vector<ProcessInstance> instances, const std::string& reason) {
   constexpr std::size_t at_once = 1000;
+  // A caller would go on if what it has called went first.
+  std::ranges::stable_partition(instances, [](const auto& each) { return each.parent_instance_id.empty(); });
   const auto ids = instances | std::views::transform(&ProcessInstance::id) | std::ranges::to<std::vector>();
   Cancelled cancelled;
   ProgressBar bar;
@@ -88,7 +89,7 @@ void cancel(const Arguments& arguments) {
   if (!names_definition(arguments)) return delete_instance(arguments);
   Engine engine = open_engine(arguments);
   const ProcessDefinition definition = find_definition(engine, arguments.name);
-  const auto instances = engine.runtime().instances().where("processDefinitionId", definition.id).order_by("id");
+  const auto instances = engine.runtime().instances().where("processDefinitionId", definition.id);
   const std::int64_t others = engine.runtime().instances().process_key(definition.key).count() - instances.count();
   const Cancelled cancelled = arguments.dry_run
                                   ? Cancelled{static_cast<std::size_t>(instances.count())}
