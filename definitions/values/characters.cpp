@@ -18,7 +18,7 @@ void append_percent_encoded(std::string& url, std::string_view text, std::string
     if (is_unreserved(c) || also_plain.contains(c)) {
       url += c;
     } else {
-      fmt::format_to(std::back_inserter(url), "%{:02X}", static_cast<unsigned char>(c));
+      url += fmt::format("%{:02X}", static_cast<unsigned char>(c));
     }
   }
 }
