@@ -40,7 +40,7 @@ const mostRefusalsShown = 100;
 async function migrate(owner: string, body: object, goesOn: (done: number, total: number) => boolean) {
   const sum: Outcome = { migrated: 0, refusedCount: 0, refused: [], notes: [] };
   const handled = () => sum.migrated + sum.refusedCount;
-  for (let after: string | undefined; ; ) {
+  for (let after: string | undefined; ;) {
     const batch = {
       ...oneInstance,
       ...(await post<Partial<Batch>>(`${owner}/migrate`, { ...body, cursor: true, after })),
