@@ -274,6 +274,7 @@ bool remove(Step& step, Token& token) {
   token.deleted_job = token.job->kind;
   token.deleted_job_key = token.job->key;
   token.deleted_job_created = token.job->created;
+  token.deleted_job_claims = token.job->claims;
   drop(step, token);
   if (goes_with_it) {
     step.cancel(token, "its job was deleted");

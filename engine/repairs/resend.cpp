@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <tuple>
+
 #include "engine/elements/elements.hpp"
 #include "engine/jobs.hpp"
 #include "engine/triggers.hpp"
@@ -38,10 +40,11 @@ std::string_view obstacle(const Token& token) {
 void resend(Step& step, Token& token) {
   const std::size_t changed_before = step.instance.changed_scopes.size();
   if (token.awaits == Awaits::nothing && token.deleted_job) {
-    // It is the same job again, so a service that it has reached before knows it by its idempotency key.
-    const auto identity = std::pair(token.deleted_job_key, token.deleted_job_created);
+    // It is the same job again, so a service that it has reached before knows it by its idempotency key. Its attempts
+    // are numbered on, or an earlier one that is still running would pass for the next.
+    const auto identity = std::tuple(token.deleted_job_key, token.deleted_job_created, token.deleted_job_claims);
     restore(step, token, *token.deleted_job);
-    std::tie(token.job->key, token.job->created) = identity;
+    std::tie(token.job->key, token.job->created, token.job->claims) = identity;
   } else if (const std::string_view why = obstacle(token); why.empty()) {
     // The callback URL stays, so a late answer to the first request counts too.
     elements::create_call(step, token);

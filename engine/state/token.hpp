@@ -244,11 +244,14 @@ struct Token {
   /// What that job's idempotency key came from.
   Key deleted_job_key = 0;
   Time deleted_job_created;
+  /// How often it had been claimed. One of those attempts may still be running.
+  int deleted_job_claims = 0;
 
   void forget_deleted_job() {
     deleted_job.reset();
     deleted_job_key = 0;
     deleted_job_created = {};
+    deleted_job_claims = 0;
   }
   /// Only an operator can be counted on to move it. A triggerable task whose request was deleted still takes a trigger.
   bool is_stuck() const {

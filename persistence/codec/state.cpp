@@ -94,7 +94,8 @@ void token_fields(Key root, auto& token, auto& definition, auto& element, auto& 
           token.has_variable_rows, token.via, token.arrivals, token.carried, token.role, token.standby_count,
           token.index, token.subscription, token.timer, token.loop, relative(token.race, root),
           relative(token.called, root), token.errand, token.listeners, token.awaited, token.nonce, token.failed_calls,
-          token.answer, token.deleted_job, token.deleted_job_key, token.deleted_job_created, token.racers);
+          token.answer, token.deleted_job, token.deleted_job_key, token.deleted_job_created, token.racers,
+          token.deleted_job_claims);
 }
 
 void event_fields(Key root, Time time, auto& event, auto& archive) {

@@ -247,12 +247,13 @@ RC_GTEST_PROP(RoundTrips, ATokenThroughTheCodec, ()) {
   if (flip()) token.task = any_task(root);
   if (flip()) token.subscription = {any_key(root), engine::Subscription::Type::conditional, any_text(), flip()};
   if (flip()) token.deleted_job = engine::JobKind::enter;
+  if (token.deleted_job) token.deleted_job_claims = static_cast<int>(pick(0, 200));
   if (flip()) token.header.emplace();
 
   const auto fields = [](const engine::Token& of) {
     return std::tuple(of.key, of.scope, of.parent, of.instance, of.node, of.role, of.awaits, of.since, of.visit,
                       of.nonce, of.answer, of.arrivals, of.variables, of.carried, of.job, of.task, of.subscription,
-                      of.deleted_job, of.is_instance());
+                      of.deleted_job, of.deleted_job_claims, of.is_instance());
   };
   const auto read = codec::decode_token(root, codec::encode(root, token), [](Key) -> auto& { return definition; });
   RC_ASSERT((fields(*read) == fields(token)));

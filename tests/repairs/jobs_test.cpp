@@ -157,6 +157,16 @@ TEST_F(Deletion, SaysWhatIsStuckAndAResendRestoresTheJob) {
   EXPECT_THAT(keys, ElementsAre(keys.at(0), keys.at(0)));
 }
 
+TEST_F(Deletion, ARestoredJobNumbersItsAttemptsOnSoThatNoEarlierOnePassesForTheLatest) {
+  std::vector<int> attempts;
+  during_call = [&](Task& task) { attempts.push_back(task.attempt()); };
+  kill(1);
+  repairs.delete_job(job().id);
+  repairs.resend(execution_at("call"));
+  engine.run_jobs();
+  EXPECT_THAT(attempts, ElementsAre(1, 2));
+}
+
 TEST_F(Deletion, ADryRunSaysWhatWouldFollowAndBoundsTheRealOne) {
   kill(3);
   EXPECT_EQ(repairs.delete_dead_letters(dead(), {.dry_run = true, .cancel_instances = true}).cancelled, 3);
