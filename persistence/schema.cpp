@@ -7,6 +7,7 @@
 
 #include "persistence/migrations/first.hpp"
 #include "persistence/migrations/insight.hpp"
+#include "persistence/migrations/look_ups.hpp"
 #include "persistence/migrations/repairs.hpp"
 #include "persistence/migrations/running.hpp"
 #include "persistence/migrations/start_triggers.hpp"
@@ -15,8 +16,8 @@ namespace sluice::persistence::schema {
 namespace {
 
 // Never edit a released one: add another.
-constexpr std::array steps{migrations::first, migrations::start_triggers, migrations::repairs, migrations::insight,
-                           migrations::running};
+constexpr std::array steps{migrations::first,   migrations::start_triggers, migrations::repairs,
+                           migrations::insight, migrations::running,        migrations::look_ups};
 
 }  // namespace
 

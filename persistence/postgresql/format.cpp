@@ -13,6 +13,8 @@ namespace {
 std::string in_dialect(std::string sql) {
   constexpr auto words = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"-- SQLite only:\n", "-- "},
+      {"/* PostgreSQL only:", ""},
+      {"\n*/", ""},
       {" STRICT, WITHOUT ROWID", ""},
       {" STRICT", ""},
       {" INTEGER", " bigint"},

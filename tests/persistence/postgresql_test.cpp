@@ -1,6 +1,7 @@
 // What only PostgreSQL has: URLs, connections that end, news between nodes, and the copy from SQLite.
 #include <future>
 #include <sluice/databases.hpp>
+#include <sstream>
 
 #include "elements.hpp"
 #include "eventually.hpp"
@@ -38,6 +39,21 @@ TEST_F(Postgresql, ABatchGivesUpOnADatabaseThatKeepsFailing) {
   const auto results = engine.runtime().start_all(std::vector<StartCall>(500, {.process_key = "p"}));
   EXPECT_THAT(refusal<StorageError>([&] { results.front().get(); }), HasSubstr("history"));
   EXPECT_THAT(refusal<Busy>([&] { results.back().get(); }), HasSubstr("not tried"));
+}
+
+TEST_F(Postgresql, ARowIsFoundByItsKeyEvenIfItsTableWasLastSeenEmpty) {
+  const Engine engine({.database = url});
+  ask("ANALYZE");
+  std::istringstream look_ups(
+      ask("SELECT string_agg(format('%s WHERE %I = %L', indrelid::regclass, attname, 1), chr(10)) FROM pg_index"
+          " JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0] JOIN pg_class c ON c.oid = indrelid"
+          " WHERE indisprimary AND c.relnamespace = to_regnamespace('sluice')"));
+  int tables = 0;
+  for (std::string look_up; std::getline(look_ups, look_up); ++tables) {
+    EXPECT_THAT(ask("SET enable_seqscan = off; SET enable_bitmapscan = off; EXPLAIN SELECT * FROM " + look_up),
+                HasSubstr("_pkey"));
+  }
+  EXPECT_GT(tables, 30);
 }
 
 TEST_F(Postgresql, NoErrorShowsThePassword) {
