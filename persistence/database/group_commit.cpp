@@ -7,6 +7,24 @@
 #include <utility>
 
 namespace sluice::persistence {
+namespace {
+
+/// Each caller gets an error of its own, which no other thread reads or frees.
+std::exception_ptr copy_of(const std::exception_ptr& shared) {
+  try {
+    std::rethrow_exception(shared);
+  } catch (const Busy& error) {
+    return std::make_exception_ptr(Busy(error.what()));
+  } catch (const OutcomeUnknown& error) {
+    return std::make_exception_ptr(OutcomeUnknown(error.what()));
+  } catch (const StorageError& error) {
+    return std::make_exception_ptr(StorageError(error.what()));
+  } catch (...) {
+    return shared;
+  }
+}
+
+}  // namespace
 
 GroupCommit::~GroupCommit() {
   if (!thread_.joinable()) return;
@@ -117,7 +135,7 @@ void GroupCommit::commit(Batch& batch) {
   }
   transactions_.rollback();
   for (Request* request : batch) {
-    if (!request->error) request->error = error;
+    if (!request->error) request->error = copy_of(error);
   }
 }
 
