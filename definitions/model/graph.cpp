@@ -88,9 +88,4 @@ bool is_next_wait(const Node& from, const Node& wait) {
   return from.process == &process && process.graph->leading_to({wait.index}, blocks).contains(from.index);
 }
 
-bool can_arrive_by(const Node& from, const Flow& flow) {
-  const auto is_join = [&](std::size_t at) { return at == flow.target->index; };
-  return from.process->graph->leading_to({flow.source->index}, is_join).contains(from.index);
-}
-
 }  // namespace sluice::definitions

@@ -149,7 +149,4 @@ inline bool is_other_wait(const Node& node) {
 /// True if `wait` is `from`, or a path leads to it from there that passes no other wait.
 bool is_next_wait(const Node& from, const Node& wait);
 
-/// True if a token at `from` can come to a join along `flow` without passing that join first.
-bool can_arrive_by(const Node& from, const Flow& flow);
-
 }  // namespace sluice::definitions

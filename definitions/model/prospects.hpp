@@ -7,8 +7,8 @@
 
 namespace sluice::definitions {
 
-/// Where tokens can still go. It answers as `can_arrive_by` does, but searches the graph once for all tokens and flows,
-/// and once more for each join that is on a cycle.
+/// Where tokens can still go. It searches the graph once for all tokens and flows, and once more for each join that is
+/// on a cycle.
 class Prospects {
  public:
   /// The nodes at which tokens stand. A token that waits at a join cannot come to that join again.

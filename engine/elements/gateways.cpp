@@ -3,6 +3,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "definitions/model/prospects.hpp"
 #include "engine/elements/elements.hpp"
 
 namespace sluice::engine::elements {
@@ -55,6 +56,18 @@ bool has_changed_upstream(Instance& instance, const Token& scope, const std::vec
   });
 }
 
+/// Joins on one cycle would wait for each other. As BPMN says, a token at `other` belongs to a later round of `join` if
+/// it could also come by a flow that has brought one of the `waiting` already.
+bool belongs_to_later_round(const definitions::Node& other, const definitions::Node& join,
+                            const std::vector<Token*>& waiting) {
+  definitions::Prospects from_join(std::set{&join});
+  if (std::ranges::none_of(other.incoming, [&](auto* flow) { return from_join.may_come_by(*flow); })) return false;
+  definitions::Prospects from_other(std::set{&other});
+  return std::ranges::any_of(waiting, [&](const Token* token) {
+    return !token->via.empty() && from_other.may_come_by(*join.process->flows_by_id.at(token->via));
+  });
+}
+
 void fire_if_complete(Step& step, Token& scope, const definitions::Node& join) {
   const std::vector<bool>& upstream = join.as<definitions::InclusiveGateway>()->upstream;
   const auto may_come = [&](const Token& token) { return !token.is_standby() && upstream[token.node->index]; };
@@ -84,16 +97,10 @@ void fire_if_complete(Step& step, Token& scope, const definitions::Node& join) {
     return;
   }
   scope.awaited.erase(join.id);
-  // Joins on one cycle would wait for each other. As BPMN says, a token that could also come by a flow that has one
-  // already belongs to a later round.
-  for (const definitions::Node* other : other_joins) {
-    const bool is_on_cycle = std::ranges::any_of(other->incoming, [&](auto* in) { return can_arrive_by(join, *in); });
-    const auto is_for_later = [&](const Token* token) {
-      return !token->via.empty() && can_arrive_by(*other, *join.process->flows_by_id.at(token->via));
-    };
-    if (!is_on_cycle || std::ranges::none_of(waiting, is_for_later)) return;
-  }
-  merge(step, waiting);
+  const auto is_for_later = [&](const definitions::Node* other) {
+    return belongs_to_later_round(*other, join, waiting);
+  };
+  if (std::ranges::all_of(other_joins, is_for_later)) merge(step, waiting);
 }
 
 }  // namespace

@@ -27,6 +27,18 @@ std::string random_model(std::minstd_rand& random) {
   return model(body);
 }
 
+/// Searches backwards from the flow, and not past its join.
+bool can_arrive_by(const Node& from, const Flow& last) {
+  std::set<const Node*> found;
+  for (std::vector open{last.source}; !open.empty();) {
+    const Node* at = open.back();
+    open.pop_back();
+    if (!found.insert(at).second || at == last.target) continue;
+    for (const Flow* each : at->incoming) open.push_back(each->source);
+  }
+  return found.contains(&from);
+}
+
 TEST(Prospects, AgreeWithASearchForEachTokenAndFlow) {
   for (unsigned seed = 1; seed <= 300; ++seed) {
     std::minstd_rand random(seed);
