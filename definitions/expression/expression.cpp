@@ -37,6 +37,18 @@ bool has_bean_call(const Node& node) {
   return starts_with_bean_call(node) || std::ranges::any_of(node.children, has_bean_call);
 }
 
+bool computes_a_name(const Node& node) {
+  using Kind = Node::Kind;
+  if (node.kind == Kind::function && node.function->takes_name) {
+    const Kind given = node.children.front().kind;
+    if (given != Kind::name && given != Kind::constant) return true;
+  }
+  // Such as `execution.getVariable(key)` and `execution.variables[key]`.
+  const bool is_step = node.kind == Kind::member || node.kind == Kind::call;
+  if (is_step && (node.name.contains("Variable") || node.name.starts_with("variable"))) return true;
+  return std::ranges::any_of(node.children, computes_a_name);
+}
+
 /// The call step, if the whole program is `name.method(...)`.
 const Node* lone_call(const Program* program) {
   const bool found = program != nullptr && starts_with_bean_call(program->root) && program->root.children.size() == 2;
@@ -113,6 +125,10 @@ std::vector<Value> Expression::arguments(Context& context) const {
 }
 
 bool Expression::may_call_bean() const { return program_ && has_bean_call(program_->root); }
+
+bool Expression::may_read_any_variable() const {
+  return program_ && (may_call_bean() || computes_a_name(program_->root));
+}
 
 Expression::SecretUse Expression::secret_use() const {
   if (!program_ || !has_secret(program_->root)) return SecretUse::none;

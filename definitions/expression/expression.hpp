@@ -77,6 +77,8 @@ class Expression {
   std::vector<Value> arguments(Context& context) const;
   /// True if there is a `name.method(...)` anywhere in it whose `name` is not built in.
   bool may_call_bean() const;
+  /// True if its value may depend on a variable whose name is not in its text.
+  bool may_read_any_variable() const;
 
   enum class SecretUse : std::uint8_t {
     none,

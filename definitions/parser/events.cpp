@@ -96,7 +96,7 @@ EventDefinition read_conditional(const Reader& reader) {
   const std::string text = condition != nullptr ? condition->text : "";
   Process& process = *reader.file.process;
   process.conditions += text;
-  process.watches_all |= conditional.condition.may_call_bean() || text.contains("Variable");
+  process.watches_all |= conditional.condition.may_read_any_variable();
   return conditional;
 }
 

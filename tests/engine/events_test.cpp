@@ -131,6 +131,15 @@ TEST_F(Conditions, TheyAreTestedOnEntryAndWhenAVariableChanges) {
   EXPECT_TRUE(record().ended());
 }
 
+TEST_F(Conditions, OneThatComputesAVariablesNameIsTestedOnEveryChange) {
+  for (const char* condition : {"${execution.variables[key] == 1}", "${vars:get(keys[0]) == 1}"}) {
+    start(line(catches("a", when(condition)), {"a"}), {{"key", "z"}, {"keys", Json::parse(R"(["z"])")}});
+    EXPECT_THAT(waiting(), ElementsAre("a")) << condition;
+    set({{"z", 1}});
+    EXPECT_TRUE(record().ended()) << condition;
+  }
+}
+
 TEST_F(Conditions, OneThatDoesNotInterruptFiresEachTimeItBecomesTrue) {
   start(line(user("a") + boundary("b", "a", when("${n > 0}"), goes_on) + event_scope("c", when("${n > 5}")), {"a"}));
   for (const int n : {1, 2, 0, 3}) set({{"n", n}});
