@@ -68,11 +68,19 @@ Mapping read_mapping(const Reader& reader) {
   return mapping;
 }
 
-void read_mappings(const Reader& reader, Node& node) {
+std::vector<Mapping> read_mappings(const Reader& reader, std::string_view element_name) {
+  std::vector<Mapping> mappings;
+  for (const xml::Element* each : reader.xml.extensions(element_name)) {
+    mappings.push_back(read_mapping(reader.inside(*each)));
+  }
+  return mappings;
+}
+
+void read_in_and_out(const Reader& reader, Node& node) {
   for (const xml::Element* in : reader.xml.extensions("in")) {
     if (!in->has_attribute("businessKey")) node.in.push_back(read_mapping(reader.inside(*in)));
   }
-  for (const xml::Element* out : reader.xml.extensions("out")) node.out.push_back(read_mapping(reader.inside(*out)));
+  node.out.append_range(read_mappings(reader, "out"));
 }
 
 void read_parameters(const Reader& reader, Node& node) {

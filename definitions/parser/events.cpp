@@ -90,12 +90,10 @@ EventDefinition read_fault(const Reader& reader) {
 }
 
 EventDefinition read_conditional(const Reader& reader) {
-  const xml::Element* condition = reader.xml.child("condition");
-  Conditional conditional{condition != nullptr ? reader.inside(*condition).condition() : Expression()};
+  Conditional conditional{reader.condition("condition")};
   if (!conditional.condition) reader.error("a conditional event needs a <condition>");
-  const std::string text = condition != nullptr ? condition->text : "";
   Process& process = *reader.file.process;
-  process.conditions += text;
+  process.conditions += conditional.condition.source();
   process.watches_all |= conditional.condition.may_read_any_variable();
   return conditional;
 }
@@ -155,10 +153,10 @@ void read_definition(const Reader& reader, Node& node, std::string_view place,
   }
   if (found.empty()) return;
   node.event = std::ranges::find(definition_kinds, kind, &DefinitionKind::name)->read(reader.inside(*found[0]));
-  read_mappings(reader, node);
+  read_in_and_out(reader, node);
   reader.inside(*found[0]).warn_of_strays();
   // Camunda puts a signal's payload inside its definition, and calls it <in>.
-  for (const xml::Element* in : found[0]->extensions("in")) node.out.push_back(read_mapping(reader.inside(*in)));
+  node.out.append_range(read_mappings(reader.inside(*found[0]), "in"));
 }
 
 bool always_interrupts(const Node& node) {

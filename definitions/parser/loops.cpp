@@ -3,11 +3,6 @@
 namespace sluice::definitions::parser {
 namespace {
 
-Expression child_condition(const Reader& reader, std::string_view name) {
-  const xml::Element* element = reader.xml.child(name);
-  return element != nullptr ? reader.inside(*element).condition() : Expression();
-}
-
 Aggregation read_aggregation(const Reader& reader) {
   const xml::Element& xml = reader.xml;
   Aggregation aggregation{
@@ -32,7 +27,7 @@ Loop read_multi_instance(const Reader& reader) {
             .cardinality = reader.compile("loopCardinality", xml.child_text("loopCardinality")),
             .collection = reader.compile("collection", collection.empty() ? referenced : collection),
             .element_variable = xml.extension("elementVariable"),
-            .condition = child_condition(reader, "completionCondition")};
+            .condition = reader.condition("completionCondition")};
   if (reader.flag("isSequential", false)) loop.most_at_once = Expression::literal("1");
   if (const xml::Element* item = xml.child("inputDataItem"); item != nullptr && loop.element_variable.empty()) {
     loop.element_variable = item->attribute("name");
@@ -52,7 +47,7 @@ std::optional<Loop> read_standard(const Reader& reader) {
   Loop loop{.is_standard = true,
             .most_at_once = Expression::literal("1"),
             .cardinality = reader.compile("loopMaximum", reader.xml.attribute("loopMaximum")),
-            .condition = child_condition(reader, "loopCondition"),
+            .condition = reader.condition("loopCondition"),
             .tests_before = reader.flag("testBefore", false)};
   if (loop.condition || loop.cardinality) return loop;
   reader.warning("a loop with no <loopCondition> and no loopMaximum runs once, as in Flowable");

@@ -60,8 +60,8 @@ struct Reader {
   Expression extension_expression(std::string_view name) const { return compile(name, xml.extension(name)); }
   /// For names and descriptions, in which `${` may be just text.
   Expression label(const std::string& text) const;
-  /// The text of a <conditionExpression> or the like, which must yield a boolean.
-  Expression condition() const;
+  /// From the child of this name, such as <conditionExpression>; absent if there is none. It must yield a boolean.
+  Expression condition(std::string_view child_name) const;
 
   /// Reports each child, extension and attribute that nobody has read and that would change a run.
   void refuse_the_rest() const;
@@ -97,7 +97,9 @@ bool is_juel(const std::string& language);
 std::vector<Listener> read_listeners(const Reader& reader, std::string_view element_name,
                                      std::initializer_list<std::string_view> events);
 Mapping read_mapping(const Reader& reader);
-void read_mappings(const Reader& reader, Node& node);
+/// From each extension element of this name.
+std::vector<Mapping> read_mappings(const Reader& reader, std::string_view element_name);
+void read_in_and_out(const Reader& reader, Node& node);
 void read_parameters(const Reader& reader, Node& node);
 void read_data_objects(const Reader& reader, Node& scope);
 std::optional<Loop> read_loop(const Reader& reader);

@@ -96,20 +96,22 @@ Expression Reader::label(const std::string& text) const {
   }
 }
 
-Expression Reader::condition() const {
-  if (xml.text.empty()) return {};
-  const std::string& language = xml.attribute("language");
-  const bool has_delimiters = xml.text.contains("${") || xml.text.contains("#{");
+Expression Reader::condition(std::string_view child_name) const {
+  const xml::Element* child = xml.child(child_name);
+  if (child == nullptr || child->text.empty()) return {};
+  const Reader inner = inside(*child);
+  const std::string& language = child->attribute("language");
+  const bool has_delimiters = child->text.contains("${") || child->text.contains("#{");
   // Modelling tools stamp a default language, as a URI, on every expression.
   if (!is_juel(language) && !language.contains("://")) {
-    error(fmt::format("a condition in the language '{}' is not supported; write it as ${{...}}", language));
+    inner.error(fmt::format("a condition in the language '{}' is not supported; write it as ${{...}}", language));
   } else if (!has_delimiters) {
-    error(fmt::format("the condition '{}' is plain text, which is never true or false; write it as ${{...}}",
-                      printable(xml.text, 80)));
+    inner.error(fmt::format("the condition '{}' is plain text, which is never true or false; write it as ${{...}}",
+                            printable(child->text, 80)));
   } else {
-    return compile("condition", xml.text);
+    return inner.compile("condition", child->text);
   }
-  return Expression::literal(xml.text);
+  return Expression::literal(child->text);
 }
 
 }  // namespace sluice::definitions::parser

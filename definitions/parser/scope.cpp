@@ -116,9 +116,7 @@ class ScopeReader {
     Node* source = end_of(reader, "sourceRef");
     Node* target = end_of(reader, "targetRef");
     Flow flow{reader.id, element.attribute("name"), element.line, source, target};
-    if (const xml::Element* condition = element.child("conditionExpression")) {
-      flow.condition = reader.inside(*condition).condition();
-    }
+    flow.condition = reader.condition("conditionExpression");
     flow.skip = reader.extension_expression("skipExpression");
     flow.listeners = read_listeners(reader, "executionListener", {"start", "take", "end", ""});
     reader.refuse_the_rest();

@@ -73,10 +73,8 @@ ServiceTask read_external_task(const Reader& reader, const Reader& code, Node& n
                    .topic = code.extension_expression("topic"),
                    .withholds_variables = code.extension_flag("doNotIncludeVariables")};
   if (!task.topic) reader.error("a task for external workers needs a topic");
-  for (const xml::Element* in : code.xml.extensions("externalWorkerInParameter"))
-    node.in.push_back(read_mapping(reader.inside(*in)));
-  for (const xml::Element* out : code.xml.extensions("externalWorkerOutParameter"))
-    node.out.push_back(read_mapping(reader.inside(*out)));
+  node.in = read_mappings(code, "externalWorkerInParameter");
+  node.out = read_mappings(code, "externalWorkerOutParameter");
   if (node.type == "serviceTask") node.type = "externalWorkerServiceTask";
   return task;
 }
@@ -147,7 +145,7 @@ Details read_script_task(const Reader& reader, Node& node) {
     return with_result(reader, node, std::move(bound));
   }
   if (script.empty()) reader.error("a script task needs a <script>");
-  for (const xml::Element* in : reader.xml.extensions("in")) node.in.push_back(read_mapping(reader.inside(*in)));
+  node.in = read_mappings(reader, "in");
   return with_result(reader, node, {.expression = reader.compile("script", script)});
 }
 
@@ -170,7 +168,7 @@ Details read_call_activity(const Reader& reader, Node& node) {
     if (in->has_attribute("businessKey"))
       call.business_key = reader.compile("businessKey", in->attribute("businessKey"));
   }
-  read_mappings(reader, node);
+  read_in_and_out(reader, node);
   if (reader.extension_flag("inheritVariables")) node.in.insert(node.in.begin(), Mapping());
   reader.file.process->calls_in_step = true;
   return call;
