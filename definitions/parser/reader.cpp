@@ -14,8 +14,9 @@ bool to_flag(const Reader& reader, std::string_view name, const std::string& tex
   return otherwise;
 }
 
-Expression with_secrets_checked(const Reader& reader, std::string_view what, Expression expression,
-                                bool takes_secrets) {
+/// What every expression of a model goes through.
+Expression admit(const Reader& reader, std::string_view what, Expression expression, bool takes_secrets) {
+  if (expression.may_call_bean()) reader.file.process->calls_in_step = true;
   const auto use = expression.secret_use();
   if (use != Expression::SecretUse::none && !takes_secrets) {
     reader.error(
@@ -78,9 +79,7 @@ bool Reader::extension_flag(std::string_view name, bool otherwise) const {
 Expression Reader::compile(std::string_view what, const std::string& text, bool takes_secrets) const {
   if (text.empty()) return {};
   try {
-    Expression expression = Expression::compile(text);
-    if (expression.may_call_bean()) file.process->calls_in_step = true;
-    return with_secrets_checked(*this, what, std::move(expression), takes_secrets);
+    return admit(*this, what, Expression::compile(text), takes_secrets);
   } catch (const InvalidArgument& problem) {
     error(fmt::format("{}: {}", what, problem.what()));
     return Expression::literal(text);
@@ -89,8 +88,7 @@ Expression Reader::compile(std::string_view what, const std::string& text, bool 
 
 Expression Reader::label(const std::string& text) const {
   try {
-    return text.empty() ? Expression()
-                        : with_secrets_checked(*this, "name or description", Expression::compile(text), false);
+    return text.empty() ? Expression() : admit(*this, "name or description", Expression::compile(text), false);
   } catch (const InvalidArgument&) {
     return Expression::literal(text);
   }

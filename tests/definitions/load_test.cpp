@@ -291,5 +291,14 @@ TEST(Warnings, AJoinThatAnExclusiveSplitCanStarve) {
       IsEmpty());
 }
 
+TEST(Load, AHandlerInATasksNameIsACallInAStep) {
+  const auto calls_in_step = [](const std::string& name) {
+    const std::string task = node("userTask", "a", "", "name='" + name + "'");
+    return definitions::load("m.bpmn", model(line(task, {"a"}))).processes.at(0)->calls_in_step;
+  };
+  EXPECT_TRUE(calls_in_step("${titles.next()}"));
+  EXPECT_FALSE(calls_in_step("${title}"));
+}
+
 }  // namespace
 }  // namespace sluice::test
