@@ -1,15 +1,15 @@
 #include <fmt/core.h>
-#include <strings.h>
 
 #include "definitions/parser/parser.hpp"
+#include "definitions/values/text.hpp"
 
 namespace sluice::definitions::parser {
 namespace {
 
 bool to_flag(const Reader& reader, std::string_view name, const std::string& text, bool otherwise) {
   if (text.empty()) return otherwise;
-  if (text == "1" || ::strcasecmp(text.c_str(), "true") == 0) return true;
-  if (text == "0" || ::strcasecmp(text.c_str(), "false") == 0) return false;
+  if (text == "1" || text::same_letters(text, "true")) return true;
+  if (text == "0" || text::same_letters(text, "false")) return false;
   reader.error(fmt::format("{} must be true or false, not '{}'", name, text));
   return otherwise;
 }
@@ -34,7 +34,7 @@ Expression admit(const Reader& reader, std::string_view what, Expression express
 
 }  // namespace
 
-bool is_juel(const std::string& language) { return language.empty() || ::strcasecmp(language.c_str(), "juel") == 0; }
+bool is_juel(const std::string& language) { return language.empty() || text::same_letters(language, "juel"); }
 
 std::string local_part(const std::string& reference) { return reference.substr(reference.rfind(':') + 1); }
 

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "definitions/load.hpp"
@@ -25,13 +24,6 @@ void claim_id(const Reader& reader) {
   } else if (const auto [first, is_new] = reader.file.ids.emplace(reader.id, reader.xml.line); !is_new) {
     reader.error(fmt::format("this id is already used on line {}", first->second));
   }
-}
-
-std::vector<std::string> names_in(std::string_view list) {
-  std::set<std::string> names;
-  for (const std::string_view name : text::split(list, ',')) names.emplace(text::trim(name));
-  names.erase("");
-  return {names.begin(), names.end()};
 }
 
 class ScopeReader {
@@ -203,8 +195,8 @@ void read_process(File& file, const xml::Element& element, Process& process) {
   Node& root = process.nodes.emplace_back(
       Node{.id = process.key, .name = process.name, .type = "process", .line = element.line, .process = &process});
   root.listeners = read_listeners(reader, "executionListener", {"start", "end"});
-  process.candidate_starter_users = names_in(element.extension("candidateStarterUsers"));
-  process.candidate_starter_groups = names_in(element.extension("candidateStarterGroups"));
+  process.candidate_starter_users.assign_range(text::listed_names(element.extension("candidateStarterUsers")));
+  process.candidate_starter_groups.assign_range(text::listed_names(element.extension("candidateStarterGroups")));
   for (const auto& [id, declaration] : file.declared) {
     const std::string& code = declaration->attribute(declaration->name == "error" ? "errorCode" : "escalationCode");
     file.repeat(declaration->attributes.size() + (code.empty() ? 0 : sizeof(std::string) + id.size() + code.size()),

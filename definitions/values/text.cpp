@@ -60,6 +60,16 @@ std::size_t character_size(std::string_view text) {
   return size;
 }
 
+std::size_t valid_size(std::string_view text) {
+  std::string_view rest = text;
+  while (!rest.empty()) {
+    const std::size_t size = character_size(rest);
+    if (size == 0) break;
+    rest.remove_prefix(size);
+  }
+  return text.size() - rest.size();
+}
+
 std::size_t length(std::string_view text) {
   const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; };
   return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
@@ -106,6 +116,13 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::set<std::string> listed_names(std::string_view list) {
+  std::set<std::string> names;
+  for (const std::string_view name : split(list, ',')) names.emplace(trim(name));
+  names.erase("");
+  return names;
+}
+
 bool take(std::string_view& text, char c) {
   if (text.empty() || upper(text.front()) != upper(c)) return false;
   text.remove_prefix(1);
@@ -141,14 +158,7 @@ std::optional<std::string> from_base64(std::string_view encoded) {
 
 namespace sluice {
 
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const std::size_t size = definitions::text::character_size(text);
-    if (size == 0) return false;
-    text.remove_prefix(size);
-  }
-  return true;
-}
+bool is_utf8(std::string_view text) { return definitions::text::valid_size(text) == text.size(); }
 
 std::string printable(std::string_view text, std::size_t limit) {
   std::string result;

@@ -1,8 +1,9 @@
-// Small operations on text that values, schedules and expressions share.
+// Small operations on text. None depends on the locale of the program.
 #pragma once
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,9 @@ constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c
 
 /// The bytes in the UTF-8 character that starts a non-empty `text`, or 0 if it is malformed.
 std::size_t character_size(std::string_view text);
+
+/// The bytes before the first that is not UTF-8.
+std::size_t valid_size(std::string_view text);
 
 /// The number of characters in UTF-8 text.
 std::size_t length(std::string_view text);
@@ -42,6 +46,8 @@ inline bool ends_in(std::string_view text, std::string_view tail) {
 }
 /// Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// The items of a list such as "a, b", trimmed and without empty ones.
+std::set<std::string> listed_names(std::string_view list);
 
 /// Removes `c` from the front of `text`, if it is there in either case.
 bool take(std::string_view& text, char c);

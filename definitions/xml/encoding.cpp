@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <iconv.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -36,19 +35,8 @@ std::string encoding_of(std::string_view bytes, const std::string& assumed) {
   const std::string declared = head.child("xml").attribute("encoding").as_string();
   if (declared.empty()) return bytes.starts_with(byte_order_mark) ? "UTF-8" : assumed;
   // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
-  const bool contradicted = bytes.starts_with(byte_order_mark) || ::strncasecmp(declared.c_str(), "UTF-16", 6) == 0;
+  const bool contradicted = bytes.starts_with(byte_order_mark) || text::same_letters(declared.substr(0, 6), "UTF-16");
   return contradicted ? "UTF-8" : declared;
-}
-
-/// glibc lets numbers past U+10FFFF through.
-std::size_t valid_length(std::string_view utf8) {
-  std::size_t length = 0;
-  while (length < utf8.size()) {
-    const std::size_t size = text::character_size(utf8.substr(length));
-    if (size == 0) break;
-    length += size;
-  }
-  return length;
 }
 
 }  // namespace
@@ -67,7 +55,8 @@ std::string to_utf8(std::string_view bytes, const std::string& assumed) {
   ::iconv(converter, &in, &in_left, &out, &out_left);
   ::iconv_close(converter);
   text.resize(text.size() - out_left);
-  if (const std::size_t valid = valid_length(text); in_left != 0 || valid != text.size()) {
+  // glibc lets numbers past U+10FFFF through.
+  if (const std::size_t valid = text::valid_size(text); in_left != 0 || valid != text.size()) {
     throw SyntaxError{1 + static_cast<int>(std::ranges::count(text.substr(0, valid), '\n')),
                       fmt::format("a byte here is not valid {}; save the file as UTF-8, or name its real encoding in "
                                   "the <?xml?> declaration",

@@ -1,4 +1,5 @@
 #include "definitions/time/schedule.hpp"
+#include "definitions/values/text.hpp"
 #include "engine/code.hpp"
 #include "engine/elements/elements.hpp"
 #include "engine/elements/faults.hpp"
@@ -18,24 +19,15 @@ std::string label(Step& step, Token& token, const Expression& text) {
   }
 }
 
-void add_names(std::set<std::string>& names, std::string_view list) {
-  while (!list.empty()) {
-    const std::string_view item = list.substr(0, list.find(','));
-    list.remove_prefix(std::min(item.size() + 1, list.size()));
-    const auto begin = item.find_first_not_of(" \t\r\n");
-    if (begin != std::string_view::npos)
-      names.emplace(item.substr(begin, item.find_last_not_of(" \t\r\n") + 1 - begin));
-  }
-}
-
 std::set<std::string> candidates(Step& step, Token& token, const std::vector<Expression>& expressions) {
   std::set<std::string> names;
+  const auto add = [&](const Value& list) { names.merge(definitions::text::listed_names(list.to_string())); };
   for (const Expression& expression : expressions) {
     const Value value = evaluate(step, token, expression);
     if (const Json json = value.to_json(); json.kind() == Json::Kind::array) {
-      for (const Json& item : json.items()) add_names(names, Value(item).to_string());
+      for (const Json& item : json.items()) add(Value(item));
     } else {
-      add_names(names, value.to_string());
+      add(value);
     }
   }
   return names;
