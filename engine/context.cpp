@@ -138,7 +138,7 @@ std::unique_ptr<definitions::Context> ExecutionContext::find_task(std::string_vi
   return nullptr;
 }
 
-Value ExecutionContext::user() { return text_or_null(step_.user); }
+Value ExecutionContext::user() { return step_.user_value(); }
 
 Value ExecutionContext::call(const std::string& bean, const std::string& method, std::vector<Value> arguments) {
   return step_.host.call(

@@ -80,6 +80,9 @@ class Step {
   /// Removes one token that has no children, and does nothing else. `reason` is empty unless it was cancelled.
   void discard(Token& token, const std::string& reason = {});
 
+  /// As a variable or an expression has it: null for nobody.
+  Value user_value() const { return user.empty() ? Value() : Value(user); }
+
   /// Such a token enters no node, and its job is parked.
   bool is_suspended(const Token& token) { return instance.get(token.instance).header->is_suspended; }
 

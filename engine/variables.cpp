@@ -14,9 +14,6 @@ namespace {
 constexpr std::size_t most_inline_each = 256;
 constexpr std::size_t most_inline_together = 640;
 
-bool is_local(Reach reach) { return reach == Reach::local || reach == Reach::transient_local; }
-bool is_transient(Reach reach) { return reach == Reach::transient || reach == Reach::transient_local; }
-
 Token* outer(Instance& instance, const Token& token) {
   return token.is_instance() ? nullptr : &instance.get(token.parent);
 }

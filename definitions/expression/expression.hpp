@@ -15,6 +15,13 @@ namespace sluice::definitions {
 /// Which of an execution's variables an access means.
 enum class Reach : std::uint8_t { visible, local, transient, transient_local };
 
+inline bool is_local(Reach reach) { return reach == Reach::local || reach == Reach::transient_local; }
+inline bool is_transient(Reach reach) { return reach == Reach::transient || reach == Reach::transient_local; }
+inline Reach reach_of(bool local, bool transient) {
+  if (transient) return local ? Reach::transient_local : Reach::transient;
+  return local ? Reach::local : Reach::visible;
+}
+
 /// What an expression sees: an execution, or a user task.
 class Context {
  public:

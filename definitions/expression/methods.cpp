@@ -12,10 +12,7 @@
 namespace sluice::definitions::juel {
 namespace {
 
-Operand compare_to(Call& call) {
-  const auto order = natural_order(call.subject(), call.value(0));
-  return static_cast<int>(std::is_gt(order)) - static_cast<int>(std::is_lt(order));
-}
+Operand compare_to(Call& call) { return sign_of(natural_order(call.subject(), call.value(0))); }
 
 constexpr auto common_methods = std::to_array<Method>({
     {"equals", {1}, [](Call& call) -> Operand { return same(call.subject(), call.value(0)); }},

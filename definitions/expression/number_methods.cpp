@@ -21,10 +21,7 @@ Operand truncate(Call& call) {
   return Value::parse(Target, decimal::round(call.self(), 0, "DOWN").text());
 }
 
-int sign(const Value& number) {
-  const auto order = natural_order(number, 0);
-  return static_cast<int>(std::is_gt(order)) - static_cast<int>(std::is_lt(order));
-}
+int sign(const Value& number) { return sign_of(natural_order(number, 0)); }
 
 template <Operator Op>
 Operand extreme(Call& call) {

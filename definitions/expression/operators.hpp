@@ -33,6 +33,8 @@ Value negate(const Value& value);
 bool same(const Value& left, const Value& right);
 /// Likewise. Fails for values that have no order between them.
 std::partial_ordering natural_order(const Value& left, const Value& right);
+/// As Java gives an order: -1, 0 or 1.
+inline int sign_of(std::partial_ordering order) { return order < 0 ? -1 : static_cast<int>(order > 0); }
 /// Whether `order` satisfies one of the four relational operators.
 bool satisfies(Operator op, std::partial_ordering order);
 

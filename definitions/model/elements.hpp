@@ -10,11 +10,6 @@
 
 namespace sluice::definitions {
 
-inline Reach reach_of(bool is_local, bool is_transient) {
-  if (is_transient) return is_local ? Reach::transient_local : Reach::transient;
-  return is_local ? Reach::local : Reach::visible;
-}
-
 struct Field {
   std::string name;
   Expression value;

@@ -29,7 +29,7 @@ Token& start_instance(Step& step, Key key, const Start& start) {
   instance.header->start_activity = event.id;
   variables::set_all(step.instance, instance, root.data_objects);
   if (const std::string& initiator = event.as<definitions::StartEvent>()->initiator; !initiator.empty()) {
-    variables::set(step.instance, instance, initiator, step.user.empty() ? Value() : Value(step.user));
+    variables::set(step.instance, instance, initiator, step.user_value());
   }
   variables::set_all(step.instance, instance, start.variables);
   variables::set_all(step.instance, instance, start.transient, Reach::transient);

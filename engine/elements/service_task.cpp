@@ -1,7 +1,7 @@
-// The tasks that call out.
-#include <algorithm>
-
+// The tasks that run code or call out.
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "engine/callbacks.hpp"
 #include "engine/code.hpp"
@@ -102,10 +102,8 @@ Call call_of(Step& step, Token& token, std::string handler) {
 }
 
 const std::string* transient_result_of(const Token& token) {
-  using definitions::Reach;
   const ServiceTask& task = task_of(token);
-  const bool is_transient = task.result_reach == Reach::transient || task.result_reach == Reach::transient_local;
-  return is_transient && !task.result_variable.empty() ? &task.result_variable : nullptr;
+  return is_transient(task.result_reach) && !task.result_variable.empty() ? &task.result_variable : nullptr;
 }
 
 void store_result(Step& step, Token& token, const Value& result) {

@@ -95,7 +95,7 @@ void complete_task(Step& step, Token& token, const Variables& values, const Vari
   }
   const std::string completer = evaluate_text(step, token, token.node->as<definitions::UserTask>()->completer_variable);
   if (!completer.empty()) {
-    variables::set(step.instance, token, completer, step.user.empty() ? Value() : Value(step.user));
+    variables::set(step.instance, token, completer, step.user_value());
   }
   try {
     for (const char* event : {"complete", "delete"}) notify_task(step, token, event);
