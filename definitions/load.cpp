@@ -76,7 +76,7 @@ Model load(const std::string& file, std::string_view bytes) { return read(file, 
 Model load_deployed(const std::string& file, std::string_view bytes) { return read(file, bytes, xml::Age::deployed); }
 
 bool has_errors(const std::vector<Problem>& problems) {
-  return std::ranges::any_of(problems, [](const Problem& each) { return each.severity == Problem::Severity::error; });
+  return std::ranges::contains(problems, Problem::Severity::error, &Problem::severity);
 }
 
 }  // namespace sluice::definitions

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <ranges>
 #include <sluice/error.hpp>
 
 #include "engine/code.hpp"
@@ -228,8 +228,7 @@ void Step::end(Token& token) {
 }
 
 void Step::cancel(Token& token, const std::string& reason) {
-  const auto tokens = instance.subtree(token);
-  std::for_each(tokens.rbegin(), tokens.rend(), [&](Token* each) {
+  for (Token* each : instance.subtree(token) | std::views::reverse) {
     try {
       if (each->awaits == Awaits::task && !is_quiet) elements::notify_task(*this, *each, "delete");
     } catch (const BpmnError& error) {
@@ -238,7 +237,7 @@ void Step::cancel(Token& token, const std::string& reason) {
     }
     if (each->is_instance()) each->header->delete_reason = reason;
     discard(*each, reason);
-  });
+  }
 }
 
 void Step::cancel_children(Token& parent, const std::string& reason,

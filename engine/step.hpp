@@ -58,10 +58,10 @@ class Step {
   /// As `arrive`, in a job that goes on where the budget ran out.
   void resume(Token& token);
   void enter(Token& token) { plan(Move::enter, token); }
-  /// The node's work is done.
-  void complete(Token& token);
   void leave(Token& token) { plan(Move::leave, token); }
 
+  /// The node's work is done. Its events are disarmed at once, and an iteration may leave at once too.
+  void complete(Token& token);
   void wait(Token& token, Awaits what);
   /// A new token under `parent`, standing at `node`.
   Token& spawn(Token& parent, const definitions::Node& node, Role role = Role::plain);

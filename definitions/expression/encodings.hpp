@@ -1,4 +1,4 @@
-// Keeps a value data inside a URL or a JSON text.
+// Escapes a value, so that it cannot change the URL or JSON text around it.
 #pragma once
 
 #include <sluice/field_part.hpp>

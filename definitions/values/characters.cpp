@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <iterator>
 #include <sluice/detail/characters.hpp>
 
 namespace sluice::detail {

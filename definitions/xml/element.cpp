@@ -66,10 +66,7 @@ std::vector<const Element*> Element::any_children(std::string_view local_name) c
 
 std::vector<const Element*> Element::extensions(std::string_view local_name) const {
   std::vector<const Element*> found;
-  for (const Element* holder : all("extensionElements")) {
-    const auto inside = holder->any_children(local_name);
-    found.append_range(inside);
-  }
+  for (const Element* holder : all("extensionElements")) found.append_range(holder->any_children(local_name));
   return found;
 }
 

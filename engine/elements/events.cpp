@@ -9,7 +9,6 @@
 #include "engine/elements/elements.hpp"
 #include "engine/elements/timers.hpp"
 #include "engine/jobs.hpp"
-#include "engine/triggers.hpp"
 
 namespace sluice::engine::events {
 namespace {

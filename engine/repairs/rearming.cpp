@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "engine/elements/elements.hpp"
 #include "engine/elements/events.hpp"
 #include "engine/repairs/places.hpp"
 

@@ -6,6 +6,15 @@
 #include <sluice/error.hpp>
 
 namespace sluice::engine {
+namespace {
+
+bool holds_large_trigger(const Token& token) {
+  constexpr std::size_t most_bytes = 4096;
+  const auto is_large = [](const auto& variable) { return variable.second.text().size() > most_bytes; };
+  return token.held && std::ranges::any_of(token.held->variables, is_large);
+}
+
+}  // namespace
 
 Token& Instance::keep(std::unique_ptr<Token> token) {
   Token& kept = *token;
@@ -75,10 +84,7 @@ bool Instance::any_active_child(Token& parent, const std::function<bool(const To
 
 std::vector<Token*> Instance::subtree(Token& top) {
   std::vector<Token*> found{&top};
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    const auto below = children(*found[next]);
-    found.append_range(below);
-  }
+  for (std::size_t next = 0; next < found.size(); ++next) found.append_range(children(*found[next]));
   return found;
 }
 
@@ -198,16 +204,14 @@ bool Instance::looks_for_mail(const Token& token) {
 bool Instance::committed() {
   constexpr std::size_t most_tokens = 64;
   const bool is_running = tokens_.contains(root_);
-  bool holds_trigger = false;
+  bool is_large = tokens_.size() > most_tokens;
   for (Token* token : changes_.tokens) {
     if (token->gone) continue;
     token->touched = false;
     if (token->job) token->job->immediate = false;
     if (token->header) token->header->is_edited = false;
     token->mark_stored();
-    holds_trigger |= token->held && std::ranges::any_of(token->held->variables, [](const auto& variable) {
-                       return variable.second.text().size() > 4096;
-                     });
+    is_large |= holds_large_trigger(*token);
   }
   is_new_ = false;
   changes_ = {};
@@ -216,7 +220,7 @@ bool Instance::committed() {
   subscribers_.clear();
   changed_scopes.clear();
   transient.clear();
-  if (!is_running || holds_trigger || tokens_.size() > most_tokens) {
+  if (!is_running || is_large) {
     tokens_ = decltype(tokens_)();
     root_token_ = nullptr;
   }

@@ -6,7 +6,6 @@
 #include <sluice/detail/characters.hpp>
 #include <sluice/error.hpp>
 
-#include "definitions/expression/encodings.hpp"
 #include "definitions/values/text.hpp"
 
 namespace sluice::runtime::http {
