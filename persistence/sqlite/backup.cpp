@@ -10,6 +10,8 @@
 #include <sluice/error.hpp>
 #include <system_error>
 
+#include <algorithm>
+#include <array>
 #include "persistence/sqlite/format.hpp"
 
 namespace sluice {
@@ -18,7 +20,11 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail(const std::string& file) {
-  throw StorageError(fmt::format("cannot write the backup {}: {}", file, std::generic_category().message(errno)));
+  const int cause = errno;
+  const auto message = fmt::format("cannot write the backup {}: {}", file, std::generic_category().message(cause));
+  constexpr std::array of_a_bad_path{ENOENT, ENOTDIR, ENAMETOOLONG, ELOOP, EACCES, EROFS};
+  if (std::ranges::contains(of_a_bad_path, cause)) throw InvalidArgument(message);
+  throw StorageError(message);
 }
 
 [[noreturn]] void refuse(const std::string& file) {

@@ -157,7 +157,8 @@ TEST_F(Backup, ReplacesNothingAndLeavesNothingIfItFails) {
   };
   EXPECT_THAT(refusal<Conflict>(back_up(stored.location(), "taken")), HasSubstr("taken exists"));
   EXPECT_THAT(refusal<Conflict>(back_up(stored.location(), "stale")), HasSubstr("stale-wal exists"));
-  EXPECT_THAT(refusal<StorageError>(back_up(stored.location(), "absent/copy")), HasSubstr("cannot write"));
+  EXPECT_THAT(refusal<InvalidArgument>(back_up(stored.location(), "absent/copy")), HasSubstr("cannot write"));
+  EXPECT_THAT(refusal<InvalidArgument>(back_up(stored.location(), "taken/copy")), HasSubstr("cannot write"));
   EXPECT_THAT(refusal<NotFound>(back_up(folder / "absent", "copy")), HasSubstr("no database"));
   EXPECT_THAT(refusal<StorageError>(back_up(out / "taken", "copy")), HasSubstr("database"));
   EXPECT_THAT(refusal<InvalidArgument>(back_up("postgresql://127.0.0.1/db", "copy")), HasSubstr("pg_dump"));

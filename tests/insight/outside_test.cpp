@@ -138,6 +138,7 @@ TEST_F(InsightCommands, ABackupKeepsWhatPruneThenDeletes) {
   const Id id = start({"p"});
   json({"db", "backup", folder_ / "copy.db"});
   expect_failure(run({"db", "backup", folder_ / "copy.db"}), 1, "exists");
+  expect_failure(run({"db", "backup", folder_ / "absent/copy.db"}), 1, "cannot write the backup");
   expect_failure(run({"db", "prune"}), 2, "--older-than");
   EXPECT_EQ(json({"db", "prune", "--older-than", "PT0S", "--dry-run"})["instances"], Json(1));
   EXPECT_EQ(json({"db", "prune", "--older-than", "P1D"})["instances"], Json(0));

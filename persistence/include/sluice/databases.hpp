@@ -42,7 +42,7 @@ std::int64_t copy_database(const std::string& from, const std::string& to,
 
 /// Writes a SQLite database as it was at one commit to a new file that only its owner can read, and returns its size.
 /// It holds up no writer, and does not migrate the original. The file appears only once it is whole and on disk. Throws
-/// Conflict if it exists.
+/// Conflict if it exists, and InvalidArgument if its folder is missing or may not be written to.
 std::int64_t back_up_database(const std::string& database, const std::string& file);
 
 }  // namespace sluice
