@@ -133,12 +133,10 @@ void Runtime::broadcast(const std::string& signal, const Variables& variables, c
 }
 
 void Runtime::evaluate_conditions(const Id& process_instance_id) {
-  const auto ref = runtime::a_running_instance.parse(process_instance_id);
-  UnitOfWork unit(core_, ref.root);
-  runtime::require_active(unit.instance(),
-                          runtime::a_running_instance.token(unit.instance(), ref.key, process_instance_id));
-  unit.instance().changed_scopes.push_back(&unit.instance().root());
-  runtime::finish(core_, unit);
+  runtime::change_instance(core_, process_instance_id, [](Step& step, Token& instance) {
+    runtime::require_active(step.instance, instance);
+    step.instance.changed_scopes.push_back(&step.instance.root());
+  });
 }
 
 }  // namespace sluice

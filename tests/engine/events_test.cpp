@@ -160,6 +160,7 @@ TEST_F(Conditions, AChangeTestsOnlyThoseThatSeeIt) {
   EXPECT_EQ(std::exchange(tests, 0), 1);
   next().runtime().evaluate_conditions(instance);
   EXPECT_EQ(tests, 49);
+  EXPECT_THROW(next().runtime().evaluate_conditions(execution_at("a")), NotFound);
 }
 
 TEST_F(Links, AThrowJumpsToItsCatch) {
