@@ -75,7 +75,7 @@ StartTriggers& Engine::start_triggers() { return core_->start_triggers->service;
 
 StartTriggers StartTriggers::as(std::string user) const {
   StartTriggers named(core_);
-  named.user_ = std::move(user);
+  named.user_ = runtime::checked_key("a user", std::move(user));
   return named;
 }
 

@@ -165,6 +165,12 @@ TEST_F(Control, AGracefulStopLetsInstancesFinishAndAnImmediateOneCancelsOnlyItsO
   EXPECT_THROW(triggers.stop("nobody"), NotFound);
 }
 
+TEST_F(Control, AnOperatorWhoseNameCannotBeAuditedChangesNothing) {
+  manual();
+  EXPECT_THROW(triggers.as(std::string(2000, 'x')).pause("t"), InvalidArgument);
+  EXPECT_NE(triggers.get("t").state, State::paused);
+}
+
 TEST_F(Control, ASimulationShowsTheNextNewEventsAndChangesNothing) {
   triggers.add_kind(Scripted::kind([&](TriggerContext& context) {
     context.save_checkpoint("moved");
