@@ -1,9 +1,12 @@
 #include "persistence/account_store.hpp"
 
 #include <sluice/session.hpp>
+#include "persistence/one_statement.hpp"
 
 namespace sluice::persistence {
 namespace {
+
+using namespace std::string_literals;
 
 enum RoleBit : std::uint8_t { read_bit = 1, call_bit = 2, admin_bit = 4 };
 
@@ -13,9 +16,14 @@ int bits_of(Roles roles) {
 
 Roles roles_of(int bits) { return {(bits & read_bit) != 0, (bits & call_bit) != 0, (bits & admin_bit) != 0}; }
 
-template <class Record>
-std::optional<Record> first_of(std::vector<Record> records) {
-  return records.empty() ? std::nullopt : std::optional(std::move(records.front()));
+constexpr const char* select_accounts = "SELECT name, roles, password, created FROM account ";
+
+AccountStore::Entry read_account(Row& row) { return {row.text(), roles_of(row.small()), row.text(), row.time()}; }
+
+constexpr const char* select_tokens = "SELECT id, account, label, created, expires FROM access_token ";
+
+AccessToken read_access_token(Row& row) {
+  return {std::to_string(row.integer()), row.text(), row.text(), row.time(), row.maybe_time()};
 }
 
 }  // namespace
@@ -24,27 +32,6 @@ bool AccountStore::change(std::string_view sql, Connection::Params params) {
   bool changed = false;
   database_.write([&](Connection& connection) { changed = connection.execute(sql, params) > 0; });
   return changed;
-}
-
-std::vector<AccountStore::Entry> AccountStore::entries(const char* rest_of_sql, Connection::Params params) {
-  const std::string sql = std::string("SELECT name, roles, password, created FROM account ") + rest_of_sql;
-  std::vector<Entry> found;
-  database_.read([&](Connection& connection) {
-    connection.query(sql, params,
-                     [&](Row& row) { found.push_back({row.text(), roles_of(row.small()), row.text(), row.time()}); });
-  });
-  return found;
-}
-
-std::vector<AccessToken> AccountStore::tokens(const char* rest_of_sql, Connection::Params params) {
-  const std::string sql = std::string("SELECT id, account, label, created, expires FROM access_token ") + rest_of_sql;
-  std::vector<AccessToken> found;
-  database_.read([&](Connection& connection) {
-    connection.query(sql, params, [&](Row& row) {
-      found.push_back({std::to_string(row.integer()), row.text(), row.text(), row.time(), row.maybe_time()});
-    });
-  });
-  return found;
 }
 
 bool AccountStore::insert(const Entry& entry) {
@@ -77,10 +64,12 @@ bool AccountStore::remove(const std::string& name) {
 }
 
 std::optional<AccountStore::Entry> AccountStore::find(const std::string& name) {
-  return first_of(entries("WHERE name = ?1", {name}));
+  return read_row(database_, select_accounts + "WHERE name = ?1"s, {name}, read_account);
 }
 
-std::vector<AccountStore::Entry> AccountStore::all() { return entries("ORDER BY name", {}); }
+std::vector<AccountStore::Entry> AccountStore::all() {
+  return read_rows(database_, select_accounts + "ORDER BY name"s, {}, read_account);
+}
 
 bool AccountStore::insert_token(std::int64_t key, const AccessToken& token, const std::string& digest) {
   bool has_account = false;
@@ -98,9 +87,11 @@ bool AccountStore::insert_token(std::int64_t key, const AccessToken& token, cons
 bool AccountStore::remove_token(std::int64_t key) { return change("DELETE FROM access_token WHERE id = ?1", {key}); }
 
 std::optional<AccessToken> AccountStore::find_token(const std::string& digest) {
-  return first_of(tokens("WHERE digest = ?1", {Blob{digest}}));
+  return read_row(database_, select_tokens + "WHERE digest = ?1"s, {Blob{digest}}, read_access_token);
 }
 
-std::vector<AccessToken> AccountStore::all_tokens() { return tokens("ORDER BY id", {}); }
+std::vector<AccessToken> AccountStore::all_tokens() {
+  return read_rows(database_, select_tokens + "ORDER BY id"s, {}, read_access_token);
+}
 
 }  // namespace sluice::persistence

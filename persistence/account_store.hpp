@@ -39,8 +39,6 @@ class AccountStore {
 
  private:
   bool change(std::string_view sql, Connection::Params params);
-  std::vector<Entry> entries(const char* rest_of_sql, Connection::Params params);
-  std::vector<AccessToken> tokens(const char* rest_of_sql, Connection::Params params);
 
   Database& database_;
 };

@@ -7,6 +7,7 @@
 #include <sluice/error.hpp>
 
 #include "definitions/load.hpp"
+#include "persistence/one_statement.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -134,14 +135,12 @@ Catalog::Deployed Catalog::deploy(const std::string& name, Time now, const std::
 bool Catalog::retire(Key deployment, const Commit& commit) {
   struct InUse {};
   auto lock = database_.locks().acquire(Locks::catalog);
-  std::vector<std::pair<Key, Key>> replaced;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT id, (SELECT id FROM definition WHERE key = d.key AND deleted = 0 AND id <> d.id"
-        "  ORDER BY version DESC LIMIT 1) FROM definition d WHERE deployment = ?1 AND deleted = 0"
-        " AND NOT EXISTS (SELECT 1 FROM definition WHERE key = d.key AND deleted = 0 AND version > d.version)",
-        {deployment}, [&](Row& row) { replaced.push_back({row.integer(), row.integer()}); });
-  });
+  const auto replaced =
+      read_rows(database_,
+                "SELECT id, (SELECT id FROM definition WHERE key = d.key AND deleted = 0 AND id <> d.id"
+                "  ORDER BY version DESC LIMIT 1) FROM definition d WHERE deployment = ?1 AND deleted = 0"
+                " AND NOT EXISTS (SELECT 1 FROM definition WHERE key = d.key AND deleted = 0 AND version > d.version)",
+                {deployment}, [](Row& row) { return std::pair{row.integer(), row.integer()}; });
   std::vector<Succession> successions;
   successions.reserve(replaced.size());
   for (const auto& [latest, earlier] : replaced)
@@ -170,18 +169,13 @@ bool Catalog::retire(Key deployment, const Commit& commit) {
 
 void Catalog::purge(Key deployment) {
   // None of its instances runs, but a signal on its way may still go by the name of one of its elements.
-  bool is_needed = false;
-  database_.read([&](Connection& connection) {
-    is_needed =
-        connection
-            .integer(
-                "SELECT 1 FROM definition d WHERE deployment = ?1 AND (EXISTS (SELECT 1 FROM instance"
-                "  WHERE definition = d.id AND definition > 0 AND end_time IS NOT NULL) OR EXISTS (SELECT 1"
-                "  FROM execution WHERE definition = d.id AND definition > 0 AND activity IS NOT NULL)) LIMIT 1",
-                {deployment})
-            .has_value();
-  });
-  if (is_needed) return;
+  const auto need =
+      read_integer(database_,
+                   "SELECT 1 FROM definition d WHERE deployment = ?1 AND (EXISTS (SELECT 1 FROM instance"
+                   "  WHERE definition = d.id AND definition > 0 AND end_time IS NOT NULL) OR EXISTS (SELECT 1"
+                   "  FROM execution WHERE definition = d.id AND definition > 0 AND activity IS NOT NULL)) LIMIT 1",
+                   {deployment});
+  if (need) return;
   database_.write([&](Connection& connection) {
     connection.execute(
         "DELETE FROM candidate_starter WHERE definition IN (SELECT id FROM definition WHERE deployment = ?1)",
@@ -193,9 +187,7 @@ void Catalog::purge(Key deployment) {
 }
 
 void Catalog::set_category(Key definition, const std::string& category) {
-  database_.write([&](Connection& connection) {
-    connection.execute("UPDATE definition SET category = ?2 WHERE id = ?1", {definition, category});
-  });
+  write_one(database_, "UPDATE definition SET category = ?2 WHERE id = ?1", {definition, category});
 }
 
 const engine::Definition& Catalog::keep(Key key, std::int64_t version,
@@ -263,8 +255,7 @@ const engine::Definition& Catalog::latest(const std::string& process_key) {
 }
 
 const engine::Definition* Catalog::select(std::string_view sql, Connection::Params params) {
-  std::optional<Key> key;
-  database_.read([&](Connection& connection) { key = connection.integer(sql, params); });
+  const auto key = read_integer(database_, sql, params);
   return key ? &get(*key) : nullptr;
 }
 
@@ -286,21 +277,13 @@ const engine::Definition& Catalog::by_id(const Id& id) {
 }
 
 std::vector<std::string> Catalog::resource_names(Key deployment) {
-  std::vector<std::string> names;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT name FROM resource WHERE deployment = ?1 ORDER BY name", {deployment},
-                     [&](Row& row) { names.push_back(row.text()); });
-  });
-  return names;
+  return read_rows(database_, "SELECT name FROM resource WHERE deployment = ?1 ORDER BY name", {deployment},
+                   &Row::text);
 }
 
 std::optional<std::string> Catalog::resource(Key deployment, const std::string& name) {
-  std::optional<std::string> content;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT content FROM resource WHERE deployment = ?1 AND name = ?2", {deployment, name},
-                     [&](Row& row) { content = row.text(); });
-  });
-  return content;
+  return read_row(database_, "SELECT content FROM resource WHERE deployment = ?1 AND name = ?2", {deployment, name},
+                  &Row::text);
 }
 
 }  // namespace sluice::persistence

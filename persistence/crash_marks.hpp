@@ -17,9 +17,6 @@ inline void set(Database& database, const std::string& work, int count) {
   settings::set(database, name_of(work), std::string(count, '|'));
 }
 
-inline void clear(Database& database, const std::string& work) {
-  database.write(
-      [&](Connection& connection) { connection.post("DELETE FROM setting WHERE name = ?1", {name_of(work)}); });
-}
+inline void clear(Database& database, const std::string& work) { settings::remove(database, name_of(work)); }
 
 }  // namespace sluice::persistence::crash_marks

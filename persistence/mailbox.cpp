@@ -4,6 +4,7 @@
 
 #include "persistence/codec/archive.hpp"
 #include "persistence/codec/state.hpp"
+#include "persistence/one_statement.hpp"
 #include "persistence/queries/collections.hpp"
 
 namespace sluice::persistence {
@@ -75,16 +76,9 @@ void Mailbox::put_off(Connection& connection, Ref subscription, std::optional<Ti
 }
 
 bool Mailbox::may_have(const std::string& name, const std::string& business_key, Time now) {
-  bool found = false;
-  database_.read([&](Connection& connection) {
-    found = connection
-                .integer(
-                    "SELECT 1 FROM message WHERE business_key IN (?2, '') AND name = ?1 AND is_expired = 0"
-                    " AND expires > ?3 LIMIT 1",
-                    {name, business_key, now})
-                .has_value();
-  });
-  return found;
+  constexpr std::string_view sql =
+      "SELECT 1 FROM message WHERE business_key IN (?2, '') AND name = ?1 AND is_expired = 0 AND expires > ?3 LIMIT 1";
+  return read_integer(database_, sql, {name, business_key, now}).has_value();
 }
 
 std::optional<Letter> Mailbox::first(const std::string& name, const std::string& business_key,
@@ -119,20 +113,12 @@ std::optional<Letter> Mailbox::first(const std::string& name, const std::string&
 }
 
 bool Mailbox::has(Key letter) {
-  bool found = false;
-  database_.read([&](Connection& connection) {
-    found = connection.integer("SELECT 1 FROM message WHERE id = ?1", {letter}).has_value();
-  });
-  return found;
+  return read_integer(database_, "SELECT 1 FROM message WHERE id = ?1", {letter}).has_value();
 }
 
 std::optional<Variables> Mailbox::variables(Key letter) {
-  std::optional<Variables> found;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT variables FROM message WHERE id = ?1", {letter},
-                     [&](Row& row) { found = codec::decode_variables(row.bytes()); });
-  });
-  return found;
+  return read_row(database_, "SELECT variables FROM message WHERE id = ?1", {letter},
+                  [](Row& row) { return codec::decode_variables(row.bytes()); });
 }
 
 void Mailbox::each_subscriber(Connection& connection, const Letter& letter, const TreeVisitor& visit) {
@@ -160,35 +146,22 @@ void Mailbox::each_subscriber(Connection& connection, const Letter& letter, cons
 }
 
 std::optional<Time> Mailbox::next_due() {
-  std::optional<Time> due;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT min(due) FROM (SELECT min(due) AS due FROM message"
-        " UNION ALL SELECT min(mail_due) FROM subscription WHERE mail_due IS NOT NULL) t",
-        {}, [&](Row& row) { due = row.maybe_time(); });
-  });
-  return due;
+  constexpr std::string_view sql =
+      "SELECT min(due) FROM (SELECT min(due) AS due FROM message"
+      " UNION ALL SELECT min(mail_due) FROM subscription WHERE mail_due IS NOT NULL) t";
+  return read_row(database_, sql, {}, &Row::maybe_time).value_or(std::nullopt);
 }
 
 std::vector<Letter> Mailbox::due_letters(Time now, std::size_t most) {
-  std::vector<Letter> found;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT id, name, expires, due, failures, envelope FROM message WHERE due <= ?1 ORDER BY due LIMIT ?2",
-        {now, most}, [&](Row& row) { found.push_back(read_letter(row)); });
-  });
-  return found;
+  return read_rows(
+      database_, "SELECT id, name, expires, due, failures, envelope FROM message WHERE due <= ?1 ORDER BY due LIMIT ?2",
+      {now, most}, read_letter);
 }
 
 std::vector<Mailbox::Subscriber> Mailbox::due_subscribers(Time now, std::size_t most) {
-  std::vector<Subscriber> found;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT root, execution, root, id FROM subscription WHERE mail_due <= ?1 ORDER BY mail_due LIMIT ?2",
-        {now, most},
-        [&](Row& row) { found.push_back({{row.integer(), row.integer()}, {row.integer(), row.integer()}}); });
-  });
-  return found;
+  return read_rows(
+      database_, "SELECT root, execution, root, id FROM subscription WHERE mail_due <= ?1 ORDER BY mail_due LIMIT ?2",
+      {now, most}, [](Row& row) { return Subscriber{{row.integer(), row.integer()}, {row.integer(), row.integer()}}; });
 }
 
 Page<BufferedMessage> Mailbox::list(Criteria criteria, Time now) {

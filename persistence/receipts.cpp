@@ -1,14 +1,11 @@
 #include "persistence/receipts.hpp"
+#include "persistence/one_statement.hpp"
 
 namespace sluice::persistence {
 
 std::optional<Receipts::Request> Receipts::request(const std::string& key, Time now) {
-  std::optional<Request> found;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT digest, answer FROM request WHERE key = ?1 AND expires > ?2", {Blob{key}, now},
-                     [&](Row& row) { found = {key, row.text(), row.text()}; });
-  });
-  return found;
+  return read_row(database_, "SELECT digest, answer FROM request WHERE key = ?1 AND expires > ?2", {Blob{key}, now},
+                  [&](Row& row) { return Request{key, row.text(), row.text()}; });
 }
 
 void Receipts::keep_request(Connection& connection, const Request& request, Time now, Time expires) {
@@ -23,12 +20,7 @@ void Receipts::keep_request(Connection& connection, const Request& request, Time
 }
 
 std::optional<std::string> Receipts::callback(engine::Key root, std::int64_t nonce) {
-  std::optional<std::string> digest;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT digest FROM callback WHERE root = ?1 AND nonce = ?2", {root, nonce},
-                     [&](Row& row) { digest = row.text(); });
-  });
-  return digest;
+  return read_row(database_, "SELECT digest FROM callback WHERE root = ?1 AND nonce = ?2", {root, nonce}, &Row::text);
 }
 
 void Receipts::keep_callback(Connection& connection, engine::Key root, std::int64_t nonce, const std::string& digest) {

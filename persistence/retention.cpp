@@ -1,5 +1,6 @@
 #include "persistence/retention.hpp"
 
+#include "persistence/one_statement.hpp"
 #include "persistence/state_writer.hpp"
 
 namespace sluice::persistence {
@@ -21,22 +22,15 @@ void Retention::prepare() {
 }
 
 std::optional<Time> Retention::earliest_end() {
-  std::optional<Time> end;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT end_time FROM instance WHERE end_time IS NOT NULL AND parent IS NULL ORDER BY end_time LIMIT 1", {},
-        [&](Row& row) { end = row.time(); });
-  });
-  return end;
+  return read_row(
+      database_,
+      "SELECT end_time FROM instance WHERE end_time IS NOT NULL AND parent IS NULL ORDER BY end_time LIMIT 1", {},
+      &Row::time);
 }
 
 std::vector<Key> Retention::select(std::string_view tail, Connection::Params params) {
-  std::vector<Key> roots;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT id FROM instance WHERE parent IS NULL AND " + std::string(tail), params,
-                     [&](Row& row) { roots.push_back(row.integer()); });
-  });
-  return roots;
+  return read_rows(database_, "SELECT id FROM instance WHERE parent IS NULL AND " + std::string(tail), params,
+                   &Row::integer);
 }
 
 std::int64_t Retention::erase(const std::vector<Key>& roots) {
@@ -72,13 +66,11 @@ std::int64_t Retention::count(Time time) {
 }
 
 void Retention::purge_deployments() {
-  std::vector<Key> unused;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT id FROM deployment p WHERE deleted = 1 AND 0 = (SELECT coalesce(sum(n), 0) FROM tally"
-        " WHERE definition IN (SELECT id FROM definition WHERE deployment = p.id))",
-        {}, [&](Row& row) { unused.push_back(row.integer()); });
-  });
+  const auto unused =
+      read_rows(database_,
+                "SELECT id FROM deployment p WHERE deleted = 1 AND 0 = (SELECT coalesce(sum(n), 0) FROM tally"
+                " WHERE definition IN (SELECT id FROM definition WHERE deployment = p.id))",
+                {}, &Row::integer);
   for (const Key deployment : unused) catalog_.purge(deployment);
 }
 

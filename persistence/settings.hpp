@@ -10,6 +10,7 @@ namespace sluice::persistence::settings {
 
 std::optional<std::string> get(Database& database, const std::string& name);
 void set(Database& database, const std::string& name, const std::string& value);
+void remove(Database& database, const std::string& name);
 /// Stores `value` unless there is one, and returns what is then stored.
 std::string establish(Database& database, const std::string& name, const std::string& value);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "persistence/one_statement.hpp"
 #include "persistence/queries/collection.hpp"
 #include "persistence/queries/lists.hpp"
 
@@ -140,22 +141,18 @@ Page<StartRequest> StartRequests::list(const Criteria& criteria) {
 }
 
 std::optional<RequestRow> StartRequests::row(Key request) {
-  std::optional<RequestRow> found;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT source, time, label, outcome, root, instance, error, record FROM start_request WHERE id = ?1",
-        {request}, [&](Row& row) {
-          found = {request,
-                   row.integer(),
-                   row.time(),
-                   row.text(),
-                   static_cast<Outcome>(row.integer()),
-                   {row.integer(), row.integer()},
-                   row.text(),
-                   row.text()};
-        });
-  });
-  return found;
+  return read_row(database_,
+                  "SELECT source, time, label, outcome, root, instance, error, record FROM start_request WHERE id = ?1",
+                  {request}, [&](Row& row) {
+                    return RequestRow{request,
+                                      row.integer(),
+                                      row.time(),
+                                      row.text(),
+                                      static_cast<Outcome>(row.integer()),
+                                      {row.integer(), row.integer()},
+                                      row.text(),
+                                      row.text()};
+                  });
 }
 
 bool StartRequests::prune(Time now) {

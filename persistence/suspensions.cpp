@@ -1,4 +1,5 @@
 #include "persistence/suspensions.hpp"
+#include "persistence/one_statement.hpp"
 
 namespace sluice::persistence {
 
@@ -31,14 +32,11 @@ void Suspensions::set(Connection& connection, Key definition, bool is_suspended)
 }
 
 std::vector<engine::Ref> Suspensions::running_instances(Key definition, Key after) {
-  std::vector<engine::Ref> found;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT root, id FROM instance WHERE definition > 0 AND end_time IS NULL AND definition = ?1 AND id > ?2"
-        " ORDER BY id",
-        {definition, after}, [&](Row& row) { found.push_back({row.integer(), row.integer()}); });
-  });
-  return found;
+  return read_rows(
+      database_,
+      "SELECT root, id FROM instance WHERE definition > 0 AND end_time IS NULL AND definition = ?1 AND id > ?2"
+      " ORDER BY id",
+      {definition, after}, [](Row& row) { return engine::Ref{row.integer(), row.integer()}; });
 }
 
 void Suspensions::add(Connection& connection, const Plan& plan) {
@@ -55,14 +53,11 @@ void Suspensions::put_off(Connection& connection, Key definition, Time until) {
 }
 
 std::optional<Suspensions::Plan> Suspensions::next_plan(Key definition) {
-  std::optional<Plan> plan;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        "SELECT id, definition, CASE WHEN ?1 = 0 AND not_before > due THEN not_before ELSE due END, suspends,"
-        " with_instances FROM planned_suspension WHERE ?1 IN (0, definition) ORDER BY 3, id LIMIT 1",
-        {definition}, [&](Row& row) { plan = {row.integer(), row.integer(), row.time(), row.flag(), row.flag()}; });
-  });
-  return plan;
+  return read_row(database_,
+                  "SELECT id, definition, CASE WHEN ?1 = 0 AND not_before > due THEN not_before ELSE due END, suspends,"
+                  " with_instances FROM planned_suspension WHERE ?1 IN (0, definition) ORDER BY 3, id LIMIT 1",
+                  {definition},
+                  [](Row& row) { return Plan{row.integer(), row.integer(), row.time(), row.flag(), row.flag()}; });
 }
 
 }  // namespace sluice::persistence

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include "persistence/one_statement.hpp"
 
 namespace sluice {
 
@@ -100,30 +101,24 @@ void TriggerStore::declare(Key key, const TriggerRow::Description& description, 
 }
 
 void TriggerStore::remove(Key trigger) {
-  database_.write([&](Connection& connection) {
-    connection.post("UPDATE start_trigger SET is_removed = 1, owner = 0, error = '', error_time = NULL WHERE id = ?1",
-                    {trigger});
-  });
+  write_one(database_,
+            "UPDATE start_trigger SET is_removed = 1, owner = 0, error = '', error_time = NULL WHERE id = ?1",
+            {trigger});
 }
 
 void TriggerStore::release(const std::string& name, Key owner) {
-  database_.write([&](Connection& connection) {
-    connection.post("UPDATE start_trigger SET owner = 0 WHERE name = ?1 AND owner = ?2", {name, owner});
-  });
+  write_one(database_, "UPDATE start_trigger SET owner = 0 WHERE name = ?1 AND owner = ?2", {name, owner});
 }
 
 void TriggerStore::release_all(Key owner) {
-  database_.write(
-      [&](Connection& connection) { connection.post("UPDATE start_trigger SET owner = 0 WHERE owner = ?1", {owner}); });
+  write_one(database_, "UPDATE start_trigger SET owner = 0 WHERE owner = ?1", {owner});
 }
 
 void TriggerStore::report(Key trigger, Key owner, const TriggerRow::Status& status) {
-  database_.write([&](Connection& connection) {
-    connection.post(
-        "UPDATE start_trigger SET activity = ?3, next_time = ?4, error = ?5, error_time = ?6"
-        " WHERE id = ?1 AND owner = ?2",
-        {trigger, owner, status.state, status.next, status.error, status.error_time});
-  });
+  write_one(database_,
+            "UPDATE start_trigger SET activity = ?3, next_time = ?4, error = ?5, error_time = ?6"
+            " WHERE id = ?1 AND owner = ?2",
+            {trigger, owner, status.state, status.next, status.error, status.error_time});
 }
 
 void TriggerStore::set_mode(Key trigger, TriggerRow::Mode mode, Time now) {
@@ -137,9 +132,7 @@ void TriggerStore::set_mode(Key trigger, TriggerRow::Mode mode, Time now) {
 }
 
 void TriggerStore::ask_for_poll(Key trigger) {
-  database_.write([&](Connection& connection) {
-    connection.post("UPDATE start_trigger SET polls_asked = polls_asked + 1 WHERE id = ?1", {trigger});
-  });
+  write_one(database_, "UPDATE start_trigger SET polls_asked = polls_asked + 1 WHERE id = ?1", {trigger});
 }
 
 bool TriggerStore::is_with(Connection& connection, Key trigger, Key owner) {
@@ -151,12 +144,8 @@ void TriggerStore::restart(Connection& connection, Key trigger) {
 }
 
 std::optional<std::string> TriggerStore::checkpoint(Key trigger) {
-  std::optional<std::string> bytes;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT checkpoint FROM start_trigger WHERE id = ?1 AND checkpoint IS NOT NULL", {trigger},
-                     [&](Row& row) { bytes = row.text(); });
-  });
-  return bytes;
+  return read_row(database_, "SELECT checkpoint FROM start_trigger WHERE id = ?1 AND checkpoint IS NOT NULL", {trigger},
+                  &Row::text);
 }
 
 void TriggerStore::save_checkpoint(Connection& connection, Key trigger, Key owner, const std::string& bytes,
@@ -166,21 +155,13 @@ void TriggerStore::save_checkpoint(Connection& connection, Key trigger, Key owne
 }
 
 std::int64_t TriggerStore::count_running(Key trigger) {
-  std::int64_t count = 0;
-  database_.read([&](Connection& connection) {
-    count = connection.integer("SELECT count(*) FROM instance WHERE start_trigger = ?1 AND end_time IS NULL", {trigger})
-                .value();
-  });
-  return count;
+  constexpr std::string_view sql = "SELECT count(*) FROM instance WHERE start_trigger = ?1 AND end_time IS NULL";
+  return read_integer(database_, sql, {trigger}).value();
 }
 
 std::vector<Key> TriggerStore::some_running(Key trigger) {
-  std::vector<Key> roots;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT id FROM instance WHERE start_trigger = ?1 AND end_time IS NULL LIMIT 500", {trigger},
-                     [&](Row& row) { roots.push_back(row.integer()); });
-  });
-  return roots;
+  return read_rows(database_, "SELECT id FROM instance WHERE start_trigger = ?1 AND end_time IS NULL LIMIT 500",
+                   {trigger}, &Row::integer);
 }
 
 std::vector<TriggerStore::Deployed> TriggerStore::deployed() {

@@ -3,6 +3,7 @@
 #include <sluice/error.hpp>
 
 #include "engine/correlation.hpp"
+#include "persistence/one_statement.hpp"
 
 namespace sluice::persistence {
 
@@ -20,11 +21,7 @@ void VariableIndex::forget(Connection& connection, Ref instance) {
 }
 
 std::vector<std::string> VariableIndex::names() {
-  std::vector<std::string> found;
-  database_.read([&](Connection& connection) {
-    connection.query("SELECT name FROM correlation_name", {}, [&](Row& row) { found.push_back(row.text()); });
-  });
-  return found;
+  return read_rows(database_, "SELECT name FROM correlation_name", {}, &Row::text);
 }
 
 void VariableIndex::fill(const std::string& name) {
@@ -56,11 +53,7 @@ void VariableIndex::require(const std::string& name) {
     if (indexed_.contains(name)) return;
   }
   const auto only_one_fills_it = database_.locks().acquire_named("correlation name", name);
-  bool is_indexed = false;
-  database_.read([&](Connection& connection) {
-    is_indexed = connection.integer("SELECT is_indexed FROM correlation_name WHERE name = ?1", {name}) == 1;
-  });
-  if (!is_indexed) {
+  if (read_integer(database_, "SELECT is_indexed FROM correlation_name WHERE name = ?1", {name}) != 1) {
     constexpr std::size_t most_names = 1000;
     if (names().size() >= most_names)
       throw InvalidArgument("messages can be correlated by at most 1,000 different variables");
@@ -76,13 +69,12 @@ std::int64_t VariableIndex::rarest(const std::string& message, const Variables& 
     require(name);
     const std::int64_t hint = engine::correlation::hint(name, value);
     if (correlation.size() == 1) return hint;
-    database_.read([&](Connection& connection) {
-      const auto count = connection.integer(
-          "SELECT count(*) FROM (SELECT 1 FROM variable_hint WHERE hint = ?1 UNION ALL SELECT 1 FROM message"
-          " WHERE business_key = '' AND name = ?2 AND hint = ?1 AND is_expired = 0 LIMIT 100) sharers",
-          {hint, message});
-      best = std::min(best, {count.value(), hint});
-    });
+    const auto count =
+        read_integer(database_,
+                     "SELECT count(*) FROM (SELECT 1 FROM variable_hint WHERE hint = ?1 UNION ALL SELECT 1 FROM message"
+                     " WHERE business_key = '' AND name = ?2 AND hint = ?1 AND is_expired = 0 LIMIT 100) sharers",
+                     {hint, message});
+    best = std::min(best, {count.value(), hint});
   }
   return best.second;
 }

@@ -9,6 +9,7 @@
 
 #include "definitions/expression/operators.hpp"
 #include "persistence/database/books.hpp"
+#include "persistence/one_statement.hpp"
 #include "persistence/queries/scopes.hpp"
 
 namespace sluice::persistence {
@@ -48,16 +49,9 @@ void note_progress(Connection& connection, const VariableLookup::Index& index, s
 }  // namespace
 
 std::vector<VariableLookup::Index> VariableLookup::select(std::string_view condition) {
-  std::vector<Index> found;
-  database_.read([&](Connection& connection) {
-    connection.query(
-        fmt::format("SELECT id, name, state, reached FROM indexed_variable WHERE {} ORDER BY name", condition), {},
-        [&](Row& row) {
-          found.push_back(
-              {row.integer(), row.text(), static_cast<VariableLookup::State>(row.integer()), row.integer()});
-        });
-  });
-  return found;
+  return read_rows(
+      database_, fmt::format("SELECT id, name, state, reached FROM indexed_variable WHERE {} ORDER BY name", condition),
+      {}, [](Row& row) { return Index{row.integer(), row.text(), static_cast<State>(row.integer()), row.integer()}; });
 }
 
 std::vector<VariableLookup::Index> VariableLookup::list() { return select("state IN (0, 1)"); }
