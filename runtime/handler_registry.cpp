@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include <ranges>
 #include "persistence/queue.hpp"
 
 namespace sluice::runtime {
@@ -38,10 +39,7 @@ bool HandlerRegistry::has(std::string_view name) const {
 
 std::vector<std::string> HandlerRegistry::names() const {
   const std::shared_lock lock(mutex_);
-  std::vector<std::string> names;
-  names.reserve(entries_.size());
-  for (const auto& [name, entry] : entries_) names.push_back(name);
-  return names;
+  return entries_ | std::views::keys | std::ranges::to<std::vector>();
 }
 
 }  // namespace sluice::runtime

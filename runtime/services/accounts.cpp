@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sluice/accounts.hpp>
 
+#include <sluice/detail/characters.hpp>
 #include "persistence/account_store.hpp"
 #include "runtime/requests/crypto.hpp"
 #include "runtime/services/common.hpp"
@@ -23,10 +24,7 @@ constexpr std::size_t longest_password = 1024;
 constexpr std::string_view token_prefix = "sluice_";
 
 bool is_name(std::string_view name) {
-  const auto is_allowed = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-           std::string_view("._@-").contains(c);
-  };
+  const auto is_allowed = [](char c) { return detail::is_alphanumeric(c) || std::string_view("._@-").contains(c); };
   return !name.empty() && name.size() <= longest_name && std::ranges::all_of(name, is_allowed);
 }
 

@@ -4,6 +4,7 @@
 #include <sluice/repairs.hpp>
 
 #include "engine/jobs.hpp"
+#include "persistence/tally.hpp"
 #include "runtime/services/jobs.hpp"
 
 namespace sluice {
@@ -29,7 +30,7 @@ std::size_t change_dead_letters(Core& core, const std::vector<Id>& ids,
 Token& runtime::find_job(Core& core, UnitOfWork& unit, const Id& id, std::string_view verb,
                          std::initializer_list<JobState> states) {
   Token& token = a_job.token(unit.instance(), core.reader.token_of_job(a_job.parse(id)), id);
-  const JobState state = token.job->is_parked ? JobState::suspended : token.job->state;
+  const JobState state = persistence::listed_state(*token.job);
   if (!std::ranges::contains(states, state)) {
     throw Conflict(fmt::format("job {} is {}, so it cannot be {}", id,
                                state == JobState::dead ? "a dead letter" : to_string(state), verb));

@@ -120,8 +120,8 @@ std::vector<Problem> Repository::validate(const std::vector<Resource>& resources
 
 DeployResult Repository::deploy(const std::vector<Resource>& resources, const DeployOptions& options) {
   std::vector<std::string> handlers = options.handlers;
-  std::ranges::move(core_.handlers.names(), std::back_inserter(handlers));
-  std::ranges::move(core_.queue.handlers(), std::back_inserter(handlers));
+  handlers.append_range(core_.handlers.names());
+  handlers.append_range(core_.queue.handlers());
   Loaded loaded = load(resources, handlers, &core_.start_triggers->inventory.loader());
   if (definitions::has_errors(loaded.problems)) throw InvalidModel(std::move(loaded.problems));
   const std::string& first = resources.front().name;

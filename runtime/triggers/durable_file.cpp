@@ -18,7 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view unplaced_prefix = ".sluice-";
 constexpr std::string_view unplaced_suffix = ".part";
 
 /// With its dot. What is too long to tell a file's type counts as part of the name.
@@ -85,7 +84,7 @@ bool rename_if_free(const fs::path& from, const fs::path& to) {
 DurableFile::DurableFile(fs::path folder, unsigned mode) : folder_(std::move(folder)) {
   make_folders(folder_);
   std::random_device random;
-  temporary_ = folder_ / fmt::format("{}{:08x}{:08x}{}", unplaced_prefix, random(), random(), unplaced_suffix);
+  temporary_ = folder_ / fmt::format("{}{:08x}{:08x}{}", own_file_prefix, random(), random(), unplaced_suffix);
   file_ = Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file_) throw_errno("make a file in", folder_);
 }
@@ -127,7 +126,7 @@ void DurableFile::sweep(const fs::path& folder, std::chrono::hours age) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
-    if (!name.starts_with(unplaced_prefix) || !name.ends_with(unplaced_suffix)) continue;
+    if (!name.starts_with(own_file_prefix) || !name.ends_with(unplaced_suffix)) continue;
     if (entry->last_write_time(error) <= old && !error) fs::remove(entry->path(), error);
   }
 }

@@ -12,6 +12,9 @@ namespace sluice::runtime::triggers {
 
 using detail::Descriptor;
 
+/// Begins the names of the files that triggers make for their own use, which no trigger takes.
+inline constexpr std::string_view own_file_prefix = ".sluice-";
+
 /// "cannot ACTION 'PATH': " and what errno says.
 [[noreturn]] void throw_errno(std::string_view action, const std::filesystem::path& path);
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "definitions/values/text.hpp"
+#include "runtime/triggers/durable_file.hpp"
 
 namespace sluice::runtime::triggers {
 namespace {
@@ -45,7 +46,7 @@ NameFilter NameFilter::read(const TriggerSettings& settings, std::string_view na
 }
 
 bool NameFilter::matches(const std::string& name) const {
-  if (name.starts_with(".sluice-")) return false;
+  if (name.starts_with(own_file_prefix)) return false;
   return name == whole_ || std::ranges::any_of(patterns_, [&](const std::string& pattern) {
            return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0 && !passes_over(pattern, name);
          });

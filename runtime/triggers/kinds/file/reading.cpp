@@ -11,6 +11,7 @@
 
 #include "definitions/values/text.hpp"
 #include "definitions/xml/encoding.hpp"
+#include "runtime/requests/crypto.hpp"
 #include "runtime/triggers/kinds/file/stamp.hpp"
 
 namespace sluice::runtime::triggers {
@@ -45,8 +46,7 @@ Content content_setting(const TriggerSettings& settings) {
 }
 
 Reading::Reading(Content content, DurableFile* copy) : content_(std::move(content)), copy_(copy) {
-  // This chooses the processor's fastest code. The hash works without it.
-  [[maybe_unused]] static const int started = sodium_init();
+  crypto::initialise();
   crypto_generichash_init(&hash_, nullptr, 0, digest_bytes);
 }
 

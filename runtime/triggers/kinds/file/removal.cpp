@@ -26,7 +26,7 @@ std::string short_digest(std::string_view text) {
 }
 
 std::string hidden_prefix(const TriggerContext& context) {
-  return fmt::format(".sluice-taken-{}-", short_digest(context.name()));
+  return fmt::format("{}taken-{}-", own_file_prefix, short_digest(context.name()));
 }
 
 void put_back(const fs::path& hidden, const fs::path& path) {

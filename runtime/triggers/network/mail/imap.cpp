@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include <ranges>
 #include "runtime/triggers/network/mail/imap_client.hpp"
 #include "runtime/triggers/network/mail/mailbox.hpp"
 #include "runtime/triggers/network/mail/message.hpp"
@@ -114,11 +115,13 @@ class Imap final : public Mailbox {
     // has given a new time of arrival.
     const std::string recent =
         fmt::format(R"(SINCE {0} OR SENTSINCE {0} NOT HEADER Date "")", day_of(installed_ - std::chrono::days(2)));
-    in_pieces(client_.search(recent), [&](const std::string& ranges) {
+    const Uids candidates = client_.search(recent);
+    for (const auto piece : candidates | std::views::chunk(most_uids_in_command)) {
+      const std::string ranges = to_ranges(std::ranges::to<Uids>(piece));
       for (const ImapClient::Line& line : client_.run("UID FETCH " + ranges + " (INTERNALDATE)").lines) {
         if (arrival_in(line) > installed_) pending_.insert(number_in(line.after("UID ")));
       }
-    });
+    }
     pending_.erase(pending_.upper_bound(highest_), pending_.end());
   }
 
@@ -132,15 +135,6 @@ class Imap final : public Mailbox {
     const Uids found = client_.search(fmt::format("UID {}:*", highest_ + 1));
     pending_.insert(found.upper_bound(highest_), found.end());
     if (!found.empty()) highest_ = std::max(highest_, *found.rbegin());
-  }
-
-  template <class Use>
-  static void in_pieces(Uids uids, const Use& use) {
-    while (!uids.empty()) {
-      Uids piece;
-      while (!uids.empty() && piece.size() < most_uids_in_command) piece.insert(uids.extract(uids.begin()));
-      use(to_ranges(piece));
-    }
   }
 
   void flag(const std::string& ranges, std::string_view name) {
