@@ -73,7 +73,7 @@ class Management {
   Query<StrayTrigger> stray_triggers();
 
   Counters counters() const;
-  /// It counts rows, so it takes time in proportion to the jobs.
+  /// It takes time in proportion to the waiting messages, and to the scheduled jobs that are past their time.
   Backlog backlog();
   /// Throws StorageError unless the database answers.
   void ping();

@@ -148,7 +148,7 @@ class Repairs {
   MigrationResult migrate_all(const Id& definition_id, const Migration& migration,
                               const std::function<void(const MigrationResult&)>& on_progress = nullptr);
 
-  /// Its filters are `user`, `action`, `target`, `processInstanceId`, `before` and `after`.
+  /// Its filters are `id`, `user`, `action`, `target`, `processInstanceId`, `businessKey`, `before` and `after`.
   Query<AuditEntry> audit();
   /// Adds an entry for something that was done by other means, in a commit of its own.
   void record(const std::string& action, const std::string& target, const std::string& detail = {});
