@@ -10,26 +10,20 @@ namespace sluice::rest {
 
 void read_batch(const Call& call, std::string_view member, const std::function<void(const Body&, std::string)>& read) {
   constexpr std::size_t most_calls = 1000;
-  constexpr std::size_t longest_key = 255;
   const Body body = call.read_body();
   body.allow_only({member});
   const Json& list = body[member];
   if (list.kind() != Json::Kind::array || list.items().size() > most_calls) {
     throw InvalidArgument(fmt::format("'{}' must be an array of at most {} objects", member, most_calls));
   }
-  const std::string shared_key = call.idempotency_key();
-  if (shared_key.size() > detail::BatchKeys::longest) {
-    throw InvalidArgument(fmt::format("a batch's idempotency key has at most {} bytes", detail::BatchKeys::longest));
-  }
-  detail::BatchKeys keys(shared_key);
+  detail::BatchKeys keys(call.idempotency_key());
   for (std::size_t place = 0; place < list.items().size(); ++place) {
     try {
       Json item = list.items()[place];
       if (item.kind() != Json::Kind::object) throw InvalidArgument("it must be an object");
       std::string key = item["idempotencyKey"].is_null() ? "" : text_of("idempotencyKey", item["idempotencyKey"]);
       std::erase_if(item.members(), [](const auto& each) { return each.first == "idempotencyKey"; });
-      if (key.size() > longest_key) throw InvalidArgument(fmt::format("its key has more than {} bytes", longest_key));
-      if (key.empty()) key = keys.next(item);
+      key = keys.next(item, std::move(key));
       const Body asked(std::move(item));
       asked.check_spelling({"idempotencyKey"});
       read(asked, std::move(key));

@@ -40,6 +40,9 @@ TEST_F(BatchApi, AMalformedCallRefusesThemAll) {
   EXPECT_THAT(client.post("runtime/trigger/batch", R"({"triggers":[{"executionId":"1-2","activityId":"a"}]})"),
               IsError(400, "triggers[0]: the body has an unknown member 'activityId'"));
   EXPECT_THAT(start_all(R"({"processDefinitionKey":"p","idempotency_key":"k"})"), IsError(400, "'idempotencyKey'?"));
+  EXPECT_THAT(start_all(one + R"(,{"processDefinitionKey":"p","idempotencyKey":")" + std::string(256, 'k') + "\"}"),
+              IsError(400, "starts[1]: an idempotency key has at most 255 bytes"));
+  EXPECT_THAT(start_all(one, {"Idempotency-Key: " + std::string(221, 'k')}), IsError(400, "at most 220 bytes"));
   std::string too_many = one;
   for (int i = 0; i < 1000; ++i) too_many += "," + one;
   EXPECT_THAT(start_all(too_many), IsError(400, "at most 1000"));

@@ -48,6 +48,18 @@ TEST_F(Batches, AMalformedLineChangesNothing) {
   EXPECT_EQ(running(), 0);
 }
 
+TEST_F(Batches, AKeyThatIsTooLongChangesNothing) {
+  const auto with_key = [&](std::size_t size) {
+    return write("a", "{}\n{\"idempotencyKey\": \"" + std::string(size, 'k') + "\"}\n");
+  };
+  expect_failure(run({"batch", "start", "p", with_key(256)}), 1, "a:2: an idempotency key has at most 255 bytes");
+  expect_failure(run({"batch", "start", "p", with_key(1), "--idempotency-key", std::string(221, 'k')}), 2,
+                 "at most 220 bytes");
+  EXPECT_EQ(running(), 0);
+  json({"batch", "start", "p", with_key(255), "--idempotency-key", std::string(220, 'k')});
+  EXPECT_EQ(running(), 2);
+}
+
 TEST_F(Batches, ATriggerThatFailsIsNamedByItsLineAndTheOthersAreAudited) {
   start({"p", "--business-key", "A"});
   const std::string answer = "{\"businessKey\": \"A\"}\n";

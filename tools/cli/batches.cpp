@@ -57,14 +57,19 @@ struct Batch {
   std::vector<std::int64_t> line_numbers;
 };
 
+detail::BatchKeys keys_of(const Arguments& arguments) {
+  try {
+    return detail::BatchKeys(arguments.idempotency_key);
+  } catch (const InvalidArgument& error) {
+    throw UsageError(fmt::format("--idempotency-key: {}", error.what()));
+  }
+}
+
 /// All of the file is read before any call is made, so a malformed line changes nothing.
 template <class Call>
 Batch<Call> read_batch(const Arguments& arguments, const std::vector<std::string_view>& members,
                        const std::function<Call(const Line&)>& read) {
-  if (arguments.idempotency_key.size() > detail::BatchKeys::longest) {
-    throw UsageError(fmt::format("--idempotency-key has at most {} bytes", detail::BatchKeys::longest));
-  }
-  detail::BatchKeys keys(arguments.idempotency_key);
+  detail::BatchKeys keys = keys_of(arguments);
   Batch<Call> batch;
   std::istringstream file(read_file(arguments.file));
   std::int64_t number = 1;
@@ -72,9 +77,8 @@ Batch<Call> read_batch(const Arguments& arguments, const std::vector<std::string
     if (text.find_first_not_of(" \t\r") == std::string::npos) continue;
     try {
       const Line line(text, members);
-      std::string& key = batch.calls.emplace_back(read(line)).options.idempotency_key;
-      key = line.text("idempotencyKey");
-      if (key.empty()) key = keys.next(line.object());
+      Call& call = batch.calls.emplace_back(read(line));
+      call.options.idempotency_key = keys.next(line.object(), line.text("idempotencyKey"));
       batch.line_numbers.push_back(number);
     } catch (const InvalidArgument& error) {
       throw InvalidArgument(fmt::format("{}:{}: {}; nothing was done", arguments.file, number, error.what()));

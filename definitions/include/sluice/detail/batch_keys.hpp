@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <sluice/error.hpp>
 #include <sluice/json.hpp>
 #include <string>
 #include <unordered_map>
@@ -9,24 +10,33 @@
 
 namespace sluice::detail {
 
+inline constexpr std::size_t longest_idempotency_key = 255;
+
 /// Gives the calls of a batch idempotency keys from the batch's own. They go by what a call says and not by its place,
 /// so a batch that is sent again with calls added, corrected or taken out repeats none.
 class BatchKeys {
  public:
-  /// It leaves room for what is added to it.
-  static constexpr std::size_t longest = 220;
+  /// `key` may be empty. Throws InvalidArgument if it leaves no room for what is added to it.
+  explicit BatchKeys(std::string key) : key_(std::move(key)) {
+    constexpr std::size_t added = 35;
+    check_length("a batch's idempotency key", key_, longest_idempotency_key - added);
+  }
 
-  explicit BatchKeys(std::string key) : key_(std::move(key)) {}
-
-  /// Empty if the batch has no key.
-  std::string next(const Json& call) {
-    if (key_.empty()) return {};
+  /// The call's `own` key if it has one, and else empty if the batch has none either. Throws InvalidArgument for one
+  /// that the engine would refuse, so that this is known before any call is made.
+  std::string next(const Json& call, std::string own) {
+    check_length("an idempotency key", own, longest_idempotency_key);
+    if (!own.empty() || key_.empty()) return own;
     // Two calls with one hash are only numbered as if they were twins.
     const std::size_t hash = std::hash<std::string>()(call.dump());
     return key_ + '/' + std::to_string(hash) + '/' + std::to_string(++twins_[hash]);
   }
 
  private:
+  static void check_length(const char* what, const std::string& key, std::size_t most) {
+    if (key.size() > most) throw InvalidArgument(std::string(what) + " has at most " + std::to_string(most) + " bytes");
+  }
+
   std::string key_;
   std::unordered_map<std::size_t, int> twins_;
 };
