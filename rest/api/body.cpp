@@ -18,13 +18,6 @@ constexpr std::size_t max_ids = 10'000;
 
 }  // namespace
 
-const std::string& text_of(std::string_view name, const Json& value) {
-  if (value.kind() != Json::Kind::string && value.kind() != Json::Kind::number) {
-    throw InvalidArgument(fmt::format("'{}' must be a string, not {}", name, value.kind_name()));
-  }
-  return value.text();
-}
-
 bool flag_of(std::string_view name, const Json& value) {
   if (value.kind() == Json::Kind::boolean || value.kind() == Json::Kind::string) {
     if (http::equal_ignoring_case(value.text(), "true")) return true;
@@ -131,10 +124,9 @@ void Body::refuse(std::initializer_list<std::string_view> unsupported) const {
 void Body::check_spelling(std::initializer_list<std::string_view> known) const { rest::check_spelling(object_, known); }
 
 void Body::allow_only(std::initializer_list<std::string_view> known) const {
-  for (const auto& member : members()) {
-    if (std::ranges::contains(known, member.first)) continue;
+  if (const std::string* name = detail::unknown_member(object_, known)) {
     throw InvalidArgument(
-        fmt::format("the body has an unknown member '{}'; it may have {}", member.first, fmt::join(known, ", ")));
+        fmt::format("the body has an unknown member '{}'; it may have {}", *name, fmt::join(known, ", ")));
   }
 }
 

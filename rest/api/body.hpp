@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <sluice/detail/members.hpp>
 #include <sluice/value.hpp>
 #include <string>
 #include <string_view>
@@ -43,9 +44,8 @@ class Body {
   Json object_;
 };
 
-/// A scalar as text. `name` is for the error.
-const std::string& text_of(std::string_view name, const Json& value);
-/// These also read text, as a query string gives it.
+using detail::text_of;
+/// `name` is for the error. These also read text, as a query string gives it.
 bool flag_of(std::string_view name, const Json& value);
 std::int64_t integer_of(std::string_view name, const Json& value, std::int64_t least, std::int64_t most);
 Time time_of(std::string_view name, const Json& value);

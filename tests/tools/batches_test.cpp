@@ -41,6 +41,7 @@ TEST_F(Batches, AFileFromPowerShellIsRead) {
 TEST_F(Batches, AMalformedLineChangesNothing) {
   expect_failure(run({"batch", "start", "p", write("a", "{}\n{\"bussinessKey\": 1}\n")}), 1, "a:2: there is no member");
   expect_failure(run({"batch", "start", "p", write("a", "{}\n{]}\n")}), 1, "a:2: bad JSON");
+  expect_failure(run({"batch", "start", "p", write("a", "[\n{}\n]")}), 1, "each line must be one whole JSON object");
   expect_failure(run({"batch", "start", "p", write("a", "[{}]")}), 1, "a:1: each line must be one whole JSON object");
   expect_failure(run({"batch", "start", "p", write("a", "{}\n{\"name\": \"\xE4\"}")}), 1, "line 2 is not text");
   expect_failure(run({"batch", "trigger", write("a", "{}\n")}), 1, "a:1: give either 'executionId'");

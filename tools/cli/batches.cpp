@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <sluice/detail/batch_keys.hpp>
+#include <sluice/detail/members.hpp>
 #include <sstream>
 
 #include "grammar.hpp"
@@ -14,28 +15,29 @@
 namespace sluice::cli {
 namespace {
 
+Json object_in(std::string_view line) {
+  constexpr const char* hint = "each line must be one whole JSON object; `jq -c '.[]'` makes such lines of an array";
+  try {
+    if (Json parsed = Json::parse(line); parsed.kind() == Json::Kind::object) return parsed;
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("{}; {}", error.what(), hint));
+  }
+  throw InvalidArgument(hint);
+}
+
 /// One call, which may have only the given members, `variables` and `idempotencyKey`.
 class Line {
  public:
-  Line(std::string_view text, std::vector<std::string_view> known) {
-    if (!text.contains('{') || !text.contains('}') || text.find('[') < text.find('{')) {
-      throw InvalidArgument("each line must be one whole JSON object; `jq -c '.[]'` makes such lines of an array");
-    }
-    object_ = Json::parse(text);
-    if (object_.kind() != Json::Kind::object) throw InvalidArgument("each line must be a JSON object");
+  Line(std::string_view text, std::vector<std::string_view> known) : object_(object_in(text)) {
     known.insert(known.end(), {"variables", "idempotencyKey"});
-    for (const auto& member : object_.members()) {
-      if (std::ranges::contains(known, member.first)) continue;
-      throw InvalidArgument(
-          fmt::format("there is no member '{}'; a line may have {}", member.first, fmt::join(known, ", ")));
+    if (const std::string* name = detail::unknown_member(object_, known)) {
+      throw InvalidArgument(fmt::format("there is no member '{}'; a line may have {}", *name, fmt::join(known, ", ")));
     }
   }
 
   std::string text(std::string_view name) const {
     const Json& value = object_[name];
-    if (value.kind() == Json::Kind::string || value.kind() == Json::Kind::number) return value.text();
-    if (!value.is_null()) throw InvalidArgument(fmt::format("'{}' must be a string, not {}", name, value.kind_name()));
-    return {};
+    return value.is_null() ? std::string() : detail::text_of(name, value);
   }
   bool flag(std::string_view name) const {
     const Json& value = object_[name];
