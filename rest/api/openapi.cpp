@@ -83,11 +83,8 @@ Json::Array parameters(const Route& route) {
     if (!segment.starts_with('{')) continue;
     all.push_back(parameter("path", {std::string(segment.substr(1, segment.size() - 2)), "string", true}));
   }
-  if (route.operation.takes_idempotency_key) {
-    all.push_back(parameter("header", {"Idempotency-Key", "string"}));
-    all.back().set("description", path.ends_with("/batch")
-                                      ? "A call that has been made under this key gets its first answer"
-                                      : "A repeat gets the first answer, and another request under the same key a 422");
+  if (!route.operation.key_effect.empty()) {
+    all.emplace_back(parameter("header", {"Idempotency-Key", "string"})).set("description", route.operation.key_effect);
   }
   if (has_query_body(route)) return all;
   for (const Member& member : inputs(route.operation)) {

@@ -21,11 +21,17 @@ struct Operation {
   /// Whose filters and sorts it takes.
   std::optional<Listed> listed;
   bool is_paged = false;
-  bool takes_idempotency_key = false;
+  /// What the header Idempotency-Key does. Empty if it takes none.
+  std::string_view key_effect;
 };
 
 inline Operation with_key(Operation operation) {
-  operation.takes_idempotency_key = true;
+  operation.key_effect = "A repeat gets the first answer, and another request under the same key a 422";
+  return operation;
+}
+
+inline Operation with_batch_key(Operation operation) {
+  operation.key_effect = "A call that has been made under this key gets its first answer";
   return operation;
 }
 

@@ -146,7 +146,7 @@ Routes execution_routes() {
        with_key(
            {"trigger", "Trigger a wait by its instance or business key", "200:TriggeredExecution 204", "Trigger"})},
       {"POST", "runtime/trigger/batch", trigger_all, Access::call,
-       with_key({"triggerAll", "Trigger up to 1,000 waits", "200:BatchResults", "TriggerBatch"})},
+       with_batch_key({"triggerAll", "Trigger up to 1,000 waits", "200:BatchResults", "TriggerBatch"})},
       {"GET", "runtime/event-subscriptions", list_subscriptions, Access::read,
        paged("listEventSubscriptions", "List what waits for an event", "EventSubscription", Listed::subscriptions)},
       {"GET",

@@ -109,7 +109,7 @@ Routes start_routes() {
        with_key({"startInstance", "Start an instance, and wait for it if asked",
                  "201:InstanceResult 202:InstanceResult", "Start"})},
       {"POST", "runtime/process-instances/batch", start_all, Access::call,
-       with_key({"startInstances", "Start up to 1,000 instances", "200:BatchResults", "StartBatch"})},
+       with_batch_key({"startInstances", "Start up to 1,000 instances", "200:BatchResults", "StartBatch"})},
       {"GET",
        "runtime/process-instances/{id}/result",
        get_result,
