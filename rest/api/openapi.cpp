@@ -33,7 +33,6 @@ Json responses(const Operation& operation) {
       {"200", "Done"}, {"201", "Created"}, {"202", "Accepted, and not finished yet"}, {"204", "Done, with no body"}};
   Object all;
   for (const std::string_view reply : http::split(operation.replies, ' ')) {
-    if (reply.empty()) continue;
     const std::string_view status = reply.substr(0, 3);
     all.emplace_back(status, response(meanings.at(status), reply.size() > 3 ? reply.substr(4) : ""));
   }

@@ -69,8 +69,7 @@ void Router::add(Routes routes) {
 Router::Match Router::match(std::string_view method, const Segments& path) const {
   if (method == "HEAD") method = "GET";
   for (const auto& [route, segments] : entries_) {
-    if ((route.method == method || route.method == any_method) && fits(segments, path))
-      return {&route, arguments_of(segments, path)};
+    if (route.method == method && fits(segments, path)) return {&route, arguments_of(segments, path)};
   }
   std::string others;
   for (const auto& [route, segments] : entries_) {

@@ -17,9 +17,6 @@ bool allows(Access access, Roles roles);
 /// Throws a Refusal with 403 that names the role that is missing.
 void require_access(Access access, const Account& account);
 
-/// As a route's method, it takes them all. OpenAPI cannot describe such a route.
-inline constexpr std::string_view any_method = "*";
-
 struct Route {
   std::string_view method;
   /// Relative to a base. "{name}" stands for one segment, and a last "{name...}" for all that are left.

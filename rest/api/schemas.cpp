@@ -145,7 +145,6 @@ Json or_null(Json schema) {
 std::vector<Member> read_members(std::string_view members) {
   std::vector<Member> all;
   for (const std::string_view member : http::split(members, ' ')) {
-    if (member.empty()) continue;
     const std::size_t colon = member.find(':');
     const std::string_view name = member.substr(0, colon);
     all.push_back({std::string(name.substr(0, name.find('!'))),
@@ -161,9 +160,7 @@ Json schema_of(std::string_view type) {
   }
   if (type.contains('|')) {
     Json::Array words;
-    for (const std::string_view word : http::split(type, '|')) {
-      if (!word.empty()) words.emplace_back(word);
-    }
+    for (const std::string_view word : http::split(type, '|')) words.emplace_back(word);
     return Json::Object{{"type", "string"}, {"enum", std::move(words)}};
   }
   if (type.front() <= 'Z') return Json::Object{{"$ref", fmt::format("#/components/schemas/{}", type)}};

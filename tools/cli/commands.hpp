@@ -58,7 +58,6 @@ struct Arguments {
   std::string idempotency_key;
   std::vector<std::string> from, to, mappings;
   bool immediate = false;
-  bool wait = false;
   bool all = false;
   bool async = false;
   bool create = false;
