@@ -92,14 +92,6 @@ Json::Array parameters(const Route& route) {
   return all;
 }
 
-Json::Array roles_for(Access access) {
-  Json::Array roles;
-  if (allows(access, {.read = true})) roles.emplace_back("read");
-  if (allows(access, {.call = true})) roles.emplace_back("call");
-  if (allows(access, {.admin = true})) roles.emplace_back("admin");
-  return roles;
-}
-
 /// The first segment, by which generators group their methods.
 std::string_view tag_of(const Route& route) {
   const std::string_view pattern = route.pattern;
@@ -118,10 +110,10 @@ Json describe(const Route& route) {
                           {"responses", responses(operation)},
                           {"security", Json::Array()}};
   if (route.access != Access::anyone) {
-    const Json::Array roles = roles_for(route.access);
-    described.set("description", fmt::format("Needs the role `{}`.", roles.at(0).text()) +
+    const auto roles = roles_for(route.access);
+    described.set("description", fmt::format("Needs the role `{}`.", roles.at(0)) +
                                      (route.access == Access::read_or_call ? " The role `call` will do too." : ""));
-    described.set("x-roles", roles);
+    described.set("x-roles", Json::Array(roles.begin(), roles.end()));
     described.set("security", Json::parse(R"([{"basic": []}, {"bearer": []}])"));
   }
   if (has_query_body(route)) {

@@ -49,14 +49,19 @@ bool allows(Access access, Roles roles) {
   return false;
 }
 
+std::vector<std::string_view> roles_for(Access access) {
+  std::vector<std::string_view> roles;
+  if (allows(access, {.read = true})) roles.emplace_back("read");
+  if (allows(access, {.call = true})) roles.emplace_back("call");
+  if (allows(access, {.admin = true})) roles.emplace_back("admin");
+  return roles;
+}
+
 void require_access(Access access, const Account& account) {
   if (allows(access, account.roles)) return;
   if (access == Access::undeclared) throw http::Refusal(403, "this call is open to no role");
-  const char* role = "admin";
-  if (allows(access, {.call = true})) role = "call";
-  if (allows(access, {.read = true})) role = "read";
-  throw http::Refusal(403,
-                      fmt::format("this call needs the role '{}', which the account '{}' lacks", role, account.name));
+  throw http::Refusal(403, fmt::format("this call needs the role '{}', which the account '{}' lacks",
+                                       roles_for(access).at(0), account.name));
 }
 
 void Router::add(Routes routes) {

@@ -14,6 +14,8 @@ namespace sluice::rest {
 enum class Access : std::uint8_t { undeclared, anyone, read, call, read_or_call, admin };
 
 bool allows(Access access, Roles roles);
+/// The names of the roles of which any one will do, the least first.
+std::vector<std::string_view> roles_for(Access access);
 /// Throws a Refusal with 403 that names the role that is missing.
 void require_access(Access access, const Account& account);
 

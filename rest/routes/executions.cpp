@@ -23,12 +23,6 @@ StepOptions step_options(const Call& call, const Body& body) {
   return call.from_caller(StepOptions{.transient_variables = body.variables("transientVariables")});
 }
 
-std::string event_name(const Body& body, const char* member) {
-  std::string name = body.text(member);
-  if (name.empty()) throw InvalidArgument(std::string("give '") + member + "'");
-  return name;
-}
-
 /// A person at the console is audited, and a program doing its work is not.
 bool is_audited(const Call& call) { return session_use_of(call.request) == SessionUse::cookie; }
 
@@ -55,7 +49,7 @@ Response act_on_execution(const Call& call) {
   if (!action.ends_with("EventReceived")) return trigger(call, call.id(), body);
   const bool is_signal = action == "signalEventReceived";
   const auto execution = (call.engine.runtime().*(is_signal ? &Runtime::send_signal : &Runtime::send_message))(
-      call.id(), event_name(body, is_signal ? "signalName" : "messageName"), body.variables("variables"),
+      call.id(), body.required_text(is_signal ? "signalName" : "messageName"), body.variables("variables"),
       step_options(call, body));
   return execution ? json_reply(show(call, *execution)) : empty_reply();
 }
@@ -64,7 +58,7 @@ Response broadcast(const Call& call, const Body& body) {
   body.check_spelling({"action", "signalName", "variables", "tenantId", "async"});
   check_no_tenant(body.text("tenantId"));
   const bool async = body.flag("async");
-  call.engine.runtime().broadcast(event_name(body, "signalName"), body.variables("variables"),
+  call.engine.runtime().broadcast(body.required_text("signalName"), body.variables("variables"),
                                   call.from_caller(BroadcastOptions{async}));
   return empty_reply(async ? 202 : 204);
 }
