@@ -43,14 +43,6 @@ std::string checked_public_url(std::string url) {
   return url;
 }
 
-auto on_or_off(bool& target) {
-  return [&target](const toml::node& node) {
-    const auto value = node.value_exact<bool>();
-    if (!value) throw InvalidArgument("must be true or false");
-    target = *value;
-  };
-}
-
 /// `names` are in the order of the enumeration.
 template <class Enum, class Target>
 auto one_name_of(Target& target, std::vector<std::string_view> names) {
@@ -88,7 +80,7 @@ void read_log(const toml::node& node, LogSettings& log) {
   read_table(node, {
                        {"format", one_name_of<LogFormat>(log.format, {"text", "json"})},
                        {"level", one_name_of<LogLevel>(log.level, {"info", "warning", "error"})},
-                       {"requests", on_or_off(log.requests)},
+                       {"requests", boolean(log.requests)},
                    });
 }
 
@@ -117,7 +109,7 @@ std::vector<Key> top_level_keys(Configuration& into, const std::filesystem::path
   };
   return {
       {"public_url", read_public_url},
-      {"behind_proxy", on_or_off(into.behind_proxy)},
+      {"behind_proxy", boolean(into.behind_proxy)},
       {"stop_delay", duration(into.stop_delay, Duration::zero())},
       {"connections", count(into.connections, 1000)},
       {"tls", [&into, folder](const auto& node) { read_tls(node, folder, into.tls); }},

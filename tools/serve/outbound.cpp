@@ -32,14 +32,6 @@ auto each(Read read) {
   };
 }
 
-auto boolean(bool& target) {
-  return [&target](const toml::node& node) {
-    const auto value = node.value_exact<bool>();
-    if (!value) throw InvalidArgument("must be true or false");
-    target = *value;
-  };
-}
-
 /// A relative one starts at the configuration file's folder.
 auto file_name(std::string& target) {
   return [&target](const toml::node& node) {

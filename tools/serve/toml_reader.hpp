@@ -89,6 +89,14 @@ auto duration(Target& target, Duration least = Duration(1)) {
   };
 }
 
+inline auto boolean(bool& target) {
+  return [&target](const toml::node& node) {
+    const auto value = node.value_exact<bool>();
+    if (!value) throw InvalidArgument("must be true or false");
+    target = *value;
+  };
+}
+
 inline auto text(std::string& target) {
   return [&target](const toml::node& node) {
     const auto value = node.value_exact<std::string>();
