@@ -44,7 +44,7 @@ Fields fields_of(const AccessToken& token) {
       {"account", token.account, "ACCOUNT"},
       {"created", format_time(token.created), "CREATED"},
       {"expires", or_null(token.expires), "EXPIRES"},
-      {"label", token.label.empty() ? Json() : Json(token.label), "LABEL"},
+      {"label", or_null(token.label), "LABEL"},
   };
 }
 
@@ -53,8 +53,7 @@ void print_list(const Arguments& arguments, std::string_view title, const std::v
   std::vector<Fields> table(records.size());
   std::ranges::transform(records, table.begin(), [](const Record& record) { return fields_of(record); });
   Report report(arguments);
-  report.set("total", records.size());
-  report.table("data", title, std::move(table));
+  report.list(title, std::move(table));
   report.print();
 }
 

@@ -131,6 +131,34 @@ Fields fields(const HistoryEvent& event) {
   };
 }
 
+Fields fields(const BufferedMessage& message) {
+  return {
+      {"id", message.id, "ID"},
+      {"name", message.name, "NAME"},
+      {"businessKey", or_null(message.to.business_key), "BUSINESS KEY"},
+      {"processInstanceId", or_null(message.to.process_instance_id), "INSTANCE"},
+      {"processKey", or_null(message.to.process_key), "PROCESS"},
+      {"correlation", message.to.correlation.empty() ? Json() : sluice::to_json(message.to.correlation), "CORRELATION"},
+      {"state", message.expired ? "expired" : "waiting", "STATE"},
+      {"received", format_time(message.received), "RECEIVED"},
+      {"expires", format_time(message.expires), "EXPIRES"},
+      {"error", or_null(message.error), "ERROR"},
+      {"variables", sluice::to_json(message.variables)},
+  };
+}
+
+Fields fields(const AuditEntry& entry) {
+  return {
+      {"id", entry.id},
+      {"time", format_time(entry.time), "TIME"},
+      {"user", or_null(entry.user), "USER"},
+      {"action", entry.action, "ACTION"},
+      {"target", or_null(entry.target), "TARGET"},
+      {"processInstanceId", or_null(entry.process_instance_id)},
+      {"detail", or_null(entry.detail), "DETAIL"},
+  };
+}
+
 Fields fields(const StartTrigger& trigger) {
   return {
       {"name", trigger.name, "NAME"},

@@ -1,7 +1,9 @@
 // What is shown of each record, declared once for tables, detail views and JSON.
 #pragma once
 
+#include <sluice/audit_entry.hpp>
 #include <sluice/error.hpp>
+#include <sluice/messages.hpp>
 #include <sluice/records.hpp>
 #include <sluice/start_triggers.hpp>
 #include <string_view>
@@ -31,6 +33,8 @@ Fields fields(const JobGroup& group);
 Fields fields(const FailedAttempt& attempt);
 Fields fields(const StrayTrigger& trigger);
 Fields fields(const HistoryEvent& event);
+Fields fields(const BufferedMessage& message);
+Fields fields(const AuditEntry& entry);
 Fields fields(const StartTrigger& trigger);
 Fields fields(const StartRequest& request);
 Fields fields(const SimulatedRecord& record);

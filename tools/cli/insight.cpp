@@ -87,8 +87,7 @@ void list_indexes(const Arguments& arguments) {
     indexes.push_back({{"name", each.name, "VARIABLE"}, {"ready", each.is_ready, "READY"}});
   }
   Report report(arguments);
-  report.set("total", indexes.size());
-  report.table("data", "Indexed variables", std::move(indexes));
+  report.list("Indexed variables", std::move(indexes));
   report.print();
 }
 

@@ -1,7 +1,6 @@
 // Messages that find their own receiver, and can wait for it.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <set>
 
@@ -12,22 +11,6 @@
 
 namespace sluice::cli {
 namespace {
-
-Fields message_fields(const BufferedMessage& message) {
-  return {
-      {"id", message.id, "ID"},
-      {"name", message.name, "NAME"},
-      {"businessKey", or_null(message.to.business_key), "BUSINESS KEY"},
-      {"processInstanceId", or_null(message.to.process_instance_id), "INSTANCE"},
-      {"processKey", or_null(message.to.process_key), "PROCESS"},
-      {"correlation", message.to.correlation.empty() ? Json() : sluice::to_json(message.to.correlation), "CORRELATION"},
-      {"state", message.expired ? "expired" : "waiting", "STATE"},
-      {"received", format_time(message.received), "RECEIVED"},
-      {"expires", format_time(message.expires), "EXPIRES"},
-      {"error", or_null(message.error), "ERROR"},
-      {"variables", sluice::to_json(message.variables)},
-  };
-}
 
 void send_message(const Arguments& arguments) {
   const Message message{.name = arguments.message,
@@ -57,13 +40,8 @@ void list_messages(const Arguments& arguments) {
   auto query = filtered(engine.messages().buffered(), arguments);
   if (!arguments.message.empty()) query.where("name", arguments.message);
   if (!arguments.state.empty()) query.where("expired", arguments.state == "expired");
-  const auto page = query.page(0, limit_of(arguments));
-  std::vector<Fields> records(page.records.size());
-  std::ranges::transform(page.records, records.begin(), message_fields);
-
   Report report(arguments);
-  report.set("total", page.total);
-  report.table("data", "Messages", std::move(records), page.total);
+  report.list("Messages", query);
   report.print();
 }
 

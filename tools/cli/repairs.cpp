@@ -238,21 +238,8 @@ void list_audit(const Arguments& arguments) {
   auto query = filtered(engine.repairs().audit(), arguments).order_by("time", Order::descending);
   if (!arguments.name.empty()) query.where("user", arguments.name);
   if (!arguments.state.empty()) query.where("action", arguments.state);
-  const Page<AuditEntry> page = query.page(0, limit_of(arguments));
-  std::vector<Fields> entries;
-  entries.reserve(page.records.size());
-  for (const AuditEntry& entry : page.records) {
-    entries.push_back({{"id", entry.id},
-                       {"time", format_time(entry.time), "TIME"},
-                       {"user", or_null(entry.user), "USER"},
-                       {"action", entry.action, "ACTION"},
-                       {"target", or_null(entry.target), "TARGET"},
-                       {"processInstanceId", or_null(entry.process_instance_id)},
-                       {"detail", or_null(entry.detail), "DETAIL"}});
-  }
   Report report(arguments);
-  report.set("total", page.total);
-  report.table("data", "Audit trail", std::move(entries), page.total);
+  report.list("Audit trail", query);
   report.print();
 }
 

@@ -84,6 +84,11 @@ void Report::table(std::string name, std::string_view title, std::vector<Fields>
   say_what_is_left_out(total - std::ssize(records), left_out);
 }
 
+void Report::list(std::string_view title, std::vector<Fields> records, std::int64_t total) {
+  set("total", std::max<std::int64_t>(total, std::ssize(records)));
+  table("data", title, std::move(records), total);
+}
+
 void Report::list(const std::vector<Report>& parts, std::int64_t total) {
   Json::Array data;
   for (const Report& part : parts) {

@@ -44,11 +44,11 @@ class Report {
   void table(std::string name, std::string_view title, std::vector<Fields> records, std::int64_t total = 0,
              LeftOut left_out = LeftOut::later);
   /// The result of a `list` command, as the members `total` and `data`.
+  void list(std::string_view title, std::vector<Fields> records, std::int64_t total = 0);
   template <class Record>
   void list(std::string_view title, const Query<Record>& query, const auto&... more) {
     const Page<Record> page = query.page(0, limit_);
-    set("total", page.total);
-    table("data", title, rows(page.records, more...), page.total);
+    list(title, rows(page.records, more...), page.total);
   }
   /// Reports on one record each, as the members `total` and `data`.
   void list(const std::vector<Report>& parts, std::int64_t total);

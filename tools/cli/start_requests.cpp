@@ -24,10 +24,8 @@ void list_requests(const Arguments& arguments) {
   Engine engine = open_to_read(arguments);
   auto query = matching_requests(engine.start_triggers(), arguments).order_by("time", Order::descending);
   if (arguments.set_aside) query.where("setAside", true);
-  const auto page = query.page(0, limit_of(arguments));
   Report report(arguments);
-  report.set("total", page.total);
-  report.table("data", "Events", rows(page.records), page.total);
+  report.list("Events", query);
   report.print();
 }
 

@@ -18,8 +18,7 @@ void list_triggers(const Arguments& arguments) {
     std::erase_if(triggers, [&](const StartTrigger& trigger) { return to_string(trigger.state) != arguments.state; });
   }
   Report report(arguments);
-  report.set("total", triggers.size());
-  report.table("data", "Start triggers", rows(triggers));
+  report.list("Start triggers", rows(triggers));
   report.print();
 }
 
