@@ -128,8 +128,4 @@ inline Engine open_to_read(const Arguments& arguments) {
 /// Prints its result, and throws if it fails.
 using Command = void (*)(const Arguments&);
 
-// events.cpp
-void deliver_message(const Arguments& arguments);
-void send_signal(const Arguments& arguments);
-
 }  // namespace sluice::cli

@@ -33,13 +33,6 @@ NotFound no_instance(std::string_view kind, const Arguments& arguments) {
                               arguments.target.empty() ? "" : ", and --business-key takes a key"));
 }
 
-}  // namespace
-
-void add_waits(Report& report, Engine& engine, const Id& instance) {
-  report.table("waits", "Waits",
-               rows(engine.runtime().executions().process_instance_id(instance).where("waiting", true).list()));
-}
-
 void start_instance(const Arguments& arguments) {
   if (arguments.target.empty() == arguments.message.empty()) throw UsageError("give either a process key or --message");
   const Variables variables = variables_of(arguments);
@@ -88,6 +81,13 @@ void show_instance(const Arguments& arguments) {
   std::ranges::reverse(timeline.records);
   report.table("timeline", "Timeline", rows(timeline.records), timeline.total, Report::LeftOut::earlier);
   report.print();
+}
+
+}  // namespace
+
+void add_waits(Report& report, Engine& engine, const Id& instance) {
+  report.table("waits", "Waits",
+               rows(engine.runtime().executions().process_instance_id(instance).where("waiting", true).list()));
 }
 
 ProcessInstance running_instance(Engine& engine, const Arguments& arguments) {

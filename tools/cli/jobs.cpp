@@ -108,8 +108,6 @@ void change_dead_letters(const BulkAction& action, const Arguments& arguments) {
   if (result.first_error) std::rethrow_exception(result.first_error);
 }
 
-}  // namespace
-
 void list_jobs(const Arguments& arguments) {
   Engine engine = open_to_read(arguments);
   auto jobs = filtered(engine.management().jobs(), arguments);
@@ -148,6 +146,8 @@ void retry_dead_letters(const Arguments& arguments) {
 void delete_dead_letters(const Arguments& arguments) {
   change_dead_letters({&Repairs::delete_dead_letters, "Deleted", "Would delete"}, arguments);
 }
+
+}  // namespace
 
 void add_job_commands(CLI::App& app, Arguments& arguments) {
   const auto filters = {option::process,      option::activity, option::error_text,

@@ -1,4 +1,4 @@
-// Messages that find their own receiver, and can wait for it.
+// Messages and signals.
 #include <fmt/core.h>
 
 #include <array>
@@ -59,6 +59,54 @@ void delete_messages(const Arguments& arguments) {
   report.print();
 }
 
+std::string candidates(const Page<EventSubscription>& page) {
+  return listed(page, [](const EventSubscription& each) {
+    return fmt::format("'{}' at {} (execution {})", each.name, each.activity_id, each.execution_id);
+  });
+}
+
+/// The one execution of the instance or business key that waits for the message.
+Id find_receiver(Engine& engine, const Arguments& arguments) {
+  const auto messages = engine.runtime().event_subscriptions().where("eventType", "message");
+  const auto matches = filtered(messages, arguments).where("eventName", arguments.message).page(0, most_listed);
+  if (matches.total == 1) return matches.records.front().execution_id;
+  if (matches.total > 1) {
+    throw Conflict(fmt::format("{} executions wait for the message '{}'; give one's id: {}", matches.total,
+                               arguments.message, candidates(matches)));
+  }
+  const auto others =
+      filtered(messages, {.business_key = arguments.business_key, .instance = arguments.instance}).page(0, most_listed);
+  throw NotFound(fmt::format("no matching execution waits for the message '{}'; {}", arguments.message,
+                             others.total == 0 ? "no such instance waits for any message"
+                                               : "the messages that are awaited are " + candidates(others)));
+}
+
+void deliver_message(const Arguments& arguments) {
+  const bool by_id = names_execution_by_id(arguments);
+  const Variables variables = variables_of(arguments);
+  Engine engine = open_engine(arguments);
+  const Id receiver = by_id ? arguments.target : find_receiver(engine, arguments);
+  const auto execution = engine.runtime().send_message(receiver, arguments.message, variables);
+
+  Report report(arguments);
+  report.set("deliveredTo", receiver);
+  report.moved("Delivered.", execution);
+  report.print();
+}
+
+void send_signal(const Arguments& arguments) {
+  const Variables variables = variables_of(arguments);
+  Engine engine = open_engine(arguments);
+  engine.runtime().broadcast(arguments.target, variables, {.async = arguments.async});
+
+  Report report(arguments);
+  report.set("signal", arguments.target);
+  report.set("async", arguments.async);
+  report.say(fmt::format("{} the signal '{}' for whatever listens.", arguments.async ? "Queued" : "Broadcast",
+                         arguments.target));
+  report.print();
+}
+
 }  // namespace
 
 void add_message_commands(CLI::App& app, Arguments& arguments) {
@@ -91,6 +139,12 @@ void add_message_commands(CLI::App& app, Arguments& arguments) {
       .on_database()
       .targets("ID", "A message's id", true)
       .example("message delete 4107 4109 --db orders.db");
+  Grammar(app, arguments, "signal", "Broadcast a signal to whatever listens for it", send_signal)
+      .on_database()
+      .target("NAME", "The signal's name", true)
+      .flag("--async", &Arguments::async, "Deliver it to each listener in a job")
+      .variables()
+      .example("signal --db orders.db shop-closed");
 }
 
 }  // namespace sluice::cli

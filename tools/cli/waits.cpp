@@ -4,6 +4,7 @@
 #include "variables.hpp"
 
 namespace sluice::cli {
+namespace {
 
 void list_waits(const Arguments& arguments) {
   const std::optional<Duration> age = duration_given("--older-than", arguments.older_than);
@@ -40,6 +41,8 @@ void list_stray_triggers(const Arguments& arguments) {
   report.print();
 }
 
+}  // namespace
+
 void add_wait_commands(CLI::App& app, Arguments& arguments) {
   Grammar(group(app, "wait", "Executions that wait"), arguments, "list", "List what waits, and for what", list_waits)
       .on_database()
@@ -56,12 +59,6 @@ void add_wait_commands(CLI::App& app, Arguments& arguments) {
       .options({option::instance, option::business_key, option::activity, option::process})
       .variables()
       .example("trigger --db orders.db --business-key A-17 --activity call --var status=ok");
-  Grammar(app, arguments, "signal", "Broadcast a signal to whatever listens for it", send_signal)
-      .on_database()
-      .target("NAME", "The signal's name", true)
-      .flag("--async", &Arguments::async, "Deliver it to each listener in a job")
-      .variables()
-      .example("signal --db orders.db shop-closed");
   Grammar(group(app, "stray-trigger", "Early triggers whose wait never came"), arguments, "list", "List them",
           list_stray_triggers)
       .on_database()
