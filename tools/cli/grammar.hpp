@@ -1,4 +1,4 @@
-// What commands are declared with. CLI11 is slow to compile, so only grammar.cpp includes it.
+// What commands are declared with. It hides CLI11, which is slow to compile.
 #pragma once
 
 #include <initializer_list>
