@@ -45,8 +45,7 @@ Type read_type(const std::string& name) {
   if (const auto type = type_named(name)) return *type;
   throw InvalidArgument(
       fmt::format("there is no type '{}'; use string, boolean, short, integer, long, double, bigInteger, bigDecimal, "
-                  "date, instant, "
-                  "localDate, localDateTime, uuid, json or binary",
+                  "date, instant, localDate, localDateTime, uuid, json or binary",
                   name));
 }
 

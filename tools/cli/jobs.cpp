@@ -68,8 +68,7 @@ void add_aftermath(Report& report, const BulkResult& result, bool dry_run) {
   if (result.stuck == 0) return;
   report.say(
       fmt::format("That leaves {} stuck. `sluice wait list --where waitsFor=nothing` finds them, and `sluice resend`, "
-                  "`move` or `cancel` "
-                  "repairs them.",
+                  "`move` or `cancel` repairs them.",
                   counted(result.stuck, "execution")));
 }
 

@@ -20,9 +20,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 Texts split(std::string_view text, char separator) {
-  Texts parts;
-  for (const auto part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
-  return parts;
+  return std::views::split(text, separator) | std::ranges::to<Texts>();
 }
 
 /// True if the command is about `--definition`, and false if about one instance.
