@@ -132,6 +132,12 @@ TEST_F(Models, AFolderIsSearchedToAnyDepth) {
   EXPECT_THAT(sluice({"validate", models}).out, HasSubstr(archive + ":1: error"));
 }
 
+TEST_F(Models, DeployTakesTheLimitThatItsTableNames) {
+  const Words deploy_two{"deploy", "--create", write("p.bpmn", two_waits()), write("q.bpmn", two_waits("q"))};
+  EXPECT_THAT(run(deploy_two + Words{"--limit", "1"}).out, HasSubstr("and 1 more; --limit 0 shows all"));
+  EXPECT_THAT(run(deploy_two + Words{"--limit", "0"}).out, AllOf(HasSubstr("q.bpmn"), Not(HasSubstr("more"))));
+}
+
 TEST_F(Models, OneBadFileDeploysNone) {
   deploy(two_waits());
   expect_failure(run({"deploy", write("q.bpmn", two_waits("q")), write("bad.bpmn", broken_model())}), 1, "1 of 2");

@@ -130,6 +130,7 @@ void add_insight_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& indexes = group(app, "index", "Variables by which instances are found quickly");
   Grammar(indexes, arguments, "list", "List the indexed variables", list_indexes)
       .on_database()
+      .limit()
       .example("index list --db orders.db");
   Grammar(indexes, arguments, "add", "Index a variable, also in the instances that exist", add_index)
       .on_database()

@@ -119,6 +119,7 @@ void add_instance_commands(CLI::App& app, Arguments& arguments) {
       .options({{"--message", "NAME", &Arguments::message, "Start the process that starts on this message"}})
       .options({option::business_key, {"--name", "TEXT", &Arguments::name, "The instance's name"}})
       .variables()
+      .limit()
       .example("start --db orders.db order --business-key A-17 --var customer=Ada --var amount:=120");
 
   CLI::App& instances = group(app, "instance", "Process instances");

@@ -175,6 +175,7 @@ void add_model_commands(CLI::App& app, Arguments& arguments) {
       .bound_handlers()
       .flag("--create", &Arguments::create, "Create the database if it does not exist")
       .flag("--force", &Arguments::force, "Make a new version even of an unchanged file")
+      .limit()
       .example("deploy order.bpmn --db orders.db --create")
       .example("deploy orders.zip --db orders.db --config sluice.toml");
   Grammar(group(app, "definition", "Deployed processes"), arguments, "list", "List the latest versions",

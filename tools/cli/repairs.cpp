@@ -304,6 +304,7 @@ void add_repair_commands(CLI::App& app, Arguments& arguments) {
       .repeated("--from", "ACTIVITY", &Arguments::from, "Cancel the tokens here; may be repeated")
       .repeated("--to", "ACTIVITY", &Arguments::to, "Start a token here; may be repeated")
       .dry_run()
+      .limit()
       .example("move --db orders.db --business-key A-17 --from call --to review")
       .example("move --db orders.db 1042-1045 --to pack --to bill");
   on_either(app, arguments, "migrate", "Put an instance, or all of a definition's, on another version", migrate)

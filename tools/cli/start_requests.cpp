@@ -114,6 +114,7 @@ void add_start_request_commands(CLI::App& app, Arguments& arguments) {
   Grammar(requests, arguments, "show", "Show an event, with its result or variables", show_request)
       .on_database()
       .target("ID", "Its id", true)
+      .limit()
       .example("start-request show 4107 --db orders.db");
   const auto on_set_aside = [&](const char* name, const char* help, Command command) {
     return Grammar(requests, arguments, name, help, command)

@@ -147,6 +147,7 @@ void add_start_trigger_commands(CLI::App& app, Arguments& arguments) {
                 {"--wait", "DURATION", &Arguments::timeout, "Wait this long for the result, such as PT30S"},
                 {"--idempotency-key", "KEY", &Arguments::idempotency_key, "A second firing with it starts nothing"},
                 option::server_config})
+      .limit()
       .example("start-trigger fire nightly --db orders.db")
       .example("start-trigger fire quote --db orders.db --var amount:=120 --wait PT30S");
   on_trigger("simulate", "Show its next events, without starting or consuming anything", simulate_trigger)
