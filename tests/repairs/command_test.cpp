@@ -94,6 +94,7 @@ TEST_F(RepairCommands, FindOldWaits) {
   start({"p"});
   EXPECT_THAT(waits({"--older-than", "PT1H"}), ElementsAre("second"));
   expect_failure(run({"wait", "list", "--older-than", "soon"}), 2, "--older-than");
+  expect_failure(run({"resend", "--older-than", "soon"}), 2, "--older-than");
 }
 
 TEST_F(RepairCommands, SuspendResumeAndCancel) {

@@ -56,6 +56,11 @@ TEST_F(Events, AMessageWithoutExactlyOneReceiverListsTheCandidates) {
   for (const Id& id : ids) EXPECT_THAT(awaited(id), ElementsAre("paid"));
 }
 
+TEST_F(Events, ABadCorrelationIsNamedByItsOption) {
+  expect_failure(run({"message", "send", "paid", "--correlate", "parcel"}), 2,
+                 "--correlate parcel: a name and a value");
+}
+
 TEST_F(Events, ASignalReachesEveryListener) {
   const Words ids{order("A"), order("B"), order("C")};
   for (const char* key : {"A", "B"}) json({"message", "paid", "--business-key", key});

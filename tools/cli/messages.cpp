@@ -13,12 +13,12 @@ namespace sluice::cli {
 namespace {
 
 void send_message(const Arguments& arguments) {
-  const Message message{.name = arguments.message,
-                        .to = {arguments.business_key, arguments.instance, arguments.process,
-                               variables_of({.assignments = arguments.correlation})},
-                        .variables = variables_of(arguments),
-                        .time_to_live = lifetime_of(arguments),
-                        .start_if_absent = arguments.start};
+  const Message message{
+      .name = arguments.message,
+      .to = {arguments.business_key, arguments.instance, arguments.process, correlation_of(arguments)},
+      .variables = variables_of(arguments),
+      .time_to_live = lifetime_of(arguments),
+      .start_if_absent = arguments.start};
   const MessageResult result = open_engine(arguments).messages().send(message);
 
   constexpr std::array<std::pair<const char*, const char*>, 3> outcomes{

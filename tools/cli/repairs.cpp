@@ -112,6 +112,7 @@ void cancel(const Arguments& arguments) {
 /// Those that are answered or begin to send meanwhile are passed over.
 void resend_old(const Arguments& arguments) {
   if (!arguments.target.empty()) throw UsageError("give either an execution id or --older-than");
+  duration_given("--older-than", arguments.older_than);
   Engine engine = open_engine(arguments);
   Repairs repairs = repairs_of(engine);
   const auto waits = filtered(engine.insight().waits(), arguments)

@@ -27,7 +27,7 @@ Value parse_typed(std::string_view type, std::string_view text) {
   throw InvalidArgument(fmt::format("there is no type '{}'", type));
 }
 
-void assign(Variables& variables, std::string_view assignment) {
+void assign(Variables& variables, std::string_view option, std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   const std::string_view left = assignment.substr(0, equals);
   const std::size_t colon = left.rfind(':');
@@ -37,7 +37,8 @@ void assign(Variables& variables, std::string_view assignment) {
     const std::string_view text = assignment.substr(equals + 1);
     variables[name] = colon == std::string_view::npos ? Value(text) : parse_typed(left.substr(colon + 1), text);
   } catch (const InvalidArgument& error) {
-    throw UsageError(fmt::format("--var {}: {}. Write NAME=TEXT, NAME:=JSON or NAME:TYPE=TEXT", left, error.what()));
+    throw UsageError(
+        fmt::format("{} {}: {}. Write NAME=TEXT, NAME:=JSON or NAME:TYPE=TEXT", option, left, error.what()));
   }
 }
 
@@ -53,7 +54,13 @@ std::string read_file(const std::string& path) {
 Variables variables_of(const Arguments& arguments) {
   Variables variables;
   if (!arguments.variables_json.empty()) variables = parse_object(arguments.variables_json);
-  for (const std::string& assignment : arguments.assignments) assign(variables, assignment);
+  for (const std::string& assignment : arguments.assignments) assign(variables, "--var", assignment);
+  return variables;
+}
+
+Variables correlation_of(const Arguments& arguments) {
+  Variables variables;
+  for (const std::string& assignment : arguments.correlation) assign(variables, "--correlate", assignment);
   return variables;
 }
 

@@ -11,5 +11,7 @@ std::string read_file(const std::string& path);
 
 /// The variables of `--vars`, overridden by each `--var` in turn. Throws UsageError for a malformed one.
 Variables variables_of(const Arguments& arguments);
+/// The same for `--correlate`.
+Variables correlation_of(const Arguments& arguments);
 
 }  // namespace sluice::cli
