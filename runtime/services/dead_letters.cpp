@@ -29,13 +29,27 @@ using Change = std::function<Aftermath(Step&, Token&)>;
 
 /// To run a job costs several times as much as to requeue it, so a large retry would be starved by what it frees. Its
 /// jobs are therefore due when it should be over. As due times, that holds on every node and delays no other job.
-std::optional<Time> end_of_head_start(Time now, std::int64_t taken, std::int64_t matched) {
-  constexpr std::int64_t fewest_jobs = 10'000;
-  constexpr std::int64_t jobs_per_millisecond = 20;
-  constexpr Duration longest = std::chrono::seconds(5);
-  if (taken < fewest_jobs) return std::nullopt;
-  return now + std::min(Duration(matched / jobs_per_millisecond), longest);
-}
+class HeadStart {
+ public:
+  static constexpr std::int64_t fewest_jobs = 10'000;
+
+  HeadStart(Time began, std::int64_t matched) : began_(began), matched_(matched) {}
+
+  /// By the usual pace, or by this call's own once that is known and slower.
+  Time end(Time now, std::int64_t handled) const {
+    const Duration usual(matched_ / usual_jobs_per_millisecond);
+    const Duration own = handled < sample ? Duration() : (now - began_) * matched_ / handled;
+    return began_ + std::min(std::max(usual, own), longest);
+  }
+
+ private:
+  static constexpr std::int64_t usual_jobs_per_millisecond = 20;
+  static constexpr std::int64_t sample = 1000;
+  static constexpr Duration longest = std::chrono::seconds(30);
+
+  Time began_;
+  std::int64_t matched_;
+};
 
 Aftermath requeue(Step& step, Token& token, const Variables& variables, std::optional<Time> due) {
   if (!variables.empty() && step.instance.root().role != engine::Role::standing) {
@@ -102,10 +116,12 @@ class BulkRun {
       if (action_ == Action::deletion) foresee(page.records, change);
       return std::move(result_);
     }
-    if (action_ == Action::retry && options_.rate_per_second == 0) {
-      result_.due = end_of_head_start(core_.now(), std::ssize(page.records), page.total);
-    }
+    const bool has_head_start =
+        action_ == Action::retry && options_.rate_per_second == 0 && std::ssize(page.records) >= HeadStart::fewest_jobs;
+    const HeadStart head_start(core_.now(), page.total);
     for (std::span left(page.records); !left.empty();) {
+      if (has_head_start) due_ = head_start.end(core_.now(), result_.done + result_.skipped);
+      result_.due = std::max(result_.due, due_);
       const auto part = left.first(std::min(left.size(), part_size()));
       left = left.subspan(part.size());
       change_part({part.begin(), part.end()}, change);
@@ -118,8 +134,8 @@ class BulkRun {
     return std::move(result_);
   }
 
-  /// Of the jobs that a running retry requeues.
-  std::optional<Time> due() const { return result_.due; }
+  /// Of the jobs that a retry is requeuing just now.
+  std::optional<Time> due() const { return due_; }
 
  private:
   static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
@@ -188,6 +204,7 @@ class BulkRun {
   const BulkOptions& options_;
   runtime::BulkAudit audit_;
   BulkResult result_;
+  std::optional<Time> due_;
   Clock::time_point part_due_ = Clock::now();
 };
 

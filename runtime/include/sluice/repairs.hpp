@@ -30,7 +30,7 @@ struct BulkResult {
   /// Why the first instance that could not be changed could not.
   std::exception_ptr first_error;
   Time as_of;
-  /// Set if a large retry got a head start on its jobs: they are scheduled for this time.
+  /// Set if a large retry got a head start on its jobs: the last of them is due at this time.
   std::optional<Time> due;
 };
 
