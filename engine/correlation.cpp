@@ -1,5 +1,6 @@
 #include "engine/correlation.hpp"
 
+#include "definitions/expression/decimal.hpp"
 #include "engine/state/key.hpp"
 
 namespace sluice::engine::correlation {
@@ -12,11 +13,14 @@ std::string plain_form(const Value& value, std::size_t most = std::string::npos)
   const Json json = value.to_json();
   if (json.kind() == Json::Kind::string) return 's' + json.text();
   std::string digits = json.dump();
-  if (digits.contains('.') && digits.find_first_of("eE") == std::string::npos) {
+  if (json.kind() == Json::Kind::number && digits.find_first_of("eE") != std::string::npos) {
+    digits = definitions::juel::decimal::plain_text(value);
+  }
+  if (digits.contains('.')) {
     digits.erase(digits.find_last_not_of('0') + 1);
     if (digits.ends_with('.')) digits.pop_back();
   }
-  return 'n' + digits;
+  return digits == "-0" ? "n0" : 'n' + digits;
 }
 
 }  // namespace

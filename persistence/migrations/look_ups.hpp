@@ -21,6 +21,11 @@ CREATE INDEX start_request_by_source ON start_request (source, time, id) WHERE s
 CREATE INDEX audit_by_time ON audit (time);
 CREATE INDEX start_request_by_time ON start_request (time);
 */
+
+-- The hints of numbers with an exponent have changed. Variables get theirs again when a message next asks for them, and
+-- a message with none is tried on each new subscriber.
+UPDATE correlation_name SET is_indexed = 0;
+UPDATE message SET hint = 0;
 )";
 
 }  // namespace sluice::persistence::migrations

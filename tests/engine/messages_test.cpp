@@ -38,6 +38,20 @@ class Correlation : public Scenario {
   bool is_broken = false;
 };
 
+TEST_F(Correlation, EqualNumbersMatchHoweverTheyAreWritten) {
+  deploy_loop();
+  const std::pair<Value, Value> twins[] = {{10'000'000, 1e7},
+                                           {2.5e12, std::int64_t{2'500'000'000'000}},
+                                           {Value::decimal("0.00010"), 1e-4},
+                                           {Value::decimal("1E+3"), 1000},
+                                           {0, -0.0}};
+  for (const auto& [stored, sent] : twins) {
+    const Id id = open("", {{"order", stored}});
+    EXPECT_EQ(send(1, {.correlation = {{"order", sent}}}, {}).process_instance_id, id) << sent.to_string();
+  }
+  EXPECT_THROW(send(2, {.correlation = {{"order", 1e8}}}, {}), NotFound);
+}
+
 TEST_F(Correlation, FindsItsInstanceByKeyIdOrVariables) {
   deploy_loop();
   const Id a = open("A", {{"order", 7}, {"shop", "x"}});

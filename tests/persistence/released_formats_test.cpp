@@ -2,6 +2,8 @@
 // formats/write.cpp does. They are never regenerated: every later version must open and finish them.
 #include <sluice/insight.hpp>
 
+#include "elements.hpp"
+#include "persistence/migrations/look_ups.hpp"
 #include "released_format.hpp"
 #include "scenario.hpp"
 #include "temp_folder.hpp"
@@ -181,6 +183,30 @@ TEST(Upgrades, WaitUntilNoOtherProgramHasTheDatabaseOpen) {
   }
   EXPECT_THAT(refusal<StorageError>([&] { Engine({.database = database.location()}); }),
               HasSubstr("another program has it open"));
+}
+
+TEST(Format6, MessagesFindTheirInstancesWhateverHintsWereStored) {
+  const TempFolder folder;
+  const std::string path = folder / "db";
+  const auto send = [](Engine& engine, double order) {
+    return engine.messages().send(
+        {.name = "paid", .to = {.correlation = {{"order", order}}}, .time_to_live = std::chrono::hours(1)});
+  };
+  Id waiting;
+  {
+    Engine engine({.database = path});
+    engine.repository().deploy({{"p.bpmn", declared(line(catches("catch", on("message", "m")), {"catch"}))}});
+    waiting = engine.runtime().start("p", {.variables = {{"order", 1e7}}}).id;
+    send(engine, 2e7);
+  }
+  const auto file = persistence::open_sqlite(path, std::chrono::seconds(5), nullptr);
+  file->script("UPDATE variable_hint SET hint = 1; UPDATE message SET hint = 2");
+  file->script(persistence::migrations::look_ups);
+
+  Engine engine({.database = path});
+  EXPECT_EQ(send(engine, 1e7).process_instance_id, waiting);
+  engine.runtime().start("p", {.variables = {{"order", 2e7}}});
+  EXPECT_EQ(engine.runtime().instances().count(), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats,
