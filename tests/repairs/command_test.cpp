@@ -40,7 +40,7 @@ TEST_F(RepairCommands, ALargeRetryTellsOfItsHeadStartAndItsJobsAreThenOverdue) {
     engine.runtime().start_all(std::vector<StartCall>(10'000, {.process_key = "p"}));
     ASSERT_TRUE(eventually([&] { return engine.management().dead_letters().count() == 10'000; }));
   }
-  EXPECT_THAT(run({"deadletter", "retry", "--all"}).out, HasSubstr("their jobs run only from 2"));
+  EXPECT_THAT(run({"deadletter", "retry", "--all"}).out, HasSubstr("their jobs wait until 2"));
   ASSERT_TRUE(eventually([&] { return json({"job", "list", "--state", "overdue", "--limit", "1"})["total"] != 0; }));
   EXPECT_THAT(run({"job", "list", "--limit", "1"}).out, AllOf(HasSubstr(" overdue "), Not(HasSubstr("scheduled"))));
 }

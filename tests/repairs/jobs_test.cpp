@@ -145,6 +145,22 @@ TEST_F(LargeRetry, RunsAheadOfItsJobsButOfNoOthers) {
   EXPECT_EQ(engine.run_jobs(), 10'000);
 }
 
+TEST_F(LargeRetry, ASlowOneGetsALongerHeadStartButNotForEver) {
+  is_down = true;
+  start(line(service("call", async + "flowable:exclusive='false'", times(10'000)), {"call"}));
+  engine.run_jobs();
+  const auto retry_at = [&](Duration per_thousand) {
+    const Time began = engine.now();
+    const auto pass_time = [&](const BulkResult& so_far) {
+      engine.advance(began + (per_thousand * so_far.done / 1000) - engine.now());
+    };
+    return repairs.retry(dead(), {.on_progress = pass_time}).due.value() - began;
+  };
+  EXPECT_EQ(retry_at(1s), 10s);
+  engine.run_jobs();
+  EXPECT_EQ(retry_at(4s), 30s);
+}
+
 using Deletion = Bulk;
 
 TEST_F(Deletion, SaysWhatIsStuckAndAResendRestoresTheJob) {

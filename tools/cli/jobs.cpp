@@ -99,7 +99,7 @@ void change_dead_letters(const BulkAction& action, const Arguments& arguments) {
                          counted(result.ids.size(), "dead letter")));
   report.set("due", or_null(result.due));
   if (result.due) {
-    report.say(fmt::format("So many would have slowed the retry down, so their jobs run only from {}.",
+    report.say(fmt::format("So many would have slowed the retry down, so their jobs wait until {} at the latest.",
                            format_time(*result.due)));
   }
   add_aftermath(report, result, arguments.dry_run);
