@@ -1,4 +1,4 @@
-// How executors find jobs, and how they show each other that they are alive.
+// How executors find jobs.
 #pragma once
 
 #include <optional>
@@ -25,7 +25,13 @@ struct JobRef {
   int crashes = 0;
 
   Id id() const { return engine::Ref{root, job}.id(); }
+
+  static constexpr std::string_view columns = "root, id, execution, is_exclusive, crashes";
+  static JobRef read(Row& row) { return {row.integer(), row.integer(), row.integer(), row.flag(), row.small()}; }
 };
+
+/// No lease or reservation ends more than this after its length from now, unless the clock has been set back.
+inline constexpr Duration clock_slack = std::chrono::seconds(2);
 
 class Queue {
  public:
@@ -54,27 +60,6 @@ class Queue {
   };
   /// It reads only the scheduled jobs that are due, and the first of each lane.
   Tally tally(Time now);
-
-  void add_node(engine::Key node, const std::string& name, Duration lease);
-  struct Renewal {
-    /// False if the node has been given up for dead.
-    bool is_alive = false;
-    /// Some job is running, or some lease has ended.
-    bool has_work_to_reap = false;
-  };
-  Renewal renew(engine::Key node, Duration lease);
-  void set_handlers(engine::Key node, const std::vector<std::string>& handlers);
-  /// Those of every live node.
-  std::vector<std::string> handlers();
-  void remove_node(engine::Key node);
-
-  struct Running {
-    JobRef ref;
-    engine::Key owner;
-  };
-  /// Gives up the nodes other than `self` whose lease has ended, and returns the running jobs of dead nodes and of
-  /// `self`.
-  std::vector<Running> reap(engine::Key self);
 
  private:
   /// `tail` follows WHERE.

@@ -4,6 +4,7 @@
 #include <sluice/options.hpp>
 
 #include "persistence/mailbox.hpp"
+#include "persistence/nodes.hpp"
 #include "persistence/queries/queries.hpp"
 #include "persistence/receipts.hpp"
 #include "persistence/state_reader.hpp"
@@ -53,6 +54,7 @@ class Core {
   persistence::StateReader reader{database, catalog};
   persistence::Queries queries{database, catalog, [this] { return now(); }};
   persistence::Queue queue{database};
+  persistence::Nodes nodes{database};
   persistence::Mailbox mailbox{database};
   persistence::VariableIndex variable_index{database, reader};
   persistence::Receipts receipts{database};

@@ -34,6 +34,11 @@ Token* Instance::find(Key key) {
   return token ? &keep(std::move(token)) : nullptr;
 }
 
+Token* Instance::find_with_job(Key key, Key job) {
+  Token* token = find(key);
+  return token != nullptr && token->job && token->job->key == job ? token : nullptr;
+}
+
 Token& Instance::get(Key key) {
   if (Token* token = find(key)) return *token;
   throw StorageError(fmt::format("the database is damaged: execution {} is missing", id(key)));

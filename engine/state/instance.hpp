@@ -49,6 +49,8 @@ class Instance {
   /// Before the step has changed anything: a stored token that was read ahead, which spares `find` a query.
   void preload(std::unique_ptr<Token> token);
   Token* find(Key key);
+  /// Null also if it no longer has this job.
+  Token* find_with_job(Key key, Key job);
   /// For a token that must exist.
   Token& get(Key key);
   Token& root() { return root_token_ != nullptr ? *root_token_ : get(root_); }

@@ -43,6 +43,8 @@ class Backend {
   virtual void scan(const Work& work) { snapshot(work); }
   virtual Time now() = 0;
   virtual bool is_remote() const = 0;
+  /// Zero if it has not been set up.
+  virtual std::int64_t stored_format() = 0;
   /// True if it is open elsewhere too.
   virtual bool has_other_users() = 0;
   virtual std::int64_t round_trips() const { return 0; }

@@ -61,14 +61,8 @@ Database::Database(const DatabaseOptions& options)
 }  // namespace persistence
 
 DatabaseFormat format_of(const std::string& database) {
-  DatabaseFormat format{.current = persistence::schema::version()};
-  const auto backend = persistence::open_backend({.location = database, .create = false});
-  backend->read([&](persistence::Connection& connection) {
-    const bool is_sqlite = !backend->is_remote();
-    if (!is_sqlite && !connection.integer("SELECT 1 WHERE to_regclass('format') IS NOT NULL")) return;
-    format.stored = connection.integer(is_sqlite ? "PRAGMA user_version" : "SELECT version FROM format").value_or(0);
-  });
-  return format;
+  return {.stored = persistence::open_backend({.location = database, .create = false})->stored_format(),
+          .current = persistence::schema::version()};
 }
 
 }  // namespace sluice

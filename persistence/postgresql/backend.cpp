@@ -47,6 +47,14 @@ class PostgresqlBackend final : public Backend {
   }
   Time now() override { return server_.now(); }
   bool is_remote() const override { return true; }
+  std::int64_t stored_format() override {
+    std::optional<std::int64_t> version;
+    read([&](Connection& connection) {
+      if (!connection.integer("SELECT 1 WHERE to_regclass('format') IS NOT NULL")) return;
+      version = connection.integer("SELECT version FROM format");
+    });
+    return version.value_or(0);
+  }
   bool has_other_users() override {
     bool found = false;
     read([&](Connection& connection) {

@@ -1,5 +1,5 @@
 // Every filter and sort field. The names are those of Flowable's REST API, and a few of our own.
-// The SQL is that which SQLite and PostgreSQL have in common; dialect.hpp has the rest.
+// The SQL is that which SQLite and PostgreSQL have in common.
 #include "persistence/queries/collections.hpp"
 
 #include "persistence/queries/shelves.hpp"

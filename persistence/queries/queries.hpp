@@ -35,6 +35,9 @@ class Queries {
 
   Page<ActivityInstance> activities(const Criteria& criteria);
   Page<VariableInstance> variables(const Criteria& criteria);
+
+  // timeline.cpp
+
   std::vector<HistoryEvent> timeline(engine::Ref instance);
   std::vector<FailedAttempt> attempts(engine::Ref job);
 

@@ -9,7 +9,7 @@
 
 namespace sluice::persistence {
 
-/// Its events, and then its waits. It has no filters.
+/// Its events and its open waits, by time. It has no filters.
 Page<HistoryEvent> timeline_of(Database& database, engine::Ref instance, const Criteria& criteria);
 
 /// The ids of the nodes and flows that it has passed or is at, each once, in the order of their bytes.

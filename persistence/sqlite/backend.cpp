@@ -81,7 +81,7 @@ class SqliteBackend final : public Backend, private Transactions {
 
   void set_up() override {
     // Another program may have upgraded it while this one waited for the catalog's lock.
-    const std::int64_t version = writer_->integer("PRAGMA user_version").value_or(0);
+    const std::int64_t version = stored_format();
     schema::check_version(path_, version);
     schema::check_upgrade(*this, path_, version);
     const auto missing = schema::migrations_after(version);
@@ -118,6 +118,10 @@ class SqliteBackend final : public Backend, private Transactions {
 
   Time now() override { return writer_->now(); }
   bool is_remote() const override { return false; }
+  std::int64_t stored_format() override {
+    const std::lock_guard lock(commits_.in_use);
+    return writer_->integer("PRAGMA user_version").value_or(0);
+  }
   bool has_other_users() override {
     const std::int64_t own = first_user_lock + static_cast<std::int64_t>(identity_);
     return file_.find_locked(first_user_lock, own - first_user_lock) >= 0 ||

@@ -24,14 +24,14 @@ void Lease::join() {
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);
   const engine::Key key = core_.keys.next();
-  core_.queue.add_node(key, fmt::format("{}:{}", host.data(), ::getpid()), core_.options.executor.lease);
+  core_.nodes.add(key, fmt::format("{}:{}", host.data(), ::getpid()), core_.options.executor.lease);
   node_ = key;
   is_published_ = handlers_.empty();
 }
 
 void Lease::publish() {
   if (is_published_) return;
-  core_.queue.set_handlers(node_, handlers_);
+  core_.nodes.set_handlers(node_, handlers_);
   is_published_ = true;
 }
 
@@ -49,7 +49,7 @@ void Lease::advertise(const std::function<std::vector<std::string>()>& current) 
 }
 
 bool Lease::beat() {
-  const auto [is_alive, has_work] = core_.queue.renew(node_, core_.options.executor.lease);
+  const auto [is_alive, has_work] = core_.nodes.renew(node_, core_.options.executor.lease);
   if (!is_alive) {
     core_.log(LogLevel::warning, "this process was held up for longer than its lease, and has lost its jobs");
     core_.claims.interrupt_all(Interruption::lease_lost);
@@ -112,7 +112,7 @@ void Lease::stop_heartbeat() {
 
 void Lease::leave() {
   try {
-    if (node_ != 0) core_.queue.remove_node(node_);
+    if (node_ != 0) core_.nodes.remove(node_);
   } catch (const StorageError& error) {
     core_.log(LogLevel::warning, fmt::format("cannot give up the lease, which will run out: {}", error.what()));
   }

@@ -13,8 +13,8 @@ namespace sluice::runtime {
 UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
                                 const std::function<void(engine::Step&, engine::Token&)>& change) {
   const auto change_if_there = [&](engine::Step& step, const persistence::JobRef& ref) {
-    engine::Token* token = step.instance.find(ref.token);
-    if (token == nullptr || !token->job || token->job->key != ref.job) return;
+    engine::Token* token = step.instance.find_with_job(ref.token, ref.job);
+    if (token == nullptr) return;
     step.trace = token->job->trace;
     change(step, *token);
   };
@@ -32,7 +32,7 @@ void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
     std::vector<persistence::JobRef> lost;
     std::map<engine::Key, engine::Key> owners;
     std::map<engine::Key, int> suspects_of_node;
-    for (const auto& job : core.queue.reap(own_node)) {
+    for (const auto& job : core.nodes.reap(own_node)) {
       const auto is_its_claim = [&](const auto& claim) { return claim->job.owner == job.owner; };
       if (std::ranges::any_of(core.claims.find(job.ref.job), is_its_claim)) continue;
       lost.push_back(job.ref);

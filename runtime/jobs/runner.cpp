@@ -215,8 +215,7 @@ void take_lingering_outcome(Core& core, Step& step, Token& token) {
 ClaimList claim_if_due(Core& core, const persistence::JobRef& ref, const std::shared_ptr<Slot>& slot) {
   UnitOfWork unit(core, ref.root, {.is_idle_worker = slot != nullptr});
   bool is_blocked = false;
-  Token* token = unit.instance().find(ref.token);
-  if (token != nullptr && token->job && token->job->key == ref.job) {
+  if (Token* token = unit.instance().find_with_job(ref.token, ref.job)) {
     const engine::Job& job = *token->job;
     const bool is_due = job.state == JobState::ready || job.due <= unit.step().now;
     const bool is_waiting = (job.state == JobState::ready || job.state == JobState::scheduled) && !job.is_parked;

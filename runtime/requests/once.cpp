@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <sluice/detail/batch_keys.hpp>
+
 #include "runtime/requests/crypto.hpp"
 
 namespace sluice::runtime {
 
 void Once::begin(const std::string& user, const std::string& key, const std::string& arguments) {
-  constexpr std::size_t longest = 255;
+  constexpr std::size_t longest = detail::longest_idempotency_key;
   if (key.size() > longest) throw InvalidArgument(fmt::format("an idempotency key has at most {} bytes", longest));
   request_ = {.key = encoded(user, key), .digest = crypto::digest(arguments)};
   lock_.emplace(core_.database.locks().acquire_named("request", request_.key));

@@ -141,9 +141,8 @@ class BulkRun {
   static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
 
   static Token* holder_of(Step& step, const DeadLetter& letter) {
-    Token* token = step.instance.find(letter.token);
-    const bool has_it = token != nullptr && token->job && token->job->key == letter.job;
-    return has_it && token->job->state == JobState::dead ? token : nullptr;
+    Token* token = step.instance.find_with_job(letter.token, letter.job);
+    return token != nullptr && token->job->state == JobState::dead ? token : nullptr;
   }
 
   void count(Aftermath aftermath) {

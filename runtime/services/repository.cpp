@@ -121,7 +121,7 @@ std::vector<Problem> Repository::validate(const std::vector<Resource>& resources
 DeployResult Repository::deploy(const std::vector<Resource>& resources, const DeployOptions& options) {
   std::vector<std::string> handlers = options.handlers;
   handlers.append_range(core_.handlers.names());
-  handlers.append_range(core_.queue.handlers());
+  handlers.append_range(core_.nodes.handlers());
   Loaded loaded = load(resources, handlers, &core_.start_triggers->inventory.loader());
   if (definitions::has_errors(loaded.problems)) throw InvalidModel(std::move(loaded.problems));
   const std::string& first = resources.front().name;

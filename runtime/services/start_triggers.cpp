@@ -1,3 +1,4 @@
+#include <sluice/detail/batch_keys.hpp>
 #include <sluice/engine.hpp>
 #include <sluice/repairs.hpp>
 
@@ -163,7 +164,8 @@ std::optional<StartRequest> StartTriggers::fire(const std::string& name, const F
   }
   if (!options.business_key.empty()) record->business_key = options.business_key;
   if (!options.idempotency_key.empty())
-    record->id = "by hand: " + runtime::checked("an idempotency key", options.idempotency_key, 255);
+    record->id =
+        "by hand: " + runtime::checked("an idempotency key", options.idempotency_key, detail::longest_idempotency_key);
   if (record->label.empty()) record->label = "by hand";
   record->trace = options.trace;
   Intake intake(source, core_.start_triggers->callbacks, Intake::IfFull::go_on);

@@ -72,7 +72,7 @@ std::int64_t Node::steps() { return earlier_steps_ + engine_->management().count
 
 void Node::let_lease_run_out() {
   runtime::Core& core = core_of(*engine_);
-  core.queue.renew(core.lease.node(), -24h);
+  core.nodes.renew(core.lease.node(), -24h);
 }
 
 void Node::beat() { beat_once(core_of(*engine_).lease); }
