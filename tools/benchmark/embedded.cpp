@@ -149,19 +149,26 @@ Figures triggerable(const Run& run) {
 }
 
 Figures waiting(const Run& run) {
-  leave_waiting(run, 1'000'000);
+  constexpr std::int64_t count = 1'000'000;
+  leave_waiting(run, count);
   constexpr int turns = 3;
-  double beside = 0;
   double alone = 0;
+  double beside = 0;
+  double scattered = 0;
   Figures figures;
   for (int turn = 0; turn < turns; ++turn) {
     alone += triggerable({run.database + std::to_string(turn), run.clients, run.seconds}).at(figure::rate);
-    figures = triggerable(run);
+    // It has the business keys of the million again, each of which is on another page of their index.
+    scattered += triggerable(run).at(figure::rate);
+    CallOut bench(run);
+    bench.skip((turn + 1) * count);
+    figures = bench.closed_loop(bench.operation());
     beside += figures.at(figure::rate);
   }
   figures.erase(figure::stored);
   figures[figure::rate] = beside / turns;
   figures[figure::beside_waiting] = beside / alone * 100;
+  figures[figure::with_scattered_keys] = scattered / alone * 100;
   return figures;
 }
 

@@ -165,6 +165,7 @@ constexpr auto lines = std::to_array<Line>({
     {figure::beside_slow, "% of the REST rate beside 1,000 slow connections", 0, "80"},
     {figure::beside_polling, "% of the REST rate beside 1,000 long-polling connections", 0, "80"},
     {figure::beside_waiting, "% of the rate on an empty database, beside 1,000,000 waiting instances", 0, "80"},
+    {figure::with_scattered_keys, "% if the new business keys are scattered among theirs", 0},
     {figure::round_trips, "round trips per instance", 2},
     {figure::wal, "bytes of WAL per instance", 0},
     {figure::launch, "ms to the first reply", 1, "under 50"},

@@ -32,6 +32,7 @@ inline constexpr const char* handover = "p99_handover_ms";
 inline constexpr const char* handover_after_reply = "p99_handover_after_reply_ms";
 inline constexpr const char* beside_idle = "beside_idle_percent";
 inline constexpr const char* beside_waiting = "beside_waiting_percent";
+inline constexpr const char* with_scattered_keys = "with_scattered_keys_percent";
 inline constexpr const char* beside_slow = "beside_slow_percent";
 inline constexpr const char* beside_polling = "beside_polling_percent";
 inline constexpr const char* instances = "instances";
