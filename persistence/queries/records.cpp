@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "persistence/codec/state.hpp"
+#include "persistence/nodes.hpp"
 #include "persistence/queries/collections.hpp"
 #include "persistence/queries/queries.hpp"
-#include "persistence/queue.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -74,7 +74,7 @@ std::optional<std::string> take_filter(Criteria& criteria, std::string_view name
 void mark_unserved(Database& database, std::vector<Job>& jobs) {
   const auto waits = [](const Job& job) { return !job.handler.empty() && job.state != JobState::running; };
   if (std::ranges::none_of(jobs, waits)) return;
-  const std::vector<std::string> served = Queue(database).handlers();
+  const std::vector<std::string> served = Nodes(database).handlers();
   const auto is_served = [&](const std::string& name) { return std::ranges::contains(served, name); };
   for (Job& job : jobs) {
     job.unserved = waits(job) && !is_served(job.handler) && !is_served(job.handler.substr(0, job.handler.rfind('.')));
