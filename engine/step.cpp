@@ -160,6 +160,9 @@ void Step::do_leave(Token& from) {
     triggers::abandon(*this, token, fmt::format("'{}' ended without it", node.id));
     instance.rekey(token, host.next_key());
     token.nonce = token.failed_calls = 0;
+  } else if (definitions::is_other_wait(node)) {
+    // A URL from before here was for a wait that the token has not taken.
+    token.nonce = 0;
   }
   const auto flows = choose_flows(*this, token);
   const Flow* own = triggers::flow_to_wait(token, flows);

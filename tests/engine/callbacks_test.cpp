@@ -176,6 +176,17 @@ TEST_F(CallbackUrls, OneWhoseWaitIsNeverReachedMovesNoLaterWait) {
   EXPECT_THAT(waiting(), ElementsAre("wait"));
 }
 
+TEST_F(CallbackUrls, OneWhoseWaitIsNeverReachedMovesNoLaterWaitIfItComesLate) {
+  start(node("startEvent", "start") + service("call", async) +
+        node("exclusiveGateway", "choice", "", "default='choice-task'") + user("task") + receive("skipped") +
+        receive("wait") + path({"start", "call", "choice", "task", "wait"}) + flow("choice", "skipped", "${false}"));
+  engine.run_jobs();
+  complete("task");
+  EXPECT_THROW(post(ok), Gone);
+  EXPECT_THAT(waiting(), ElementsAre("wait"));
+  EXPECT_TRUE(post(engine.callbacks().url(execution_at("wait")), ok));
+}
+
 TEST_F(CallbackUrls, ThereIsNoneBeforeALoopOrASubProcess) {
   for (const std::string& next : {node("receiveTask", "next", times(2)), sub("next", receive("inner"), {"inner"})}) {
     start(line(service("call", async) + next, {"call", "next"}));
