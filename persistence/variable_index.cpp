@@ -1,5 +1,6 @@
 #include "persistence/variable_index.hpp"
 
+#include <algorithm>
 #include <sluice/error.hpp>
 
 #include "engine/correlation.hpp"
@@ -55,8 +56,9 @@ void VariableIndex::require(const std::string& name) {
   const auto only_one_fills_it = database_.locks().acquire_named("correlation name", name);
   if (read_integer(database_, "SELECT is_indexed FROM correlation_name WHERE name = ?1", {name}) != 1) {
     constexpr std::size_t most_names = 1000;
-    if (names().size() >= most_names)
+    if (const auto known = names(); known.size() >= most_names && !std::ranges::contains(known, name)) {
       throw InvalidArgument("messages can be correlated by at most 1,000 different variables");
+    }
     fill(name);
   }
   const std::lock_guard lock(mutex_);

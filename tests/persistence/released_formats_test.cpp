@@ -201,10 +201,15 @@ TEST(Format6, MessagesFindTheirInstancesWhateverHintsWereStored) {
   }
   const auto file = persistence::open_sqlite(path, std::chrono::seconds(5), nullptr);
   file->script("UPDATE variable_hint SET hint = 1; UPDATE message SET hint = 2");
+  // With these, there are as many names as there may be.
+  file->script(
+      "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT 999)"
+      " INSERT INTO correlation_name SELECT 'v' || n, 1 FROM numbers");
   file->script(persistence::migrations::look_ups);
 
   Engine engine({.database = path});
   EXPECT_EQ(send(engine, 1e7).process_instance_id, waiting);
+  EXPECT_THROW(engine.messages().send({.name = "paid", .to = {.correlation = {{"another", 1}}}}), InvalidArgument);
   engine.runtime().start("p", {.variables = {{"order", 2e7}}});
   EXPECT_EQ(engine.runtime().instances().count(), 0);
 }
