@@ -132,7 +132,8 @@ TEST_F(Conditions, TheyAreTestedOnEntryAndWhenAVariableChanges) {
 }
 
 TEST_F(Conditions, OneThatComputesAVariablesNameIsTestedOnEveryChange) {
-  for (const char* condition : {"${execution.variables[key] == 1}", "${vars:get(keys[0]) == 1}"}) {
+  for (const char* condition :
+       {"${execution.variables[key] == 1}", "${execution['variables'][key] == 1}", "${vars:get(keys[0]) == 1}"}) {
     start(line(catches("a", when(condition)), {"a"}), {{"key", "z"}, {"keys", Json::parse(R"(["z"])")}});
     EXPECT_THAT(waiting(), ElementsAre("a")) << condition;
     set({{"z", 1}});
