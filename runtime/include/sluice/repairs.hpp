@@ -107,7 +107,7 @@ class Repairs {
 
   // These take the dead letters among `jobs` in order of id, each once, in commits that hold up no other work.
 
-  /// Of 10,000 or more with no rate, the jobs are due up to five seconds later, so that they do not slow the call.
+  /// Of 10,000 or more with no rate, the jobs are due up to 30 seconds later, so that they do not slow the call.
   BulkResult retry(const Query<Job>& jobs, const BulkOptions& options = {});
   BulkResult delete_dead_letters(const Query<Job>& jobs, const BulkOptions& options = {});
 
