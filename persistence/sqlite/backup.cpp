@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -10,8 +12,6 @@
 #include <sluice/error.hpp>
 #include <system_error>
 
-#include <algorithm>
-#include <array>
 #include "persistence/sqlite/format.hpp"
 
 namespace sluice {
@@ -29,6 +29,17 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(const std::string& file) {
   throw Conflict(fmt::format("{} exists, and a backup replaces nothing", file));
+}
+
+/// Whoever next opened that database would take the backup for its own file, and delete or overwrite it.
+void refuse_a_side_file(const std::string& file) {
+  const std::size_t dash = file.rfind('-');
+  constexpr std::array<std::string_view, 5> endings{"-journal", "-wal", "-shm", "-lock", "-password"};
+  if (dash == std::string::npos || !std::ranges::contains(endings, std::string_view(file).substr(dash))) return;
+  std::error_code ignored;
+  if (!fs::is_regular_file(file.substr(0, dash), ignored)) return;
+  throw InvalidArgument(
+      fmt::format("the name {} is kept for a file of {}; choose another for the backup", file, file.substr(0, dash)));
 }
 
 void sync(const fs::path& path, const std::string& file) {
@@ -71,6 +82,7 @@ std::int64_t back_up_database(const std::string& database, const std::string& fi
   }
   std::error_code ignored;
   if (!fs::is_regular_file(database, ignored)) throw NotFound("there is no database at " + without_password(database));
+  refuse_a_side_file(file);
   // SQLite would replay a log that an earlier database of this name has left.
   for (const std::string& name : {file, file + "-wal", file + "-journal"}) {
     if (fs::exists(fs::symlink_status(name, ignored))) refuse(name);

@@ -139,6 +139,10 @@ TEST_F(InsightCommands, ABackupKeepsWhatPruneThenDeletes) {
   json({"db", "backup", folder_ / "copy.db"});
   expect_failure(run({"db", "backup", folder_ / "copy.db"}), 1, "exists");
   expect_failure(run({"db", "backup", folder_ / "absent/copy.db"}), 1, "cannot write the backup");
+  expect_failure(run({"db", "backup", "-"}), 2, "standard output");
+  for (const char* ending : {"-journal", "-wal", "-shm", "-lock", "-password"}) {
+    expect_failure(run({"db", "backup", db_ + ending}), 1, "is kept for a file of");
+  }
   expect_failure(run({"db", "prune"}), 2, "--older-than");
   EXPECT_EQ(json({"db", "prune", "--older-than", "PT0S", "--dry-run"})["instances"], Json(1));
   EXPECT_EQ(json({"db", "prune", "--older-than", "P1D"})["instances"], Json(0));

@@ -33,6 +33,7 @@ void copy_to_postgresql(const Arguments& arguments) {
 }
 
 void back_up(const Arguments& arguments) {
+  if (arguments.target == "-") throw UsageError("a backup goes to a file, not to standard output");
   const std::int64_t bytes = back_up_database(arguments.database, arguments.target);
   Report report(arguments);
   report.set("file", arguments.target);
