@@ -28,7 +28,7 @@ Json show_wait(const OpenWait& wait) {
       .time("since", wait.since)
       .add("suspended", wait.suspended)
       .add("canResend", wait.can_resend)
-      .text("jobState", !wait.failed_job ? "" : (wait.failed_job->state == JobState::dead ? "dead" : "retrying"))
+      .text("jobState", wait.job_state())
       .text("exceptionMessage", wait.failed_job ? wait.failed_job->error : "")
       .done();
 }

@@ -43,7 +43,9 @@ std::string describe(const Recipient& to) {
   if (!to.process_instance_id.empty()) text += " in instance " + to.process_instance_id;
   if (!to.process_key.empty()) text += fmt::format(" in the process '{}'", to.process_key);
   if (!to.business_key.empty()) text += fmt::format(" with the business key '{}'", to.business_key);
-  if (!to.correlation.empty()) text += " with these values of " + engine::variables::names_of(to.correlation);
+  for (const char* before = " with these values of"; const auto& [name, value] : to.correlation) {
+    text += fmt::format("{} {} ({})", std::exchange(before, ","), printable(name, 255), type_name(value.type()));
+  }
   return text;
 }
 

@@ -60,7 +60,8 @@ TEST_F(Correlation, FindsItsInstanceByKeyIdOrVariables) {
   EXPECT_EQ(send(2, {.process_instance_id = a}).process_instance_id, a);
   EXPECT_EQ(send(3, {.correlation = {{"order", 8.0}, {"shop", "x"}}}).process_instance_id, b);
   EXPECT_THAT(refusal<Conflict>([&] { send(4, {.correlation = {{"shop", "x"}}}); }), HasSubstr(a + ", " + b));
-  EXPECT_THAT(refusal<NotFound>([&] { send(5, {.correlation = {{"order", "8"}}}, {}); }), HasSubstr("time to live"));
+  EXPECT_THAT(refusal<NotFound>([&] { send(5, {.correlation = {{"order", "8"}}}, {}); }),
+              HasSubstr("of order (string); give it a time to live"));
   EXPECT_THROW(send(6, {.business_key = "A", .process_key = "other"}), NotFound);
   EXPECT_THROW(send(7, {.process_instance_id = "999999"}), NotFound);
   EXPECT_THROW(send(8, {.process_key = "p"}), InvalidArgument);

@@ -97,6 +97,25 @@ TEST_F(RepairCommands, FindOldWaits) {
   expect_failure(run({"resend", "--older-than", "soon"}), 2, "--older-than");
 }
 
+TEST_F(RepairCommands, OldRequestsAreResentButNotThoseThatFailed) {
+  TestEngine earlier({.database = db_, .log = [](const LogEntry&) {}});
+  earlier.advance(parse_time("2020-01-01T00:00:00Z") - earlier.now());
+  earlier.handlers().add("call", [](Task& task) {
+    if (task.business_key() == "failed") throw PermanentFailure("refused");
+  });
+  earlier.deploy(model(line(R"(<serviceTask id="call" flowable:class="call" flowable:async="true")"
+                            R"( flowable:triggerable="true"/>)",
+                            {"call"})));
+  for (const char* key : {"sent", "failed"}) earlier.runtime().start("p", {.business_key = key});
+  earlier.run_jobs();
+  const Json listed = json({"wait", "list"})["data"];
+  EXPECT_TRUE(listed.items().at(0)["jobState"].is_null());
+  EXPECT_EQ(listed.items().at(1)["jobState"], "dead");
+  EXPECT_THAT(run({"resend", "--older-than", "PT1H"}).out,
+              AllOf(HasSubstr("Resent 1 request."), HasSubstr("leaves out 1")));
+  EXPECT_EQ(earlier.management().dead_letters().single().business_key, "failed");
+}
+
 TEST_F(RepairCommands, SuspendResumeAndCancel) {
   deploy(two_waits());
   const Id one = start({"p", "--business-key", "A"});
@@ -124,6 +143,7 @@ TEST_F(RepairCommands, CancellingADefinitionTellsOfItsOtherVersions) {
   deploy(two_waits());
   start({"p"});
   deploy(model(R"(<startEvent id="start"/>)"));
+  EXPECT_THAT(run({"suspend", "--definition", "p"}).out, HasSubstr("Other versions still run 1 instance"));
   EXPECT_THAT(run({"cancel", "--definition", "p"}).out, HasSubstr("Other versions still run 1 instance"));
   EXPECT_EQ(json({"cancel", "--definition", "p:1"})["count"], 1);
 }

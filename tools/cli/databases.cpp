@@ -79,7 +79,12 @@ void check(const Arguments& arguments) {
                        {"message", each.message}});
   }
   report.set("findings", to_json(records));
-  if (findings.empty()) report.say("Nothing is stuck or damaged.");
+  if (findings.empty()) {
+    const std::int64_t lost = engine.insight().overview().stuck;
+    report.say(lost == 0 ? "Nothing is stuck or damaged."
+                         : fmt::format("Nothing is damaged. Only a timer will move {} whose job was deleted.",
+                                       counted(lost, "execution")));
+  }
   report.print();
   if (!findings.empty()) throw Conflict("the check found " + counted(findings.size(), "problem"));
 }

@@ -56,6 +56,12 @@ Fields fields(const Execution& execution) {
   };
 }
 
+Fields fields(const OpenWait& wait) {
+  Fields all = fields(static_cast<const Execution&>(wait));
+  all.push_back({"jobState", or_null(wait.job_state()), "JOB"});
+  return all;
+}
+
 Fields fields(const EventSubscription& subscription) {
   return {
       {"executionId", or_null(subscription.execution_id), "EXECUTION"},

@@ -3,6 +3,7 @@
 
 #include <sluice/audit_entry.hpp>
 #include <sluice/error.hpp>
+#include <sluice/insight.hpp>
 #include <sluice/messages.hpp>
 #include <sluice/records.hpp>
 #include <sluice/start_triggers.hpp>
@@ -27,6 +28,7 @@ inline Json or_null(const std::optional<Time>& time) { return time ? Json(format
 Fields fields(const ProcessDefinition& definition);
 Fields fields(const ProcessInstance& instance);
 Fields fields(const Execution& execution);
+Fields fields(const OpenWait& wait);
 Fields fields(const EventSubscription& subscription);
 Fields fields(const Job& job, Time now);
 Fields fields(const JobGroup& group);

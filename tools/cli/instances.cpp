@@ -103,7 +103,7 @@ void delete_instance(const Arguments& arguments) {
   Report report(arguments);
   report.set("id", instance.id);
   report.set("dryRun", arguments.dry_run);
-  report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would delete" : "Deleted", instance.id,
+  report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would cancel" : "Cancelled", instance.id,
                          instance.process_key));
   if (!instance.parent_instance_id.empty()) {
     report.say(fmt::format("Its caller {} goes on as if it had ended. Cancel the caller to end both.",

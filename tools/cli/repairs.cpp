@@ -37,6 +37,16 @@ void add_sentences(Report& report, const char* member, std::string_view before, 
   for (const std::string& sentence : sentences) report.say(fmt::format("{}{}.", before, sentence));
 }
 
+/// A key alone names the latest version, which is easily taken for all of them.
+void add_other_versions(Report& report, Engine& engine, const ProcessDefinition& definition) {
+  const std::int64_t others = engine.runtime().instances().process_key(definition.key).count() -
+                              engine.runtime().instances().where("processDefinitionId", definition.id).count();
+  report.set("onOtherVersions", others);
+  if (others == 0) return;
+  report.say(fmt::format("Other versions still run {}; name one as --definition {}:VERSION.",
+                         counted(others, "instance"), definition.key));
+}
+
 template <bool Suspends>
 void set_state(const Arguments& arguments) {
   const bool is_definition = names_definition(arguments);
@@ -54,6 +64,7 @@ void set_state(const Arguments& arguments) {
   report.set("suspended", Suspends);
   report.say(fmt::format("{} {} {}{}.", Suspends ? "Suspended" : "Resumed", is_definition ? "definition" : "instance",
                          id, arguments.all ? " and its instances" : ""));
+  if (is_definition) add_other_versions(report, engine, find_definition(engine, id));
   report.print();
 }
 
@@ -88,7 +99,6 @@ void cancel(const Arguments& arguments) {
   Engine engine = open_engine(arguments);
   const ProcessDefinition definition = find_definition(engine, arguments.name);
   const auto instances = engine.runtime().instances().where("processDefinitionId", definition.id);
-  const std::int64_t others = engine.runtime().instances().process_key(definition.key).count() - instances.count();
   const Cancelled cancelled = arguments.dry_run
                                   ? Cancelled{static_cast<std::size_t>(instances.count())}
                                   : cancel_instances(repairs_of(engine), instances.list(), arguments.reason);
@@ -96,20 +106,17 @@ void cancel(const Arguments& arguments) {
   report.set("dryRun", arguments.dry_run);
   report.set("count", cancelled.count);
   report.set("failed", cancelled.failed);
-  report.set("onOtherVersions", others);
   report.say(fmt::format("{} {} of {}.", arguments.dry_run ? "Would cancel" : "Cancelled",
                          counted(cancelled.count, "instance"), definition.id));
   if (cancelled.failed > 0)
     report.say(fmt::format("{} could not be cancelled.", counted(cancelled.failed, "instance")));
-  if (others > 0) {
-    report.say(fmt::format("Other versions still run {}; name one as --definition {}:VERSION.",
-                           counted(others, "instance"), definition.key));
-  }
+  add_other_versions(report, engine, definition);
   report.print();
   if (cancelled.first_error) std::rethrow_exception(cancelled.first_error);
 }
 
-/// Those that are answered or begin to send meanwhile are passed over.
+/// Those that are answered or begin to send meanwhile are passed over. So are failed jobs, whose retry keeps its
+/// idempotency key.
 void resend_old(const Arguments& arguments) {
   if (!arguments.target.empty()) throw UsageError("give either an execution id or --older-than");
   duration_given("--older-than", arguments.older_than);
@@ -120,11 +127,14 @@ void resend_old(const Arguments& arguments) {
                          .where("waitsForIn", "trigger,nothing")
                          .list();
   std::size_t count = 0;
+  std::size_t failed = 0;
   for (ProgressBar bar; const OpenWait& wait : waits) {
     bar.show(&wait - waits.data(), std::ssize(waits));
+    failed += wait.failed_job ? 1 : 0;
+    if (!wait.can_resend || wait.failed_job) continue;
     try {
-      if (wait.can_resend && !arguments.dry_run) repairs.resend(wait.id);
-      count += wait.can_resend ? 1 : 0;
+      if (!arguments.dry_run) repairs.resend(wait.id);
+      ++count;
     } catch (const NotFound&) {
       continue;
     } catch (const Conflict&) {
@@ -135,6 +145,11 @@ void resend_old(const Arguments& arguments) {
   report.set("dryRun", arguments.dry_run);
   report.set("count", count);
   report.say(fmt::format("{} {}.", arguments.dry_run ? "Would resend" : "Resent", counted(count, "request")));
+  report.set("withFailedJob", failed);
+  if (failed > 0) {
+    report.say(fmt::format(
+        "That leaves out {} whose job is being retried or is a dead letter; see `sluice deadletter`.", failed));
+  }
   report.print();
 }
 

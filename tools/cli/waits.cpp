@@ -9,8 +9,8 @@ namespace {
 void list_waits(const Arguments& arguments) {
   const std::optional<Duration> age = duration_given("--older-than", arguments.older_than);
   Engine engine = open_to_read(arguments);
-  auto waits = filtered(engine.runtime().executions(), arguments).where("waiting", true);
-  if (age) waits.where("sinceBefore", engine.now() - *age).order_by("since");
+  auto waits = filtered(engine.insight().waits(), arguments).order_by(age ? "since" : "id");
+  if (age) waits.where("sinceBefore", engine.now() - *age);
   Report report(arguments);
   report.list("Waits", waits);
   report.print();

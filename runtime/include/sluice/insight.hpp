@@ -21,6 +21,12 @@ struct OpenWait : Execution {
   bool can_resend = false;
   /// Its job, if that has failed.
   std::optional<Job> failed_job;
+
+  /// "dead" or "retrying" if its job has failed, and else empty.
+  std::string job_state() const {
+    if (!failed_job) return {};
+    return failed_job->state == JobState::dead ? "dead" : "retrying";
+  }
 };
 
 /// How much there is, of one activity, one definition or all.
