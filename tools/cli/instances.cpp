@@ -95,7 +95,7 @@ ProcessInstance running_instance(Engine& engine, const Arguments& arguments) {
   throw no_instance("running instance", arguments);
 }
 
-void delete_instance(const Arguments& arguments) {
+void end_instance(const Arguments& arguments, std::string_view planned, std::string_view done) {
   Engine engine = open_engine(arguments);
   const ProcessInstance instance = running_instance(engine, arguments);
   if (!arguments.dry_run) repairs_of(engine).cancel(instance.id, arguments.reason);
@@ -103,8 +103,8 @@ void delete_instance(const Arguments& arguments) {
   Report report(arguments);
   report.set("id", instance.id);
   report.set("dryRun", arguments.dry_run);
-  report.say(fmt::format("{} instance {} of {}.", arguments.dry_run ? "Would cancel" : "Cancelled", instance.id,
-                         instance.process_key));
+  report.say(
+      fmt::format("{} instance {} of {}.", arguments.dry_run ? planned : done, instance.id, instance.process_key));
   if (!instance.parent_instance_id.empty()) {
     report.say(fmt::format("Its caller {} goes on as if it had ended. Cancel the caller to end both.",
                            instance.parent_instance_id));
@@ -113,6 +113,7 @@ void delete_instance(const Arguments& arguments) {
 }
 
 void add_instance_commands(CLI::App& app, Arguments& arguments) {
+  const auto delete_instance = [](const Arguments& given) { end_instance(given, "Would delete", "Deleted"); };
   Grammar(app, arguments, "start", "Start the latest version of a process", start_instance)
       .on_database()
       .target("KEY", "The process; or give --message")

@@ -95,7 +95,7 @@ Cancelled cancel_instances(Repairs repairs, std::vector<ProcessInstance> instanc
 }
 
 void cancel(const Arguments& arguments) {
-  if (!names_definition(arguments)) return delete_instance(arguments);
+  if (!names_definition(arguments)) return end_instance(arguments, "Would cancel", "Cancelled");
   Engine engine = open_engine(arguments);
   const ProcessDefinition definition = find_definition(engine, arguments.name);
   const auto instances = engine.runtime().instances().where("processDefinitionId", definition.id);

@@ -18,6 +18,6 @@ ProcessDefinition find_definition(Engine& engine, const std::string& name);
 /// The one that the id or `--business-key` names. Throws NotFound.
 ProcessInstance running_instance(Engine& engine, const Arguments& arguments);
 void add_waits(Report& report, Engine& engine, const Id& instance);
-void delete_instance(const Arguments& arguments);
+void end_instance(const Arguments& arguments, std::string_view planned, std::string_view done);
 
 }  // namespace sluice::cli
