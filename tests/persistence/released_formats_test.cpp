@@ -216,7 +216,7 @@ TEST(Format6, MessagesFindTheirInstancesWhateverHintsWereStored) {
 
 INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats,
                          ::testing::Values(Dump{"1", 1, false}, Dump{"1-more", 1, true}, Dump{"4", 4, true},
-                                           Dump{"5", 5, true}));
+                                           Dump{"5", 5, true}, Dump{"6", 6, true}));
 
 }  // namespace
 }  // namespace sluice::test
