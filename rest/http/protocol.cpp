@@ -123,14 +123,21 @@ class Exchange final : public Request {
   bool keep_alive() const { return keep_alive_; }
   void note_status(int status) { library_status_ = status; }
 
-  /// Why the head could not be parsed.
-  Refusal bad_head() const {
+  /// Why the head, of which `sent` has been read, could not be parsed.
+  Refusal bad_head(std::string_view sent) const {
     const bool over_budget = connection_.fault() == Connection::Fault::over_budget;
-    if (library_status_ == 414 || (over_budget && library_status_ == 0)) {
+    constexpr std::size_t longest_line = 8192;
+    const bool has_long_line = std::min(sent.find('\n'), sent.size()) > longest_line;
+    if (library_status_ == 414 || has_long_line || (over_budget && library_status_ == 0)) {
       return {414, "the URL is longer than 8 KB; send long filters in the body of a POST to query/"};
     }
     if (over_budget) return {431, fmt::format("the headers are larger than {} bytes", limits_.head_bytes)};
     if (library_status_ == 416) return {416, "the Range header is malformed; leave it out, as replies are sent whole"};
+    // Later versions of the library take no more than this.
+    constexpr int most_headers = 100;
+    if (std::ranges::count(sent, '\n') > most_headers + 1 && connection_.fault() == Connection::Fault::none) {
+      return {431, fmt::format("send at most {} headers", most_headers)};
+    }
     return cut_short("the request line or a header is malformed, or longer than 8 KB");
   }
 
@@ -266,7 +273,7 @@ class Protocol::Library : public httplib::Server {
       // The library's own refusal gives no cause, and offers to keep the connection.
       ++capacity_.turned_away;
       connection.discard_output();
-      connection.write(last_words(exchange.bad_head()));
+      connection.write(last_words(exchange.bad_head(stream.end_head())));
     }
     return connection.flush() && written && exchange.keep_alive();
   }

@@ -18,7 +18,8 @@ namespace fs = std::filesystem;
 TEST_F(Access, NeedsTheAdminsPassword) {
   HttpClient anonymous(base);
   EXPECT_THAT(anonymous.get("management/engine"), IsError(401, "Basic"));
-  EXPECT_THAT(anonymous.header("WWW-Authenticate"), HasSubstr("Basic"));
+  EXPECT_THAT(RawClient(port).ask("GET /process-api/management/engine HTTP/1.1\r\nHost: h\r\n\r\n").head,
+              HasSubstr("WWW-Authenticate: Basic"));
   EXPECT_EQ(anonymous.get("no/such/path").status, 401);
   EXPECT_EQ(anonymous.send("GET", "management/engine", "", {"Authorization: Basic !!"}).status, 401);
   EXPECT_EQ(HttpClient(base, "admin", "pass").get("management/engine").status, 401);
