@@ -1,6 +1,7 @@
 #include "persistence/account_store.hpp"
 
 #include <sluice/session.hpp>
+
 #include "persistence/one_statement.hpp"
 
 namespace sluice::persistence {

@@ -1,4 +1,5 @@
 #include "persistence/settings.hpp"
+
 #include "persistence/one_statement.hpp"
 
 namespace sluice::persistence::settings {

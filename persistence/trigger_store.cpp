@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+
 #include "persistence/one_statement.hpp"
 
 namespace sluice {

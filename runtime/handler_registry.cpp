@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <mutex>
-
 #include <ranges>
+
 #include "persistence/queue.hpp"
 
 namespace sluice::runtime {

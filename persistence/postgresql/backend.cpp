@@ -1,9 +1,9 @@
 // A PostgreSQL database, which does all the coordination of the nodes that share it.
 #include "persistence/database/backend.hpp"
 
+#include <sluice/detail/sleep.hpp>
 #include <sluice/error.hpp>
 
-#include <sluice/detail/sleep.hpp>
 #include "persistence/postgresql/format.hpp"
 #include "persistence/postgresql/listener.hpp"
 #include "persistence/postgresql/readers.hpp"

@@ -1,4 +1,6 @@
 // A SQLite file in WAL mode, which the processes of one machine share through its side file.
+#include "persistence/database/backend.hpp"
+
 #include <fmt/core.h>
 #include <sys/stat.h>
 
@@ -7,7 +9,6 @@
 #include <system_error>
 #include <tuple>
 
-#include "persistence/database/backend.hpp"
 #include "persistence/database/group_commit.hpp"
 #include "persistence/database/poll.hpp"
 #include "persistence/schema.hpp"

@@ -5,8 +5,8 @@
 #include <array>
 #include <charconv>
 #include <sluice/accounts.hpp>
-
 #include <sluice/detail/characters.hpp>
+
 #include "persistence/account_store.hpp"
 #include "runtime/requests/crypto.hpp"
 #include "runtime/services/common.hpp"

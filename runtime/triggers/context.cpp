@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <sluice/detail/sleep.hpp>
+
 #include "runtime/triggers/requests.hpp"
 
 namespace sluice::runtime::triggers {

@@ -1,6 +1,7 @@
 #include "runtime/triggers/intake.hpp"
 
 #include <sluice/detail/sleep.hpp>
+
 #include "persistence/trigger_store.hpp"
 #include "runtime/services/common.hpp"
 

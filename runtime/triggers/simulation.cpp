@@ -1,6 +1,7 @@
 #include "runtime/triggers/simulation.hpp"
 
 #include <sluice/detail/sleep.hpp>
+
 #include "runtime/handler_call.hpp"
 #include "runtime/services/common.hpp"
 #include "runtime/triggers/context.hpp"

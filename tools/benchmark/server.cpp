@@ -1,4 +1,6 @@
 // The workloads that drive `sluice serve` with wrk, or leave it alone.
+#include "server.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -6,7 +8,6 @@
 
 #include "../support/child_process.hpp"
 #include "crowd.hpp"
-#include "server.hpp"
 
 namespace sluice::benchmark {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+
 #include <sluice/detail/characters.hpp>
 
 #include "runtime/triggers/kinds/file/stamp.hpp"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
-
 #include <ranges>
+
 #include "runtime/triggers/network/mail/imap_client.hpp"
 #include "runtime/triggers/network/mail/mailbox.hpp"
 #include "runtime/triggers/network/mail/message.hpp"
