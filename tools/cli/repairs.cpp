@@ -53,8 +53,9 @@ void set_state(const Arguments& arguments) {
   if (arguments.all && !is_definition) throw UsageError("--with-instances goes with --definition");
   Engine engine = open_engine(arguments);
   Repairs repairs = repairs_of(engine);
-  const Id id = is_definition ? find_definition(engine, arguments.name).id : running_instance(engine, arguments).id;
-  if (is_definition) {
+  const auto definition = is_definition ? std::optional(find_definition(engine, arguments.name)) : std::nullopt;
+  const Id id = definition ? definition->id : running_instance(engine, arguments).id;
+  if (definition) {
     (repairs.*(Suspends ? &Repairs::suspend_definition : &Repairs::resume_definition))(id, {arguments.all});
   } else {
     (repairs.*(Suspends ? &Repairs::suspend : &Repairs::resume))(id);
@@ -64,7 +65,7 @@ void set_state(const Arguments& arguments) {
   report.set("suspended", Suspends);
   report.say(fmt::format("{} {} {}{}.", Suspends ? "Suspended" : "Resumed", is_definition ? "definition" : "instance",
                          id, arguments.all ? " and its instances" : ""));
-  if (is_definition) add_other_versions(report, engine, find_definition(engine, id));
+  if (definition) add_other_versions(report, engine, *definition);
   report.print();
 }
 

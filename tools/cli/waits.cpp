@@ -7,10 +7,10 @@ namespace sluice::cli {
 namespace {
 
 void list_waits(const Arguments& arguments) {
-  const std::optional<Duration> age = duration_given("--older-than", arguments.older_than);
+  const bool by_age = duration_given("--older-than", arguments.older_than).has_value();
   Engine engine = open_to_read(arguments);
-  auto waits = filtered(engine.insight().waits(), arguments).order_by(age ? "since" : "id");
-  if (age) waits.where("sinceBefore", engine.now() - *age);
+  auto waits = filtered(engine.insight().waits(), arguments).order_by(by_age ? "since" : "id");
+  if (by_age) waits.where("olderThan", arguments.older_than);
   Report report(arguments);
   report.list("Waits", waits);
   report.print();
