@@ -9,14 +9,14 @@
 namespace sluice::runtime {
 
 void Once::begin(const std::string& user, const std::string& key, const std::string& arguments) {
-  constexpr std::size_t longest = detail::longest_idempotency_key;
-  if (key.size() > longest) throw InvalidArgument(fmt::format("an idempotency key has at most {} bytes", longest));
+  detail::check_key_length(key);
   request_ = {.key = encoded(user, key), .digest = crypto::digest(arguments)};
   lock_.emplace(core_.database.locks().acquire_named("request", request_.key));
   auto first = core_.receipts.request(request_.key, core_.now());
   if (!first) return;
   if (first->digest != request_.digest) {
-    throw KeyReused(fmt::format("the idempotency key '{}' was used for a different request", printable(key, longest)));
+    throw KeyReused(fmt::format("the idempotency key '{}' was used for a different request",
+                                printable(key, detail::longest_idempotency_key)));
   }
   request_ = std::move(*first);
   is_repeat_ = true;

@@ -12,6 +12,11 @@ namespace sluice::detail {
 
 inline constexpr std::size_t longest_idempotency_key = 255;
 
+inline void check_key_length(const std::string& key, const char* what = "an idempotency key",
+                             std::size_t most = longest_idempotency_key) {
+  if (key.size() > most) throw InvalidArgument(std::string(what) + " has at most " + std::to_string(most) + " bytes");
+}
+
 /// Gives the calls of a batch idempotency keys from the batch's own. They go by what a call says and not by its place,
 /// so a batch that is sent again with calls added, corrected or taken out repeats none.
 class BatchKeys {
@@ -19,13 +24,13 @@ class BatchKeys {
   /// `key` may be empty. Throws InvalidArgument if it leaves no room for what is added to it.
   explicit BatchKeys(std::string key) : key_(std::move(key)) {
     constexpr std::size_t added = 35;
-    check_length("a batch's idempotency key", key_, longest_idempotency_key - added);
+    check_key_length(key_, "a batch's idempotency key", longest_idempotency_key - added);
   }
 
   /// The call's `own` key if it has one, and else empty if the batch has none either. Throws InvalidArgument for one
   /// that the engine would refuse, so that this is known before any call is made.
   std::string next(const Json& call, std::string own) {
-    check_length("an idempotency key", own, longest_idempotency_key);
+    check_key_length(own);
     if (!own.empty() || key_.empty()) return own;
     // Two calls with one hash are only numbered as if they were twins.
     const std::size_t hash = std::hash<std::string>()(call.dump());
@@ -33,10 +38,6 @@ class BatchKeys {
   }
 
  private:
-  static void check_length(const char* what, const std::string& key, std::size_t most) {
-    if (key.size() > most) throw InvalidArgument(std::string(what) + " has at most " + std::to_string(most) + " bytes");
-  }
-
   std::string key_;
   std::unordered_map<std::size_t, int> twins_;
 };
