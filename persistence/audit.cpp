@@ -2,6 +2,7 @@
 
 #include "persistence/queries/collection.hpp"
 #include "persistence/queries/lists.hpp"
+#include "persistence/queries/page.hpp"
 
 namespace sluice::persistence::audit {
 namespace {
@@ -73,15 +74,15 @@ bool erase_oldest(Database& database, Time time) {
 }
 
 Page<AuditEntry> list(Database& database, const Criteria& criteria) {
-  Selection selection(entries, criteria);
-  Page<AuditEntry> page{.sort = std::string(selection.sort_name())};
-  database.read([&](Connection& connection) {
-    page.total = selection.fetch(connection, [&](Row& row) {
-      page.records.push_back({std::to_string(row.integer()), row.time(), row.text(), row.text(), row.text(),
-                              engine::Ref{row.integer(), row.integer()}.id(), row.text()});
-    });
+  return read_page(database, Selection(entries, criteria), [](Row& row) -> AuditEntry {
+    return {std::to_string(row.integer()),
+            row.time(),
+            row.text(),
+            row.text(),
+            row.text(),
+            engine::Ref{row.integer(), row.integer()}.id(),
+            row.text()};
   });
-  return page;
 }
 
 Vocabulary vocabulary() { return entries.vocabulary(); }

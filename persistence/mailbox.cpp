@@ -6,6 +6,7 @@
 #include "persistence/codec/state.hpp"
 #include "persistence/one_statement.hpp"
 #include "persistence/queries/collections.hpp"
+#include "persistence/queries/page.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -168,17 +169,17 @@ Page<BufferedMessage> Mailbox::list(Criteria criteria, Time now) {
   for (auto& filter : criteria.filters) {
     if (filter.first == "expired") filter = {as_flag(filter.second) ? "expiresBy" : "expiresAfter", now};
   }
-  Selection selection(collections::messages, criteria);
-  Page<BufferedMessage> page{.sort = std::string(selection.sort_name())};
-  database_.read([&](Connection& connection) {
-    page.total = selection.fetch(connection, [&](Row& row) {
-      Letter letter = read_letter(row);
-      page.records.push_back({std::to_string(letter.key), std::move(letter.name), std::move(letter.to),
-                              codec::decode_variables(row.bytes()), row.time(), letter.expires, letter.expires <= now,
-                              row.text()});
-    });
+  return read_page(database_, Selection(collections::messages, criteria), [&](Row& row) -> BufferedMessage {
+    Letter letter = read_letter(row);
+    return {std::to_string(letter.key),
+            std::move(letter.name),
+            std::move(letter.to),
+            codec::decode_variables(row.bytes()),
+            row.time(),
+            letter.expires,
+            letter.expires <= now,
+            row.text()};
   });
-  return page;
 }
 
 }  // namespace sluice::persistence

@@ -7,6 +7,7 @@
 #include "persistence/one_statement.hpp"
 #include "persistence/queries/collection.hpp"
 #include "persistence/queries/lists.hpp"
+#include "persistence/queries/page.hpp"
 
 namespace sluice {
 
@@ -132,12 +133,7 @@ void StartRequests::each_kept_mark(Key trigger, const std::function<void(MarkRow
 }
 
 Page<StartRequest> StartRequests::list(const Criteria& criteria) {
-  Selection selection(start_request_collection, criteria);
-  Page<StartRequest> page{.sort = std::string(selection.sort_name())};
-  database_.read([&](Connection& connection) {
-    page.total = selection.fetch(connection, [&](Row& row) { page.records.push_back(read_request(row)); });
-  });
-  return page;
+  return read_page(database_, Selection(start_request_collection, criteria), read_request);
 }
 
 std::optional<RequestRow> StartRequests::row(Key request) {

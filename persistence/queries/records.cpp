@@ -6,22 +6,13 @@
 #include "persistence/codec/state.hpp"
 #include "persistence/nodes.hpp"
 #include "persistence/queries/collections.hpp"
+#include "persistence/queries/page.hpp"
 #include "persistence/queries/queries.hpp"
 
 namespace sluice::persistence {
 namespace {
 
 using engine::Key;
-
-template <class Read>
-auto fetch(Database& database, Selection selection, Read read) {
-  Page<decltype(read(std::declval<Row&>()))> page{.sort = std::string(selection.sort_name())};
-  const auto usual = selection.needs_snapshot() ? &Database::snapshot : &Database::read;
-  (database.*(selection.inspects() ? &Database::scan : usual))([&](Connection& connection) {
-    page.total = selection.fetch(connection, [&](Row& row) { page.records.push_back(read(row)); });
-  });
-  return page;
-}
 
 /// A row that starts with its root.
 class TreeRow {
@@ -88,12 +79,12 @@ Selection Queries::select(const Collection& collection, const Criteria& criteria
 }
 
 Page<Deployment> Queries::deployments(const Criteria& criteria) {
-  return fetch(database_, select(collections::deployments, criteria),
-               [](Row& row) { return Deployment{std::to_string(row.integer()), row.text(), row.time()}; });
+  return read_page(database_, select(collections::deployments, criteria),
+                   [](Row& row) { return Deployment{std::to_string(row.integer()), row.text(), row.time()}; });
 }
 
 Page<ProcessDefinition> Queries::definitions(const Criteria& criteria) {
-  return fetch(database_, select(collections::definitions, criteria), [](Row& row) {
+  return read_page(database_, select(collections::definitions, criteria), [](Row& row) {
     const std::string key = row.text();
     const int version = row.small();
     return ProcessDefinition{engine::definition_id(key, version, row.integer()),
@@ -112,15 +103,15 @@ Page<ProcessDefinition> Queries::definitions(const Criteria& criteria) {
 }
 
 Page<ProcessInstance> Queries::instances(const Criteria& criteria) {
-  return fetch(database_, select(collections::instances, criteria), read_instance);
+  return read_page(database_, select(collections::instances, criteria), read_instance);
 }
 
 Page<ProcessInstance> Queries::running_instances(const Criteria& criteria) {
-  return fetch(database_, select(collections::running_instances, criteria), read_instance);
+  return read_page(database_, select(collections::running_instances, criteria), read_instance);
 }
 
 Page<Execution> Queries::executions(const Criteria& criteria) {
-  return fetch(database_, select(collections::executions, criteria), [](Row& row) {
+  return read_page(database_, select(collections::executions, criteria), [](Row& row) {
     TreeRow tree(row);
     Execution execution{tree.id(),        tree.id(),  {},         tree.id(),  tree.definition_id(),
                         tree.process_key, row.text(), row.text(), row.text(), row.time(),
@@ -131,7 +122,7 @@ Page<Execution> Queries::executions(const Criteria& criteria) {
 }
 
 Page<EventSubscription> Queries::subscriptions(const Criteria& criteria) {
-  return fetch(database_, select(collections::subscriptions, criteria), [](Row& row) {
+  return read_page(database_, select(collections::subscriptions, criteria), [](Row& row) {
     TreeRow tree(row);
     return EventSubscription{tree.id(), row.text(), row.text(),           row.text(),
                              tree.id(), tree.id(),  tree.definition_id(), row.time()};
@@ -143,7 +134,7 @@ Page<UserTask> Queries::tasks(const Criteria& criteria) {
     if (name != "delegationState" || has_name("pending resolved", value.text())) continue;
     throw InvalidArgument("filter delegationState: give 'pending' or 'resolved'");
   }
-  return fetch(database_, select(collections::tasks, criteria), [](Row& row) {
+  return read_page(database_, select(collections::tasks, criteria), [](Row& row) {
     TreeRow tree(row);
     return UserTask{tree.id(),  row.text(),       row.text(),           row.text(),
                     tree.id(),  tree.id(),        tree.definition_id(), row.text(),
@@ -155,7 +146,7 @@ Page<UserTask> Queries::tasks(const Criteria& criteria) {
 
 Page<Job> Queries::jobs(const Criteria& criteria) {
   const Criteria resolved = job_criteria(clock_(), criteria);
-  auto page = fetch(database_, select(collections::jobs, resolved), [&](Row& row) {
+  auto page = read_page(database_, select(collections::jobs, resolved), [&](Row& row) {
     TreeRow tree(row);
     Job job{tree.id(),
             static_cast<JobState>(row.integer()),
@@ -218,7 +209,7 @@ Page<JobGroup> Queries::job_groups(const Criteria& criteria, bool by_error) {
 }
 
 Page<StrayTrigger> Queries::stray_triggers(const Criteria& criteria) {
-  return fetch(database_, select(collections::stray_triggers, criteria), [](Row& row) {
+  return read_page(database_, select(collections::stray_triggers, criteria), [](Row& row) {
     TreeRow tree(row);
     return StrayTrigger{
         tree.id(), tree.id(), tree.id(), row.text(), row.time(), row.text(), codec::decode_variables(row.bytes())};
