@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "definitions/values/text.hpp"
 #include "persistence/queries/like.hpp"
 #include "persistence/queries/lists.hpp"
 
@@ -11,20 +13,13 @@ namespace sluice::persistence {
 namespace {
 
 std::vector<std::string> as_list(const Value& value) {
+  if (value.type() != Type::json) {
+    const std::string text = value.to_string();
+    return definitions::text::split(text, ',') | std::ranges::to<std::vector<std::string>>();
+  }
   std::vector<std::string> items;
-  if (value.type() == Type::json) {
-    const Json list = value.to_json();
-    for (const Json& item : list.items()) items.push_back(item.text());
-    return items;
-  }
-  items.emplace_back();
-  for (const char c : value.to_string()) {
-    if (c == ',') {
-      items.emplace_back();
-    } else {
-      items.back() += c;
-    }
-  }
+  const Json list = value.to_json();
+  for (const Json& item : list.items()) items.push_back(item.text());
   return items;
 }
 

@@ -1,5 +1,7 @@
+#include <ranges>
 #include <sluice/vocabulary.hpp>
 
+#include "definitions/values/text.hpp"
 #include "persistence/audit.hpp"
 #include "persistence/queries/collections.hpp"
 #include "persistence/start_requests.hpp"
@@ -34,15 +36,7 @@ Takes value_for(Filter::Kind kind) {
 }  // namespace
 
 std::vector<std::string> each_name(std::string_view names) {
-  std::vector<std::string> all(1);
-  for (const char letter : names) {
-    if (letter == ' ') {
-      all.emplace_back();
-    } else {
-      all.back() += letter;
-    }
-  }
-  return all;
+  return definitions::text::split(names, ' ') | std::ranges::to<std::vector<std::string>>();
 }
 
 Vocabulary Collection::vocabulary() const {
