@@ -55,6 +55,16 @@ TEST_F(DeadLetters, ARefusedChangeOrADryRunChangesNothing) {
   EXPECT_THAT(dead(), UnorderedElementsAre(first_, second_, third_));
 }
 
+TEST_F(DeadLetters, ADryRunNamesItsVariablesAndItsRate) {
+  const Words plain{"deadletter", "retry", "--all", "--dry-run"};
+  const Words command = plain + Words{"--rate", "50", "--var", "region=eu"};
+  EXPECT_THAT(run(command).out, AllOf(HasSubstr(R"(variables {"region":"eu"})"), HasSubstr("at most 50 a second")));
+  const Json plan = json(command);
+  EXPECT_EQ(plan["variables"]["region"], "eu");
+  EXPECT_EQ(plan["ratePerSecond"], 50);
+  EXPECT_THAT(run(plain).out, AllOf(Not(HasSubstr("variables")), Not(HasSubstr("a second"))));
+}
+
 TEST_F(DeadLetters, RetryRequeuesWhatWasSelectedWhateverTheLimit) {
   EXPECT_THAT(run({"deadletter", "retry", "--process", "order", "--limit", "1"}).out,
               HasSubstr("Requeued 2 dead letters."));

@@ -53,6 +53,19 @@ std::int64_t rate_of(const Arguments& arguments) {
   throw UsageError("--rate must be a whole number of jobs a second, above 0");
 }
 
+/// So that a dry run shows how its options were understood.
+void add_plan(Report& report, const BulkOptions& options) {
+  if (!options.variables.empty()) {
+    const Json variables = to_json(options.variables);
+    report.set("variables", variables);
+    report.say(fmt::format("Each would get the variables {}.", variables.dump()));
+  }
+  if (options.rate_per_second > 0) {
+    report.set("ratePerSecond", options.rate_per_second);
+    report.say(fmt::format("The rate would be at most {} a second.", options.rate_per_second));
+  }
+}
+
 void add_aftermath(Report& report, const BulkResult& result, bool dry_run) {
   report.set("skipped", result.skipped);
   report.set("stuck", result.stuck);
@@ -97,6 +110,7 @@ void change_dead_letters(const BulkAction& action, const Arguments& arguments) {
   if (arguments.json) report.set("ids", Json::Array(result.ids.begin(), result.ids.end()));
   report.say(fmt::format("{} {}.", arguments.dry_run ? action.planned : action.done,
                          counted(result.ids.size(), "dead letter")));
+  if (arguments.dry_run) add_plan(report, options);
   report.set("due", or_null(result.due));
   if (result.due) {
     report.say(fmt::format("So many would have slowed the retry down, so their jobs wait until {} at the latest.",
