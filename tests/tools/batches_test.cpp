@@ -49,6 +49,14 @@ TEST_F(Batches, AMalformedLineChangesNothing) {
   EXPECT_EQ(running(), 0);
 }
 
+TEST_F(Batches, ACsvFileIsNamedAsSuchBesideTheFormatExpected) {
+  for (const char* csv : {"businessKey,amount\nA,1\n", "\"businessKey\";\"amount\"\r\n", "17\t42\n"}) {
+    expect_failure(run({"batch", "start", "p", write("a.csv", csv)}), 1,
+                   "a.csv:1: this looks like CSV, but a batch is JSON Lines");
+  }
+  EXPECT_EQ(running(), 0);
+}
+
 TEST_F(Batches, AKeyThatIsTooLongChangesNothing) {
   const auto with_key = [&](std::size_t size) {
     return write("a", "{}\n{\"idempotencyKey\": \"" + std::string(size, 'k') + "\"}\n");

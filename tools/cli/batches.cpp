@@ -15,7 +15,20 @@
 namespace sluice::cli {
 namespace {
 
+constexpr std::string_view blanks = " \t\r";
+
+/// `line` is not blank.
+bool looks_like_csv(std::string_view line) {
+  const char first = line[line.find_first_not_of(blanks)];
+  return first != '{' && first != '[' && line.find_first_of(",;\t") != std::string_view::npos;
+}
+
 Json object_in(std::string_view line) {
+  if (looks_like_csv(line)) {
+    throw InvalidArgument(
+        "this looks like CSV, but a batch is JSON Lines: one object on each line, such as "
+        R"({"businessKey": "A-17", "variables": {"amount": 42}})");
+  }
   constexpr const char* hint = "each line must be one whole JSON object; `jq -c '.[]'` makes such lines of an array";
   try {
     if (Json parsed = Json::parse(line); parsed.kind() == Json::Kind::object) return parsed;
@@ -76,7 +89,7 @@ Batch<Call> read_batch(const Arguments& arguments, const std::vector<std::string
   std::istringstream file(read_file(arguments.file));
   std::int64_t number = 1;
   for (std::string text; std::getline(file, text); ++number) {
-    if (text.find_first_not_of(" \t\r") == std::string::npos) continue;
+    if (text.find_first_not_of(blanks) == std::string::npos) continue;
     try {
       const Line line(text, members);
       Call& call = batch.calls.emplace_back(read(line));
