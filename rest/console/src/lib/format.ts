@@ -26,12 +26,13 @@ export function duration(millis: number): string {
   return shown.map(({ amount, unit }) => `${amount} ${unit}`).join(' ');
 }
 
-/** Such as "5 min ago" or "in 2 h". */
+/** Such as "40 s ago", "5 min ago" or "in 1 h 48 min". */
 export function relative(time: string): string {
   const millis = Date.now() - Date.parse(time);
-  const [unit, size] = units.find(([, each]) => Math.abs(millis) >= each) ?? [];
-  if (!size) return 'now';
-  const amount = `${Math.floor(Math.abs(millis) / size)} ${unit}`;
+  const span = Math.abs(millis);
+  if (span < 1000) return 'now';
+  const precision = span < 60_000 ? 1000 : 60_000;
+  const amount = duration(span - (span % precision));
   return millis > 0 ? `${amount} ago` : `in ${amount}`;
 }
 
