@@ -4,7 +4,7 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 const SwaggerParser = require('@apidevtools/swagger-parser');
 const Ajv = require('ajv');
-const { model, withServer } = require('./server');
+const { formWith, model, withServer } = require('./server');
 
 const ajv = new Ajv({ validateFormats: false });
 
@@ -96,11 +96,7 @@ test('every filter and sort that is described is accepted', () =>
 test('records are as they are described', () =>
   withServer(async (server) => {
     const { call } = await clientFor(server, '/process-api');
-    // As Node 18's FormData sends it, with no line break after the last boundary.
-    const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="models.bpmn"\r\n\r\n';
-    const form = new Blob([head, fs.readFileSync(model), '\r\n--part--'], {
-      type: 'multipart/form-data; boundary=part',
-    });
+    const form = formWith('models.bpmn', fs.readFileSync(model));
     await call('listResources', { id: (await call('deploy', {}, form)).id });
     const { id } = await call(
       'startInstance',
@@ -153,11 +149,10 @@ test('records are as they are described', () =>
 test('start triggers and their events are as they are described', () =>
   withServer(async (server) => {
     const { call } = await clientFor(server, '/process-api');
-    const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="nightly.trigger"\r\n\r\n';
     const trigger =
       '<trigger><name>nightly</name><class>time</class><processid>absent</processid>' +
       '<crontabentry>0 0 9 1 1 ? 2099</crontabentry></trigger>';
-    await call('deploy', {}, new Blob([head, trigger, '\r\n--part--'], { type: 'multipart/form-data; boundary=part' }));
+    await call('deploy', {}, formWith('nightly.trigger', trigger));
     const name = 'nightly';
     assert.equal((await call('simulateStartTrigger', { name }, { limit: 1 })).records.length, 1);
     const { id } = await call('fireStartTrigger', { name }, { variables: { n: 1 }, businessKey: 'A' });

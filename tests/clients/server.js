@@ -10,6 +10,15 @@ const readline = require('node:readline');
 const password = 'a password for tests';
 const model = path.join(__dirname, 'models.bpmn');
 
+const basic = (user, secret) => `Basic ${btoa(`${user}:${secret}`)}`;
+const asAdmin = { Authorization: basic('admin', password) };
+
+/** A form with one file. As from Node 18's FormData, no line break follows the last boundary. */
+function formWith(fileName, content) {
+  const head = `--part\r\nContent-Disposition: form-data; name="file"; filename="${fileName}"\r\n\r\n`;
+  return new Blob([head, content, '\r\n--part--'], { type: 'multipart/form-data; boundary=part' });
+}
+
 /** Runs `work` with a server of its own, which is gone afterwards. `db` is another server's database to share. */
 async function withServer(work, { options = ['--deploy', model], db } = {}) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'sluice-clients-'));
@@ -52,11 +61,11 @@ async function announcedOrigin(child) {
 async function send(method, url, body) {
   const reply = await fetch(url, {
     method,
-    headers: { Authorization: `Basic ${btoa(`admin:${password}`)}` },
+    headers: asAdmin,
     body: body instanceof Blob ? body : JSON.stringify(body),
   });
   const isJson = reply.headers.get('Content-Type')?.startsWith('application/json');
   return { status: reply.status, body: await (isJson ? reply.json() : reply.text()) };
 }
 
-module.exports = { model, password, withServer };
+module.exports = { asAdmin, basic, formWith, model, password, withServer };

@@ -6,7 +6,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { test } = require('node:test');
-const { password } = require('../clients/server');
+const { asAdmin, password } = require('../clients/server');
 const { eventually } = require('./fixture');
 
 test('the demo says where to log in, and has work that waits, fails and is triggered', async () => {
@@ -34,8 +34,7 @@ test('the demo says where to log in, and has work that waits, fails and is trigg
   try {
     const root = await eventually(() => printed.match(/the console at (\S+) and log in as admin/)[1]);
     assert.match(await (await fetch(root)).text(), /<title>Sluice/);
-    const headers = { Authorization: `Basic ${btoa(`admin:${password}`)}` };
-    const get = async (target) => (await fetch(`${root}process-api/${target}`, { headers })).json();
+    const get = async (target) => (await fetch(`${root}process-api/${target}`, { headers: asAdmin })).json();
     for (const list of [
       'runtime/tasks',
       'runtime/waits?activityId=transit',

@@ -9,7 +9,7 @@ const path = require('node:path');
 const { test } = require('node:test');
 const { setTimeout: pause } = require('node:timers/promises');
 const { chromium } = require('playwright-core');
-const { password, withServer } = require('../clients/server');
+const { formWith, password, withServer } = require('../clients/server');
 
 const models = path.join(__dirname, 'models.bpmn');
 const patienceMillis = 60_000;
@@ -61,14 +61,7 @@ function backstage(server) {
   }
   return {
     api,
-    deploy(xml) {
-      const head = '--part\r\nContent-Disposition: form-data; name="file"; filename="models.bpmn"\r\n\r\n';
-      return api(
-        'POST',
-        'repository/deployments',
-        new Blob([head, xml, '\r\n--part--'], { type: 'multipart/form-data; boundary=part' }),
-      );
-    },
+    deploy: (xml) => api('POST', 'repository/deployments', formWith('models.bpmn', xml)),
     start: (processDefinitionKey, businessKey, variables) =>
       api('POST', 'runtime/process-instances', { processDefinitionKey, businessKey, variables }),
     /** Waits until a list has this many rows. */

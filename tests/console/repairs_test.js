@@ -1,7 +1,7 @@
 // What an operator does about something that is stuck.
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
-const { password } = require('../clients/server');
+const { asAdmin, password } = require('../clients/server');
 const { eventually, journeys, models } = require('./fixture');
 
 const deadLetters = 'management/deadletter-jobs';
@@ -148,8 +148,7 @@ journeys({
       if (name === 'count') await dialog.getByLabel('Value').fill('9223372036854775807');
       await confirm('Save');
     }
-    const headers = { Authorization: `Basic ${btoa(`admin:${password}`)}` };
-    const stored = await (await fetch(`${server.origin}/process-api/${variables}`, { headers })).text();
+    const stored = await (await fetch(`${server.origin}/process-api/${variables}`, { headers: asAdmin })).text();
     for (const text of [typed('count', 'long', '9223372036854775807'), ...given.slice(1)])
       assert.ok(stored.includes(text), stored);
   },

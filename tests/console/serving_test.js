@@ -1,13 +1,11 @@
 // The console's files and the session calls, as HTTP.
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { password, withServer } = require('../clients/server');
+const { asAdmin, basic, withServer } = require('../clients/server');
 const { eventually } = require('./fixture');
 
-const basic = (user, secret) => `Basic ${btoa(`${user}:${secret}`)}`;
-
 function logIn({ origin }, headers = {}) {
-  const own = { 'Sluice-Session': 'login', Authorization: basic('admin', password) };
+  const own = { 'Sluice-Session': 'login', ...asAdmin };
   return fetch(`${origin}/process-api/session`, { method: 'POST', headers: { ...own, ...headers } });
 }
 
@@ -72,7 +70,7 @@ test('the cookie is hidden from scripts, and of no use to other pages', () =>
 
 test('only a right password begins a session, and no refusal opens a login box', () =>
   withServer(async (server) => {
-    const remembered = { Authorization: basic('admin', password) };
+    const remembered = asAdmin;
     for (const refusal of [
       await logIn(server, { Authorization: basic('admin', 'wrong') }),
       await session(server, '', 'GET', remembered),
