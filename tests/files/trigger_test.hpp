@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <sluice/sluice.hpp>
@@ -125,6 +127,9 @@ class TriggerTest : public testing::Test {
     EXPECT_TRUE(
         eventually([&] { return (found = triggers().requests().where("setAside", true).list()).size() >= count; }));
     return found;
+  }
+  [[nodiscard]] bool becomes(StartTrigger::State state) {
+    return eventually([&] { return triggers().get("t").state == state; });
   }
   void expect_error(const std::string& part) {
     EXPECT_TRUE(eventually([&] { return triggers().get("t").last_error.contains(part); }))

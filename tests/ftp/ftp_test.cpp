@@ -44,8 +44,7 @@ class Ftp : public TriggerTest {
   /// Runs it until it has had time to take all that it wants.
   void poll_to_end(const std::string& settings = {}, const std::string& settle = "PT0S") {
     run(xml("<maxpolls>2</maxpolls>" + settings, settle));
-    EXPECT_TRUE(eventually([&] { return triggers().get("t").state == StartTrigger::State::finished; }))
-        << triggers().get("t").last_error;
+    EXPECT_TRUE(becomes(StartTrigger::State::finished)) << triggers().get("t").last_error;
   }
   std::size_t commands(const std::string& start) const {
     const std::string log = server_->out();
@@ -179,7 +178,7 @@ TEST_F(Ftp, NothingIsDeletedBeforeItsDownloadAndItsStartAreStored) {
   put(remote_ / "b", "2");
   install(xml(deleting + std::string("<maxrunning>1</maxrunning>"), "PT0S"));
   triggers().start();
-  ASSERT_TRUE(eventually([&] { return triggers().get("t").state == StartTrigger::State::full; }));
+  ASSERT_TRUE(becomes(StartTrigger::State::full));
   engine_.reset();
   EXPECT_THAT(names_in(remote_), ElementsAre("b"));
 
@@ -280,7 +279,7 @@ TEST_F(Ftp, ADownloadThatNeverBeginsTimesOut) {
   for (const char* name : {"a", "b", "c"}) put(remote_ / name, "1");
   install(xml("<timeout>PT3S</timeout><maxrunning>1</maxrunning>", "PT0S"));
   triggers().start();
-  ASSERT_TRUE(eventually([&] { return triggers().get("t").state == StartTrigger::State::full; }));
+  ASSERT_TRUE(becomes(StartTrigger::State::full));
   // It has looked at all three. The server will wait for a writer when it opens the second.
   fs::remove(remote_ / "b");
   ASSERT_EQ(::mkfifo((remote_ / "b").c_str(), 0600), 0);
