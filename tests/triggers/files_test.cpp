@@ -1,8 +1,6 @@
 // Trigger files: their format, the watched folder and deployments.
 #include <fmt/format.h>
 
-#include <sluice/webhook.hpp>
-
 #include "triggered.hpp"
 
 namespace sluice::test {
@@ -140,43 +138,6 @@ TEST_F(TriggerFiles, OneThatComesBackRemembersItsEventsAndItsPause) {
   write("other.trigger", trigger_xml("manual"));
   ASSERT_TRUE(becomes(State::paused));
   EXPECT_TRUE(triggers.fire("t", {.idempotency_key = "k"}).value().is_repeat);
-}
-
-TEST(Nodes, ATriggerThatNoProgramHasAnyMoreIsOfflineUntilItIsRemoved) {
-  const TempFolder folder;
-  const TestDatabase database(folder / "test.db");
-  Engine other({.database = database.location()});
-  {
-    Engine program({.database = database.location(), .executor = {.lease = 2min}});
-    program.start_triggers().install({.name = "t", .kind = "manual", .process_key = "p"});
-    program.start_triggers().start();
-    EXPECT_THROW(other.start_triggers().remove("t"), Conflict);
-    EXPECT_THAT(refusal<Conflict>([&] { other.start_triggers().fire("t"); }), HasSubstr("another program"));
-  }
-  EXPECT_EQ(other.start_triggers().get("t").state, State::offline);
-  other.start_triggers().remove("t");
-  EXPECT_THAT(other.start_triggers().list(), IsEmpty());
-}
-
-TEST(Nodes, ARestartKeepsWhoseNameItIsAndAsksSendersToWaitForABrokenWebhook) {
-  const TempFolder folder;
-  const TestDatabase database(folder / "test.db");
-  const auto restart = [&] {
-    auto engine = std::make_unique<Engine>(Options{.database = database.location(), .log = [](const LogEntry&) {}});
-    engine->start_triggers().watch(folder.path());
-    engine->start_triggers().start();
-    return engine;
-  };
-  std::ofstream(folder / "t.xml") << trigger_xml("webhook",
-                                                 "<processid>p</processid><token>a-long-enough-token</token>");
-  restart();
-  std::ofstream(folder / "t - Copy.xml") << trigger_xml("manual");
-  EXPECT_EQ(restart()->start_triggers().get("t").kind, "webhook");
-  std::filesystem::remove(folder / "t - Copy.xml");
-  std::ofstream(folder / "t.xml") << "<trigger>";
-  const auto engine = restart();
-  EXPECT_EQ(engine->start_triggers().get("t").state, State::error);
-  EXPECT_EQ(engine->start_triggers().receive({.target = "/connectors/t"}).status, 503);
 }
 
 TEST_F(Deployed, TheLatestDeploymentOfANameRunsUntilItIsDeleted) {

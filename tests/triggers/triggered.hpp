@@ -36,6 +36,15 @@ class Scripted final : public PollingTrigger {
   Script script_;
 };
 
+/// Submits the events "0", "1" and so on at each poll.
+inline Scripted::Script submits(int count) {
+  return [count](TriggerContext& context) {
+    std::vector<TriggerRecord> records(static_cast<std::size_t>(count));
+    for (std::size_t at = 0; at < records.size(); ++at) records[at].id = std::to_string(at);
+    context.submitter().submit_all(std::move(records));
+  };
+}
+
 inline Options quick() { return {.executor = {.poll_interval = 5ms}}; }
 
 /// Its process "p" waits at "wait".
