@@ -1,20 +1,9 @@
 // Start triggers and their events, over REST and from the command line.
-#include <fstream>
-
+#include "../tools/command_test.hpp"
 #include "node.hpp"
-#include "process.hpp"
 
 namespace sluice::test {
 namespace {
-
-using testing::ElementsAre;
-using Words = std::vector<std::string>;
-
-Words column(const Json& rows, std::string_view name) {
-  Words values;
-  for (const Json& row : rows.items()) values.push_back(row[name].is_null() ? "" : row[name].text());
-  return values;
-}
 
 Json variable(const Json& variables, const std::string& name) {
   for (const Json& one : variables.items()) {
@@ -132,44 +121,29 @@ TEST_F(TriggerCalls, OnlyAnAdminDeploysOrReadsATriggerFile) {
   EXPECT_THAT(other.get("runtime/start-triggers/hook").body, Not(HasSubstr("hush")));
 }
 
-class TriggerCommands : public testing::Test {
+class TriggerCommands : public CommandTest {
  protected:
-  TriggerCommands() { std::filesystem::create_directory(folder / "files"); }
+  TriggerCommands() { std::filesystem::create_directory(folder_ / "files"); }
 
-  static Outcome sluice(Words words) {
-    words.insert(words.begin(), SLUICE_BINARY_DIR "/sluice");
-    return run_program(std::move(words));
-  }
-  Outcome run(Words words) const {
-    words.insert(words.end(), {"--db", db, "--json"});
-    return sluice(std::move(words));
-  }
-  Json json(Words words) const { return run(std::move(words)).json(); }
-  std::string write(const std::string& name, const std::string& content) const {
-    std::ofstream(folder / name) << content;
-    return folder / name;
-  }
-
-  TempFolder folder;
-  std::string db = folder / "test.db";
+  Outcome run_for_json(const Words& words) const { return run(words + Words{"--json"}); }
 };
 
 TEST_F(TriggerCommands, ValidatesAndDeploysTriggerFilesWhereverTheyAre) {
   write("files/p.bpmn", one_wait());
   write("files/pom.xml", "<project/>");
   const std::string file = write("files/a.xml", trigger_xml("nightly", "time", daily + std::string("\n<colour/>")));
-  const std::string archive = folder / "all.zip";
-  ASSERT_EQ(run_program({"python3", "-m", "zipfile", "-c", archive, file, folder / "files/p.bpmn"}).exit_code, 0);
-  for (const auto& [path, place] : {std::pair{file, file}, {folder / "files", file}, {archive, archive + "(a.xml)"}}) {
+  const std::string archive = folder_ / "all.zip";
+  ASSERT_EQ(run_program({"python3", "-m", "zipfile", "-c", archive, file, folder_ / "files/p.bpmn"}).exit_code, 0);
+  for (const auto& [path, place] : {std::pair{file, file}, {folder_ / "files", file}, {archive, archive + "(a.xml)"}}) {
     const Outcome outcome = sluice({"validate", path});
     EXPECT_EQ(outcome.exit_code, 1);
     EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr(place + ":3: error"), HasSubstr("colour")));
   }
-  EXPECT_EQ(run({"deploy", "--create", archive}).exit_code, 1);
-  EXPECT_FALSE(std::filesystem::exists(db));
+  EXPECT_EQ(run_for_json({"deploy", "--create", archive}).exit_code, 1);
+  EXPECT_FALSE(std::filesystem::exists(db_));
 
   write("files/a.xml", trigger_xml("nightly", "time", daily));
-  EXPECT_THAT(column(json({"deploy", "--create", folder / "files"})["triggerFiles"], "result"), ElementsAre());
+  EXPECT_THAT(column(json({"deploy", "--create", folder_ / "files"})["triggerFiles"], "result"), ElementsAre());
   for (const char* result : {"deployed", "unchanged"}) {
     EXPECT_THAT(column(json({"deploy", file})["triggerFiles"], "result"), ElementsAre(result));
   }
@@ -177,14 +151,14 @@ TEST_F(TriggerCommands, ValidatesAndDeploysTriggerFilesWhereverTheyAre) {
   EXPECT_THAT(column(json({"start-trigger", "simulate", "nightly", "--limit", "2"})["data"], "processKey"),
               ElementsAre("p", "p"));
   EXPECT_EQ(json({"instance", "list"})["total"], 0);
-  EXPECT_THAT(run({"start-trigger", "remove", "nightly"}).err, HasSubstr("what it comes from: deployment"));
+  EXPECT_THAT(run_for_json({"start-trigger", "remove", "nightly"}).err, HasSubstr("what it comes from: deployment"));
 }
 
 TEST_F(TriggerCommands, ValidateWarnsOfTwoTriggersWithOneNameInOneFolder) {
   const std::string content = trigger_xml("nightly", "time", daily);
   const std::string first = write("files/a.xml", content);
   const std::string twin = write("files/b.xml", content);
-  const Outcome outcome = sluice({"validate", folder / "files", first, write("elsewhere.xml", content)});
+  const Outcome outcome = sluice({"validate", folder_ / "files", first, write("elsewhere.xml", content)});
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_EQ(outcome.out, twin + ":1: warning: a.xml has a trigger with the same name\nNo errors in 4 files.\n");
 }
@@ -196,7 +170,7 @@ TEST_F(TriggerCommands, ValidateWarnsOfTwoWebhooksWithOnePathInOneFolder) {
   write("files/a.xml", hook("first", "orders/{id}"));
   const std::string twin = write("files/b.XML", hook("second", "orders/{number}"));
   write("files/c.xml", hook("third", "orders/new"));
-  const Outcome outcome = sluice({"validate", folder / "files"});
+  const Outcome outcome = sluice({"validate", folder_ / "files"});
   EXPECT_EQ(outcome.exit_code, 0);
   EXPECT_EQ(outcome.out,
             twin + ":1: warning: /connectors/orders/{number} is taken by the trigger 'first'\nNo errors in 3 files.\n");
@@ -212,19 +186,19 @@ TEST_F(TriggerCommands, ValidateWarnsOfTwoWebhooksWithOnePathInOneFolder) {
 TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {
   json({"deploy", "--create", write("a.trigger", trigger_xml("early", "manual", ""))});
   for (const char* value : {"n:=1", "n:=2", "n:=3", "n:=4"}) {
-    EXPECT_THAT(run({"start-trigger", "fire", "early", "--var", value}).err, HasSubstr("set aside"));
+    EXPECT_THAT(run_for_json({"start-trigger", "fire", "early", "--var", value}).err, HasSubstr("set aside"));
   }
   const Words ids = column(json({"start-request", "list", "--trigger", "early", "--set-aside"})["data"], "id");
   ASSERT_EQ(ids.size(), 4);
   EXPECT_EQ(variable(json({"start-request", "show", ids[0]})["variables"], "n"), 4);
-  EXPECT_EQ(run({"start-request", "retry"}).exit_code, 2);
-  EXPECT_EQ(run({"start-request", "retry", "--trigger", "earl"}).exit_code, 3);
-  EXPECT_THAT(run({"start-request", "retry", "--all"}).err, HasSubstr("4 of them had to be set aside again"));
+  EXPECT_EQ(run_for_json({"start-request", "retry"}).exit_code, 2);
+  EXPECT_EQ(run_for_json({"start-request", "retry", "--trigger", "earl"}).exit_code, 3);
+  EXPECT_THAT(run_for_json({"start-request", "retry", "--all"}).err, HasSubstr("4 of them had to be set aside again"));
 
   json({"deploy", write("p.bpmn", one_wait())});
   EXPECT_EQ(json({"start-request", "discard", "--all", "--dry-run"})["count"], 4);
   EXPECT_EQ(json({"start-request", "discard", ids[0], ids[0]})["count"], 1);
-  EXPECT_THAT(run({"start-request", "retry", ids[1], ids[0]}).err, HasSubstr("is discarded"));
+  EXPECT_THAT(run_for_json({"start-request", "retry", ids[1], ids[0]}).err, HasSubstr("is discarded"));
   EXPECT_THAT(column(json({"start-request", "retry", ids[1]})["data"], "status"), ElementsAre("running"));
   EXPECT_EQ(json({"start-request", "retry", "--trigger", "early"})["count"], 2);
   EXPECT_EQ(json({"start-trigger", "show", "early"})["runningInstances"], 3);
@@ -234,9 +208,8 @@ TEST_F(TriggerCommands, RetriesAndDiscardsEvents) {
 TEST_F(TriggerCommands, OperatesTheWebhookOfARunningServer) {
   write("files/hook.xml", trigger_xml("hook", "webhook", token_element));
   const std::string config = write("sluice.toml", "[secrets]\ntoken = { env = \"HOOK_TOKEN\" }\n");
-  const std::string program = SLUICE_BINARY_DIR "/sluice";
-  ChildProcess server({program, "serve", "--db", db, "--port", "0", "--config", config, "--deploy",
-                       write("p.bpmn", one_wait()), "--triggers", folder / "files"},
+  ChildProcess server({sluice_program, "serve", "--db", db_, "--port", "0", "--config", config, "--deploy",
+                       write("p.bpmn", one_wait()), "--triggers", folder_ / "files"},
                       {"HOOK_TOKEN=open-sesame"});
   const std::string base = await_base_url(server);
   HttpClient sender(base.substr(0, base.find(rest::main_base)));
@@ -250,7 +223,7 @@ TEST_F(TriggerCommands, OperatesTheWebhookOfARunningServer) {
   json({"start-trigger", "resume", "hook"});
   EXPECT_TRUE(eventually([&] { return deliver() == 202; }));
   EXPECT_EQ(json({"start-trigger", "show", "hook"})["latestEvents"].items().size(), 3);
-  EXPECT_EQ(run({"start-trigger", "pause", "other"}).exit_code, 3);
+  EXPECT_EQ(run_for_json({"start-trigger", "pause", "other"}).exit_code, 3);
 }
 
 }  // namespace
