@@ -88,5 +88,27 @@ TEST_F(Events, ShowListsTimersApartFromOtherJobs) {
   EXPECT_THAT(column(shown["jobs"], "activityId"), ElementsAre("call"));
 }
 
+using MessageCommands = CommandTest;
+
+TEST_F(MessageCommands, SendListAndDelete) {
+  deploy(definitions_xml(
+      "<message id='paid' name='paid'/>" +
+      process(
+          line("<intermediateCatchEvent id='a'><messageEventDefinition messageRef='paid'/></intermediateCatchEvent>",
+               {"a"}))));
+  expect_failure(run({"message", "send", "paid", "--business-key", "A"}), 3, "paid");
+  expect_failure(run({"message", "send", "paid", "--ttl", "soon"}), 2, "--ttl");
+  EXPECT_EQ(json({"message", "send", "paid", "--business-key", "A", "--ttl", "PT1H"})["outcome"], "buffered");
+  const Id other = json({"message", "send", "paid", "--business-key", "B", "--ttl", "PT1H"})["messageId"].text();
+  EXPECT_THAT(column(json({"message", "list", "--state", "waiting"})["data"], "businessKey"), ElementsAre("A", "B"));
+  expect_failure(run({"message", "delete", other, "999"}), 3, "999");
+  EXPECT_EQ(json({"message", "delete", other})["count"], 1);
+  EXPECT_THAT(column(json({"message", "list", "--name", "paid"})["data"], "businessKey"), ElementsAre("A"));
+
+  const Id instance = start({"p", "--var", "order:=7"});
+  EXPECT_EQ(json({"message", "send", "paid", "--correlate", "order:=7"})["processInstanceId"], instance);
+  EXPECT_EQ(show(instance)["state"], "completed");
+}
+
 }  // namespace
 }  // namespace sluice::test

@@ -3,10 +3,10 @@
 #include <arpa/inet.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 #include <chrono>
+#include <sluice/detail/descriptor.hpp>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -20,39 +20,33 @@ class LoopbackService {
   LoopbackService() {
     auto* address = reinterpret_cast<sockaddr*>(&address_);
     socklen_t size = sizeof address_;
-    if (::bind(listener_, address, size) != 0 || ::listen(listener_, 16) != 0 ||
-        ::getsockname(listener_, address, &size) != 0) {
+    if (::bind(listener_.get(), address, size) != 0 || ::listen(listener_.get(), 16) != 0 ||
+        ::getsockname(listener_.get(), address, &size) != 0) {
       throw std::runtime_error("cannot listen on loopback");
     }
-  }
-  LoopbackService(const LoopbackService&) = delete;
-  LoopbackService& operator=(const LoopbackService&) = delete;
-  ~LoopbackService() {
-    for (const int call : calls_) ::close(call);
-    ::close(listener_);
   }
 
   std::string url() const { return "http://127.0.0.1:" + std::to_string(ntohs(address_.sin_port)) + "/"; }
 
   /// False if no call comes in time.
   [[nodiscard]] bool await_call(std::chrono::milliseconds limit = std::chrono::seconds(30)) {
-    pollfd waiting{.fd = listener_, .events = POLLIN};
+    pollfd waiting{.fd = listener_.get(), .events = POLLIN};
     if (::poll(&waiting, 1, static_cast<int>(limit.count())) != 1) return false;
-    calls_.push_back(::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC));
+    calls_.emplace_back(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     std::array<char, 4096> request{};
-    return ::recv(calls_.back(), request.data(), request.size(), 0) > 0;
+    return ::recv(calls_.back().get(), request.data(), request.size(), 0) > 0;
   }
 
   /// Answers the latest call with success.
   void answer() const {
     constexpr std::string_view reply = "HTTP/1.1 204 No Content\r\nConnection: close\r\n\r\n";
-    ::send(calls_.back(), reply.data(), reply.size(), MSG_NOSIGNAL);
+    ::send(calls_.back().get(), reply.data(), reply.size(), MSG_NOSIGNAL);
   }
 
  private:
   sockaddr_in address_{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  int listener_ = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  std::vector<int> calls_;
+  detail::Descriptor listener_{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  std::vector<detail::Descriptor> calls_;
 };
 
 }  // namespace sluice::test

@@ -1,10 +1,10 @@
 // `sluice serve` as an operator meets it: accounts, TLS, logs, metrics and a memory cap.
 #include <future>
+#include <sstream>
 
 #include "certificate.hpp"
-#include "command_test.hpp"
-#include "http_client.hpp"
 #include "loopback_service.hpp"
+#include "served_test.hpp"
 
 namespace sluice::test {
 namespace {
@@ -14,19 +14,11 @@ using testing::StartsWith;
 constexpr const char* starts = "runtime/process-instances";
 constexpr const char* start_p = R"({"processDefinitionKey": "p"})";
 
-class Operation : public CommandTest {
+class Operation : public ServedTest {
  protected:
-  /// `wrapper` is a command that runs the server.
   void serve(const std::string& xml, const Words& flags = {}, const Words& wrapper = {}) {
-    server_.emplace(
-        wrapper + Words{sluice_program, "serve", "--db", db_, "--port", "0", "--deploy", write("p.bpmn", xml)} + flags,
-        Words{"SLUICE_ADMIN_PASSWORD=secret-for-tests"});
-    url_ = await_base_url(*server_);
+    launch(Words{"--deploy", write("p.bpmn", xml)} + flags, wrapper);
   }
-  HttpClient admin() const { return HttpClient(url_, "admin", "secret-for-tests"); }
-
-  std::optional<ChildProcess> server_;
-  std::string url_;
 };
 
 TEST_F(Operation, TheCommandManagesTheAccountsOfARunningServer) {
@@ -114,28 +106,6 @@ TEST_F(Operation, ManyHeavyBodiesAtOnceFitUnderAMemoryCap) {
   for (auto& reply : replies) EXPECT_THAT(reply.get().status, testing::AnyOf(400, 404, 503));
   EXPECT_EQ(admin().post(starts, start_p).status, 201);
   EXPECT_THAT(server_->err(), Not(HasSubstr("bad_alloc")));
-}
-
-using MessageCommands = CommandTest;
-
-TEST_F(MessageCommands, SendListAndDelete) {
-  deploy(definitions_xml(
-      "<message id='paid' name='paid'/>" +
-      process(
-          line("<intermediateCatchEvent id='a'><messageEventDefinition messageRef='paid'/></intermediateCatchEvent>",
-               {"a"}))));
-  expect_failure(run({"message", "send", "paid", "--business-key", "A"}), 3, "paid");
-  expect_failure(run({"message", "send", "paid", "--ttl", "soon"}), 2, "--ttl");
-  EXPECT_EQ(json({"message", "send", "paid", "--business-key", "A", "--ttl", "PT1H"})["outcome"], "buffered");
-  const Id other = json({"message", "send", "paid", "--business-key", "B", "--ttl", "PT1H"})["messageId"].text();
-  EXPECT_THAT(column(json({"message", "list", "--state", "waiting"})["data"], "businessKey"), ElementsAre("A", "B"));
-  expect_failure(run({"message", "delete", other, "999"}), 3, "999");
-  EXPECT_EQ(json({"message", "delete", other})["count"], 1);
-  EXPECT_THAT(column(json({"message", "list", "--name", "paid"})["data"], "businessKey"), ElementsAre("A"));
-
-  const Id instance = start({"p", "--var", "order:=7"});
-  EXPECT_EQ(json({"message", "send", "paid", "--correlate", "order:=7"})["processInstanceId"], instance);
-  EXPECT_EQ(show(instance)["state"], "completed");
 }
 
 }  // namespace

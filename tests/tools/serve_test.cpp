@@ -2,9 +2,8 @@
 #include <atomic>
 #include <future>
 
-#include "command_test.hpp"
-#include "http_client.hpp"
 #include "loopback_service.hpp"
+#include "served_test.hpp"
 
 namespace sluice::test {
 namespace {
@@ -31,22 +30,17 @@ class FullLoad {
   std::array<std::future<void>, 16> threads_;
 };
 
-class Serve : public CommandTest {
+class Serve : public ServedTest {
  protected:
+  void TearDown() override { server_.reset(); }
+
   /// Starts a server whose handler "work" calls `service_`.
   ChildProcess& serve(const Words& flags = {}) {
     const std::string config = write("sluice.toml", "[handlers.work]\nurl = \"" + service_.url() + "\"\n");
-    server_ = std::make_unique<ChildProcess>(
-        Words{sluice_program, "serve", "--db", db_, "--port", "0", "--config", config} + flags,
-        Words{"SLUICE_ADMIN_PASSWORD=secret-for-tests"});
-    url_ = await_base_url(*server_);
-    return *server_;
+    return launch(Words{"--config", config} + flags);
   }
-  HttpClient client() const { return HttpClient(url_, "admin", "secret-for-tests"); }
 
   LoopbackService service_;
-  std::unique_ptr<ChildProcess> server_;
-  std::string url_;
 };
 
 TEST_F(Serve, DeployOfAnUnchangedFileMakesNoNewVersion) {
@@ -61,7 +55,7 @@ TEST_F(Serve, ItsHandlersAreBoundBeforeItDeploys) {
   expect_failure(run({"serve", "--port", "0", "--deploy", file}), 1, "[handlers.\"work\"]");
   serve({"--deploy", file});
   auto started = std::async(std::launch::async, [&] {
-    return client().post("runtime/process-instances", R"({"processDefinitionKey": "p"})");
+    return admin().post("runtime/process-instances", R"({"processDefinitionKey": "p"})");
   });
   ASSERT_TRUE(service_.await_call());
   service_.answer();
@@ -84,7 +78,7 @@ TEST_F(Serve, AMissingSecretLeavesNoDatabaseBehind) {
 
 TEST_F(Serve, NoExecutorLeavesJobsUnserved) {
   serve({"--deploy", write("p.bpmn", one_job()), "--no-executor"});
-  ASSERT_EQ(client().post("runtime/process-instances", R"({"processDefinitionKey": "p"})").status, 201);
+  ASSERT_EQ(admin().post("runtime/process-instances", R"({"processDefinitionKey": "p"})").status, 201);
   const Json jobs = json({"job", "list"})["data"];
   EXPECT_THAT(column(jobs, "state"), ElementsAre("ready"));
   EXPECT_THAT(column(jobs, "unserved"), ElementsAre("true"));
@@ -127,7 +121,7 @@ TEST_F(Serve, RunsADeadLetterThatIsRequeuedUnderFullLoad) {
   const Id job = add_dead_letter("p", "down");
   serve({"--deploy", write("load.bpmn", two_waits("load"))});
   const FullLoad load([&](const auto& go_on) {
-    HttpClient http = client();
+    HttpClient http = admin();
     while (go_on())
       ASSERT_EQ(http.post("runtime/process-instances", R"({"processDefinitionKey": "load"})").status, 201);
   });
