@@ -22,12 +22,12 @@ TEST_F(Configured, HttpTasksNeedNoFile) {
 }
 
 TEST_F(Configured, BindsUrlsTopicsSecretsAndMail) {
-  const ScriptedServer mail("mail_server.py", {"starttls", make_certificate(folder)});
+  const ScriptedServer mail("mail_server.py", {"starttls", certificate_in(folder)});
   std::ofstream(folder / "key") << "from-a-file\n";
   ::setenv("SLUICE_TEST_PASSWORD", "from-the-environment", 1);  // NOLINT(concurrency-mt-unsafe): no thread has started
   bind(R"(
     secrets = { key = { file = "key" }, smtp = { env = "SLUICE_TEST_PASSWORD" } }
-    outbound.ca_file = "server.pem"
+    outbound.ca_file = "server.crt"
     http_tasks.max_reply_bytes = 3
     handlers."com.acme.Call".topic = "calls"
     handlers.request.request_headers.Authorization = "Bearer ${secret:get('key')}"

@@ -62,7 +62,7 @@ def log_in(server: Any, session: Any, envelope: Any, mechanism: str, login: Any)
 
 async def serve(security: str, certificate: str) -> None:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate)
+    context.load_cert_chain(certificate, certificate.removesuffix(".crt") + ".key")
     server = await asyncio.get_running_loop().create_server(
         lambda: SMTP(Handler(), hostname="localhost", authenticator=log_in, auth_require_tls=False,
                      tls_context=context if security == "starttls" else None),

@@ -30,7 +30,7 @@ class MailTask : public OutboundScenario {
   }
 
   TempFolder folder;
-  std::string certificate = make_certificate(folder);
+  std::string certificate = certificate_in(folder);
   std::optional<ScriptedServer> server;
 };
 

@@ -71,7 +71,7 @@ TEST_F(Network, UsesOnlyAProxyThatIsConfigured) {
 
 TEST_F(Network, VerifiesCertificates) {
   const TempFolder folder;
-  const std::string certificate = make_certificate(folder);
+  const std::string certificate = certificate_in(folder);
   const WebServer secure("127.0.0.1", certificate);
   const WebServer misnamed("127.0.0.2", certificate);
   EXPECT_THAT(get(secure.url, {}, http::is_link_local), HasSubstr("certificate"));
@@ -81,7 +81,7 @@ TEST_F(Network, VerifiesCertificates) {
 
 TEST_F(Network, TrustsTheSameCertificatesForAProxy) {
   const TempFolder folder;
-  const std::string certificate = make_certificate(folder);
+  const std::string certificate = certificate_in(folder);
   const WebServer proxy("127.0.0.1", certificate);
   EXPECT_THAT(get(web.url, {.proxy = proxy.url}, http::is_link_local), HasSubstr("certificate"));
   EXPECT_EQ(get(web.url, {.ca_file = certificate, .proxy = proxy.url}, http::is_link_local), "200");

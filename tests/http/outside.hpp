@@ -6,6 +6,7 @@
 #include <sluice/outbound_tasks.hpp>
 #include <sstream>
 
+#include "certificate.hpp"
 #include "elements.hpp"
 #include "process.hpp"
 #include "scenario.hpp"
@@ -46,13 +47,10 @@ class ScriptedServer {
   const int port;
 };
 
-/// A self-signed one for 127.0.0.1, with its key in the same file.
-inline std::string make_certificate(const TempFolder& folder) {
-  std::string file = folder / "server.pem";
-  const Outcome made = run_program({"openssl", "req", "-x509", "-newkey", "ed25519", "-noenc", "-subj", "/CN=test",
-                                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", file, "-out", file});
-  if (made.exit_code != 0) throw std::runtime_error(made.err);
-  return file;
+/// Makes one, and returns its file. The scripts look for the key beside it.
+inline std::string certificate_in(const TempFolder& folder) {
+  make_certificate(folder / "server");
+  return folder / "server.crt";
 }
 
 class WebServer : private TempFolder, public ScriptedServer {

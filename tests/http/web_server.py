@@ -63,7 +63,7 @@ class Handler(BaseHTTPRequestHandler):
 server = ThreadingHTTPServer((sys.argv[1], 0), Handler)
 if len(sys.argv) > 3:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(sys.argv[3])
+    context.load_cert_chain(sys.argv[3], sys.argv[3].removesuffix(".crt") + ".key")
     server.socket = context.wrap_socket(server.socket, server_side=True)
 print("port", server.server_port, flush=True)
 server.serve_forever()

@@ -23,6 +23,8 @@ class MailContent : public MailTest {
 
 Value json(std::string_view text) { return Json::parse(text); }
 
+auto because(const char* cause) { return testing::Field(&StartRequest::error, HasSubstr(cause)); }
+
 std::string with_parts(const std::string& subject, const Words& parts, const std::string& type = "mixed") {
   std::string rest = "Content-Type: multipart/" + type + "; boundary=B\n\n";
   for (const std::string& part : parts) rest += "--B\n" + part + "\n";
@@ -85,7 +87,6 @@ TEST_F(MailContent, OddMailsBlockNothing) {
   EXPECT_EQ(of("html")["mail.messagecontents"], "Köln & Bonn\n1 < 2!\nR&D");
   EXPECT_EQ(of("both")["mail.messagecontents"], "plain");
   EXPECT_EQ(of("both")["mail.html"], "<p>rich</p>");
-  const auto because = [](const char* cause) { return testing::Field(&StartRequest::error, HasSubstr(cause)); };
   EXPECT_THAT(set_aside(), UnorderedElementsAre(because("does not start with a header"), because("1000 groups"),
                                                 because("1000 headers")));
 }
@@ -105,7 +106,6 @@ TEST_F(MailContent, AMailThatWouldTakeGigabytesOrHoursToParseIsSetAside) {
   await_starts(2);
   EXPECT_EQ(of("log")["mail.contents"], json(R"(["a.log"])"));
   EXPECT_EQ(of("everyone")["mail.recto"].to_json().items().size(), 5000);
-  const auto because = [](const char* cause) { return testing::Field(&StartRequest::error, HasSubstr(cause)); };
   const auto too_many = because("100000 parts and headers");
   EXPECT_THAT(set_aside(), UnorderedElementsAre(too_many, too_many, too_many, because("headers are larger than 4 MiB"),
                                                 because("10000 addresses"), because("larger than 256 KiB")));
