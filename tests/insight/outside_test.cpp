@@ -1,4 +1,4 @@
-// The same over REST and from the command.
+// The figures, the indexes and the care of a database, over REST and from the command.
 #include "api_fixture.hpp"
 #include "command_test.hpp"
 
