@@ -1,6 +1,9 @@
 #include "../tools/command_test.hpp"
 
 #include <pwd.h>
+#include <unistd.h>
+
+#include "elements.hpp"
 
 namespace sluice::test {
 namespace {
@@ -10,6 +13,8 @@ class RepairCommands : public CommandTest {
   Words waits(const Words& filters = {}) const {
     return column(json(Words{"wait", "list"} + filters)["data"], "activityId");
   }
+  /// To a time that is long past for the command, which goes by the real clock.
+  static void turn_back(TestEngine& engine) { engine.advance(parse_time("2020-01-01T00:00:00Z") - engine.now()); }
 };
 
 TEST_F(RepairCommands, RetryAndDeleteDeadLettersInTheUsersName) {
@@ -46,11 +51,9 @@ TEST_F(RepairCommands, ALargeRetryTellsOfItsHeadStartAndItsJobsAreThenOverdue) {
 }
 
 TEST_F(RepairCommands, AScheduledJobIsOverdueOnceItsTimeHasCome) {
-  deploy(model(line(R"(<intermediateCatchEvent id="pause"><timerEventDefinition><timeDuration>P1D</timeDuration>)"
-                    "</timerEventDefinition></intermediateCatchEvent>",
-                    {"pause"})));
+  deploy(model(line(catches("pause", timer("P1D")), {"pause"})));
   TestEngine earlier({.database = db_});
-  earlier.advance(parse_time("2020-01-01T00:00:00Z") - earlier.now());
+  turn_back(earlier);
   const Id late = earlier.runtime().start("p").id;
   const Id early = start({"p"});
   EXPECT_THAT(column(json({"job", "list", "--state", "overdue"})["data"], "processInstanceId"), ElementsAre(late));
@@ -88,7 +91,7 @@ TEST_F(RepairCommands, ATriggerIsAuditedWithTheNamesOfItsVariables) {
 TEST_F(RepairCommands, FindOldWaits) {
   deploy(two_waits());
   TestEngine earlier({.database = db_});
-  earlier.advance(parse_time("2020-01-01T00:00:00Z") - earlier.now());
+  turn_back(earlier);
   earlier.runtime().start("p");
   earlier.runtime().trigger(earlier.runtime().executions().activity_id("first").single().id);
   start({"p"});
@@ -99,7 +102,7 @@ TEST_F(RepairCommands, FindOldWaits) {
 
 TEST_F(RepairCommands, OldRequestsAreResentButNotThoseThatFailed) {
   TestEngine earlier({.database = db_, .log = [](const LogEntry&) {}});
-  earlier.advance(parse_time("2020-01-01T00:00:00Z") - earlier.now());
+  turn_back(earlier);
   earlier.handlers().add("call", [](Task& task) {
     if (task.business_key() == "failed") throw PermanentFailure("refused");
   });
