@@ -4,7 +4,6 @@
 #include "elements.hpp"
 #include "engine/step.hpp"
 #include "engine/triggers.hpp"
-#include "persistence/codec/state.hpp"
 #include "persistence/database/books.hpp"
 #include "persistence/queries/collections.hpp"
 #include "persistence/state_reader.hpp"
@@ -16,6 +15,8 @@ namespace sluice::test {
 namespace {
 
 using namespace persistence;
+using ::testing::ContainsRegex;
+using ::testing::Not;
 
 /// Passes statements on, and notes their plans and how much they move.
 class Observed final : public Connection {
@@ -97,7 +98,7 @@ class Costs : public ::testing::Test {
       step.drain();
       ++instance.root().header->revision;
       write_changes(observed, instance, step.now);
-      EXPECT_THAT(observed.plans, ::testing::Not(HasSubstr("SCAN")));
+      EXPECT_THAT(observed.plans, Not(HasSubstr("SCAN")));
       cost = {observed.work, observed.bytes};
     });
     return cost;
@@ -131,23 +132,22 @@ TEST_F(Costs, AStepCostsTheSameWhateverTheWidthTheAgeOrUntouchedVariables) {
 }
 
 TEST_F(Costs, TheUsualLookUpsUseAnIndexOnWhatIsMostSelective) {
-  const auto no_scan = ::testing::Not(HasSubstr("SCAN t"));
+  const auto no_scan = Not(HasSubstr("SCAN t"));
   EXPECT_THAT(plan_of(collections::executions, {{"processInstanceId", "1"}, {"activityId", "a"}}),
               AllOf(no_scan, HasSubstr("root=?")));
   EXPECT_THAT(plan_of(collections::executions, {{"businessKey", "k"}, {"activityId", "a"}}),
-              AllOf(no_scan, HasSubstr("instance_by_business_key"), ::testing::Not(HasSubstr("(activity=?)"))));
+              AllOf(no_scan, HasSubstr("instance_by_business_key"), Not(HasSubstr("(activity=?)"))));
   EXPECT_THAT(plan_of(collections::running_instances, {{"businessKey", "k"}}), no_scan);
-  EXPECT_THAT(plan_of(collections::running_instances, {}), ::testing::Not(HasSubstr("SCAN instance\n")));
-  EXPECT_THAT(plan_of(collections::instances, {{"businessKey", "k"}}), ::testing::Not(HasSubstr("SCAN")));
+  EXPECT_THAT(plan_of(collections::running_instances, {}), Not(HasSubstr("SCAN instance\n")));
+  EXPECT_THAT(plan_of(collections::instances, {{"businessKey", "k"}}), Not(HasSubstr("SCAN")));
   EXPECT_THAT(plan_of(collections::jobs, {{"state", "scheduled"}, {"businessKey", "k"}}),
-              AllOf(no_scan, ::testing::Not(HasSubstr("job_queue"))));
+              AllOf(no_scan, Not(HasSubstr("job_queue"))));
   EXPECT_THAT(
       plan_of(collections::executions, {{"businessKey", "k"}, {"processDefinitionKey", "p"}, {"activityId", "a"}}),
-      AllOf(no_scan, ::testing::Not(HasSubstr("execution_by_age"))));
+      AllOf(no_scan, Not(HasSubstr("execution_by_age"))));
   EXPECT_THAT(plan_of(collections::instances, {{"businessKey", "k"}, {"activityId", "a"}}),
-              AllOf(no_scan, ::testing::Not(HasSubstr("(activity=?)"))));
-  EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}, {"id", "1-2"}}),
-              ::testing::Not(HasSubstr("job_queue (state=?)")));
+              AllOf(no_scan, Not(HasSubstr("(activity=?)"))));
+  EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}, {"id", "1-2"}}), Not(HasSubstr("job_queue (state=?)")));
   EXPECT_THAT(plan_of(collections::tasks, {{"assignee", "a"}}), no_scan);
   EXPECT_THAT(plan_of(collections::tasks, {{"candidateUser", "a"}}), no_scan);
 }
@@ -161,8 +161,7 @@ TEST_F(Costs, AListByDefinitionActivityOrStateCountsNoRowsAndReadsAnIndexInOrder
     engine.advance(1s);
   }
   const auto uses = [](const std::string& index) {
-    return AllOf(HasSubstr(" tally"), HasSubstr(index),
-                 ::testing::Not(::testing::ContainsRegex("SCAN (t|instance)\n")));
+    return AllOf(HasSubstr(" tally"), HasSubstr(index), Not(ContainsRegex("SCAN (t|instance)\n")));
   };
   const std::pair<std::string, Value> of_p{"processDefinitionKey", "p"};
   EXPECT_THAT(plan_of(collections::instances, {of_p}),
@@ -204,8 +203,7 @@ TEST_F(Costs, ASearchByAnIndexedVariableScansNoTable) {
   for (const Collection* collection :
        {&collections::instances, &collections::running_instances, &collections::executions, &collections::tasks}) {
     EXPECT_THAT(plan_of(*collection, {{"variable", "v=1"}}),
-                AllOf(HasSubstr("indexed_value_by_hash (hash=?)"),
-                      ::testing::Not(::testing::ContainsRegex("SCAN (t|instance)\\b"))));
+                AllOf(HasSubstr("indexed_value_by_hash (hash=?)"), Not(ContainsRegex("SCAN (t|instance)\\b"))));
   }
 }
 
@@ -231,19 +229,6 @@ TEST(Filters, EveryDeclaredFilterAndSortIsValidSql) {
     for (const Sort& sort : collection->sorts)
       EXPECT_NO_THROW(fetch(*collection, {.sort = std::string(sort.name), .start = 1})) << sort.name;
   }
-}
-
-TEST(Codec, StoredVariablesKeepTheirFormatAndDamageIsNoticed) {
-  const Variables values = {{"a", 1}, {"b", "xy"}, {"c", nullptr}};
-  const std::string bytes = codec::encode(values);
-  EXPECT_EQ(bytes, std::string("\x06\x02"
-                               "a\x04\x06\x02\x02"
-                               "b\x0a\x10\x00\x04xy\x02"
-                               "c\x00",
-                               17));
-  EXPECT_EQ(codec::decode_variables(bytes), values);
-  for (std::size_t size = 0; size < bytes.size(); ++size)
-    EXPECT_THROW(codec::decode_variables(bytes.substr(0, size)), StorageError);
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 #include "persistence/database/database.hpp"
 
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <atomic>
+#include <filesystem>
+#include <set>
+#include <thread>
 
 #include "eventually.hpp"
 #include "persistence/keys.hpp"
@@ -31,9 +33,7 @@ TEST_F(Sqlite, CommitsAreSyncedAndTheFilesArePrivate) {
   Database database = open();
   database.write([](Connection& connection) { EXPECT_EQ(connection.integer("PRAGMA synchronous"), 2); });
   for (const char* suffix : {"", "-wal", "-shm", "-lock"}) {
-    struct stat status{};
-    ASSERT_EQ(::stat((file + suffix).c_str(), &status), 0) << suffix;
-    EXPECT_EQ(status.st_mode & 0777U, 0600U) << suffix;
+    EXPECT_EQ(static_cast<int>(std::filesystem::status(file + suffix).permissions()), 0600) << suffix;
   }
 }
 

@@ -21,9 +21,10 @@ class Postgresql : public ::testing::Test {
   // Given no URL, libpq would try whatever server the machine has.
   void SetUp() override { ASSERT_TRUE(database.is_postgresql()) << "ctest starts the cluster that this test needs"; }
   std::string ask(const std::string& sql) const { return ask_postgresql(url, sql); }
-  void end_connections() const {
+  void end_connections(const std::string& named = "sluice%") const {
     ask("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity"
-        " WHERE datname = current_database() AND application_name LIKE 'sluice%'");
+        " WHERE datname = current_database() AND application_name LIKE '" +
+        named + "'");
   }
   static void deploy(Engine& engine, const std::string& xml) { engine.repository().deploy({{"p.bpmn", xml}}); }
 
@@ -77,9 +78,8 @@ TEST_F(Postgresql, AFailureToConnectTellsOfEveryHostThatWasTried) {
   const std::string port = ask("SHOW port");
   const std::string wrong =
       url.substr(0, url.find('@')) + "@/absent?host=" + folder.path().string() + ",127.0.0.1&port=" + port;
-  EXPECT_THAT(
-      refusal<Busy>([&] { Database({wrong}); }),
-      ::testing::AllOf(HasSubstr("No such file"), HasSubstr("\"absent\" does not exist"), Not(HasSubstr("\n"))));
+  EXPECT_THAT(refusal<Busy>([&] { Database({wrong}); }),
+              AllOf(HasSubstr("No such file"), HasSubstr("\"absent\" does not exist"), Not(HasSubstr("\n"))));
 }
 
 TEST_F(Postgresql, OnlyTheLimitOfAnIndexIsTheCallersFault) {
@@ -265,8 +265,7 @@ TEST_F(Postgresql, NewsWakesAnotherNodesExecutorAndLongPollsAlsoAfterAReconnect)
     const auto jobs = caller.external_jobs().acquire({.topic = "t", .worker = "w", .wait = 60s});
     caller.external_jobs().complete(jobs.at(0).job.id, "w");
     EXPECT_TRUE(server.runtime().await(id).ended());
-    ask("SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity"
-        " WHERE datname = current_database() AND application_name = 'sluice listener'");
+    end_connections("sluice listener");
   }
 }
 

@@ -1,7 +1,9 @@
 // Files that are newer, foreign or damaged, and what SQLite does to its files by itself.
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <sluice/databases.hpp>
+#include <sstream>
 
 #include "eventually.hpp"
 #include "persistence/database/database.hpp"
@@ -19,6 +21,11 @@ using persistence::Database;
 constexpr std::size_t page = 4096;
 
 std::string content_of(const fs::path& file) { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
+
+std::string with_garbled_page(std::string content, std::size_t offset) {
+  content.replace(offset, page, page, '\xa5');
+  return content;
+}
 
 class StoredFiles : public ::testing::Test {
  protected:
@@ -55,6 +62,11 @@ class StoredFiles : public ::testing::Test {
       found[name] = lasts ? std::hash<std::string>()(content_of(entry)) : 0;
     }
     return found;
+  }
+
+  void leave_only_an_empty_file() const {
+    for (const auto& [name, hash] : files()) fs::remove(folder / name);
+    replace("");
   }
 
   void expect_refusal(const std::string& reason) const {
@@ -95,8 +107,7 @@ TEST_F(StoredFiles, AForeignOneIsRefusedAndLeftAloneAlsoAfterItsCrash) {
        }) {
     for (const bool has_crashed : {false, true}) {
       SCOPED_TRACE(std::string(sql) + (has_crashed ? ", and a crash" : ""));
-      for (const auto& [name, hash] : files()) fs::remove(folder / name);
-      replace("");
+      leave_only_an_empty_file();
       has_crashed ? crash_after(sql) : raw()->script(sql);
       expect_refusal_of_backup_too("is not a Sluice database");
     }
@@ -177,7 +188,7 @@ TEST_F(StoredFiles, AnyGarbledPageIsFoundAndNoCallThatMeetsItChangesTheFile) {
   int refused_steps = 0;
   for (std::size_t offset = page; offset < whole.size(); offset += page) {
     SCOPED_TRACE(offset / page);
-    replace(std::string(whole).replace(offset, page, page, '\xa5'));
+    replace(with_garbled_page(whole, offset));
     const auto before = files();
     try {
       TestEngine engine({.database = file});
@@ -189,8 +200,7 @@ TEST_F(StoredFiles, AnyGarbledPageIsFoundAndNoCallThatMeetsItChangesTheFile) {
       EXPECT_THAT(error.what(), AllOf(HasSubstr(file), HasSubstr("is damaged")));
       // Ids are reserved in a commit before the step's.
       if (files() != before) {
-        EXPECT_EQ(content_of(file).substr(2 * page),
-                  std::string(whole).replace(offset, page, page, '\xa5').substr(2 * page));
+        EXPECT_EQ(content_of(file).substr(2 * page), with_garbled_page(whole, offset).substr(2 * page));
       }
     }
   }
@@ -200,7 +210,7 @@ TEST_F(StoredFiles, AnyGarbledPageIsFoundAndNoCallThatMeetsItChangesTheFile) {
 TEST_F(StoredFiles, AGarbledOneIsNotUpgraded) {
   load_released_format("1", TestDatabase(file));
   const auto root = raw()->integer("SELECT rootpage FROM sqlite_schema WHERE name = 'account'").value();
-  replace(content_of(file).replace((root - 1) * page, page, page, '\xa5'));
+  replace(with_garbled_page(content_of(file), (root - 1) * page));
   std::ofstream(file + "-lock").flush();
   expect_refusal("is damaged");
 }
@@ -220,8 +230,7 @@ TEST_F(StoredFiles, AGarbledRecordIsRefusedAndLeftAlone) {
 
 TEST_F(StoredFiles, AnEmptyFileBecomesPrivateUnlessItsModeWasChosen) {
   for (const auto& [given, expected] : {std::pair(0644, 0600), std::pair(0666, 0600), std::pair(0660, 0660)}) {
-    for (const auto& [name, hash] : files()) fs::remove(folder / name);
-    replace("");
+    leave_only_an_empty_file();
     fs::permissions(file, static_cast<fs::perms>(given));
     const Engine engine({.database = file});
     for (const char* suffix : {"", "-wal", "-shm", "-lock"}) {
