@@ -1,7 +1,7 @@
 // HTTP and mail tasks at deployment, and the expression functions that serve them.
-#include "definitions/load.hpp"
 #include "elements.hpp"
 #include "expression_fixture.hpp"
+#include "problems.hpp"
 
 namespace sluice::definitions {
 namespace {
@@ -19,36 +19,31 @@ std::string task(const std::string& attributes, const std::string& inside) {
   return node("serviceTask", "a", tag("extensionElements", "", inside), attributes);
 }
 
-std::vector<std::string> problems_of(const std::string& element) {
-  std::vector<std::string> lines;
-  for (const Problem& problem : load("m", model(line(element, {"a"}))).problems) lines.push_back(problem.to_string());
-  return lines;
-}
-
 TEST(BuiltIns, MistakesInAnHttpTaskAreReportedWithTheirLine) {
-  EXPECT_THAT(problems_of(task("flowable:type='http'", "")),
-              ElementsAre("m:1: error: 'a': an HTTP task needs the field 'requestMethod'",
-                          "m:1: error: 'a': an HTTP task needs the field 'requestUrl'"));
-  EXPECT_THAT(problems_of(task("flowable:type='http'",
-                               field("requestMethod", "FETCH") + field("requestUrl", "file:///x") +
-                                   field("requestHeader", "a: b") + field("failStatusCodes", "500, 6XX") +
-                                   field("requestTimeout", "5s") + field("ignoreException", "yes") +
-                                   field("requestUrl", "${url}") + "\n<flowable:httpResponseHandler/>")),
-              ElementsAre(HasSubstr("m:2: error: 'a': field 'requestMethod' must be one of GET"),
-                          HasSubstr("m:3: error: 'a': field 'requestUrl' must start with http"),
-                          HasSubstr("m:4: error: 'a': an HTTP task has no field 'requestHeader'; did you mean"),
-                          HasSubstr("m:5: error: 'a': field 'failStatusCodes' must list status codes"),
-                          HasSubstr("m:6: error: 'a': field 'requestTimeout' must be a number of milliseconds"),
-                          HasSubstr("m:7: error: 'a': field 'ignoreException' must be true or false"),
-                          HasSubstr("m:8: error: 'a': the field 'requestUrl' is given twice"),
-                          HasSubstr("m:9: error: 'a': <httpResponseHandler> is not supported")));
+  EXPECT_THAT(problems_of_element(task("flowable:type='http'", "")),
+              ElementsAre("m.bpmn:1: error: 'a': an HTTP task needs the field 'requestMethod'",
+                          "m.bpmn:1: error: 'a': an HTTP task needs the field 'requestUrl'"));
+  EXPECT_THAT(problems_of_element(task("flowable:type='http'",
+                                       field("requestMethod", "FETCH") + field("requestUrl", "file:///x") +
+                                           field("requestHeader", "a: b") + field("failStatusCodes", "500, 6XX") +
+                                           field("requestTimeout", "5s") + field("ignoreException", "yes") +
+                                           field("requestUrl", "${url}") + "\n<flowable:httpResponseHandler/>")),
+              ElementsAre(HasSubstr("m.bpmn:2: error: 'a': field 'requestMethod' must be one of GET"),
+                          HasSubstr("m.bpmn:3: error: 'a': field 'requestUrl' must start with http"),
+                          HasSubstr("m.bpmn:4: error: 'a': an HTTP task has no field 'requestHeader'; did you mean"),
+                          HasSubstr("m.bpmn:5: error: 'a': field 'failStatusCodes' must list status codes"),
+                          HasSubstr("m.bpmn:6: error: 'a': field 'requestTimeout' must be a number of milliseconds"),
+                          HasSubstr("m.bpmn:7: error: 'a': field 'ignoreException' must be true or false"),
+                          HasSubstr("m.bpmn:8: error: 'a': the field 'requestUrl' is given twice"),
+                          HasSubstr("m.bpmn:9: error: 'a': <httpResponseHandler> is not supported")));
 }
 
 TEST(BuiltIns, MistakesInAMailTaskAreReportedWithTheirLine) {
-  EXPECT_THAT(problems_of(task("flowable:type='mail'", field("textVar", "body") + field("attachments", "${file}"))),
-              ElementsAre(HasSubstr("m:1: error: 'a': a mail task needs the field 'to' or 'cc' or 'bcc'"),
-                          HasSubstr("m:2: warning: 'a': the variable that 'textVar' names is sent as it is"),
-                          HasSubstr("m:3: error: 'a': a mail task has no field 'attachments'")));
+  EXPECT_THAT(
+      problems_of_element(task("flowable:type='mail'", field("textVar", "body") + field("attachments", "${file}"))),
+      ElementsAre(HasSubstr("m.bpmn:1: error: 'a': a mail task needs the field 'to' or 'cc' or 'bcc'"),
+                  HasSubstr("m.bpmn:2: warning: 'a': the variable that 'textVar' names is sent as it is"),
+                  HasSubstr("m.bpmn:3: error: 'a': a mail task has no field 'attachments'")));
 }
 
 TEST(BuiltIns, ASecretStandsAloneInAFieldThatIsSent) {
@@ -56,18 +51,20 @@ TEST(BuiltIns, ASecretStandsAloneInAFieldThatIsSent) {
     return task("flowable:type='http'", field("requestMethod", "GET") + field("requestUrl", "${url}") + more);
   };
   const std::string secret = "${secret:get('key')}";
-  EXPECT_THAT(problems_of(http(field("requestBody", secret + "${json:encode(secret:get(key))}"))), testing::IsEmpty());
+  EXPECT_THAT(problems_of_element(http(field("requestBody", secret + "${json:encode(secret:get(key))}"))),
+              testing::IsEmpty());
   for (const char* text :
        {"${secret:get('k').length()}", "${execution.setVariable('x', secret:get('k'))}", "${secret:get(a.concat(b))}",
         "${a ? secret:get('k') : ''}", "${url:encode(json:encode(secret:get('k')))}"}) {
-    EXPECT_THAT(problems_of(http(field("requestBody", text))), ElementsAre(HasSubstr("must stand alone"))) << text;
+    EXPECT_THAT(problems_of_element(http(field("requestBody", text))), ElementsAre(HasSubstr("must stand alone")))
+        << text;
   }
-  EXPECT_THAT(problems_of(http(field("requestBody", secret, "stringValue"))),
+  EXPECT_THAT(problems_of_element(http(field("requestBody", secret, "stringValue"))),
               ElementsAre(HasSubstr("needs an expression")));
   for (const std::string& element :
        {http(field("responseVariableName", secret)), task("flowable:class='X'", field("requestBody", secret)),
         task("flowable:expression=\"" + secret + '"', ""), node("userTask", "a", "", "name=\"" + secret + '"')}) {
-    EXPECT_THAT(problems_of(element), ElementsAre(HasSubstr("a secret can be used only in"))) << element;
+    EXPECT_THAT(problems_of_element(element), ElementsAre(HasSubstr("a secret can be used only in"))) << element;
   }
 }
 

@@ -87,10 +87,8 @@ TEST(Cron, RefusalsNameTheField) {
                                                  {"*/0 * * * * ?", "the step"},
                                                  {"0 0 0 * * ? 3000", "the year"},
                                                  {"0 0 0 * * ? 2030-2026", "backwards"}};
-  for (const auto& entry : cases) {
-    EXPECT_THAT([&] { first_firing(entry.first, Time(), "UTC"); },
-                ThrowsMessage<InvalidArgument>(HasSubstr(entry.second)))
-        << entry.first;
+  for (const auto& [cron, cause] : cases) {
+    EXPECT_THAT([&] { first_firing(cron, Time(), "UTC"); }, ThrowsMessage<InvalidArgument>(HasSubstr(cause))) << cron;
   }
 }
 

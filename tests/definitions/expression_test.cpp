@@ -235,9 +235,8 @@ TEST_F(Expressions, BadSyntaxIsRefusedWithItsPosition) {
                                                  {"${vars:nope(x)}", "no function 'vars:nope'"},
                                                  {"${vars:get()}", "takes 1 argument, not 0"},
                                                  {"${\xFF}", "UTF-8"}};
-  for (const auto& entry : cases) {
-    EXPECT_THAT([&] { Expression::compile(entry.first); }, ThrowsMessage<InvalidArgument>(HasSubstr(entry.second)))
-        << entry.first;
+  for (const auto& [text, cause] : cases) {
+    EXPECT_THAT([&] { Expression::compile(text); }, ThrowsMessage<InvalidArgument>(HasSubstr(cause))) << text;
   }
 }
 

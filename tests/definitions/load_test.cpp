@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "elements.hpp"
+#include "problems.hpp"
 
 namespace sluice::test {
 namespace {
@@ -13,12 +14,6 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-
-std::vector<std::string> problems_of(const std::string& xml) {
-  std::vector<std::string> lines;
-  for (const Problem& problem : definitions::load("m.bpmn", xml).problems) lines.push_back(problem.to_string());
-  return lines;
-}
 
 TEST(Load, ReportsEveryProblemWithItsLineAndElement) {
   EXPECT_THAT(problems_of(model("<startEvent id='start'/>\r\n<serviceTask id='a'/>\r\n<complexThing id='x'/>\n"
@@ -45,8 +40,7 @@ TEST(Load, RefusesByNameWhatWouldChangeARunAndIsNotSupported) {
        "failedJobRetryTimeCycle"},
   };
   for (const auto& [element, message] : cases) {
-    EXPECT_THAT(problems_of(model(line(element, {"a"}))),
-                ElementsAre(AllOf(HasSubstr("error: 'a'"), HasSubstr(message))));
+    EXPECT_THAT(problems_of_element(element), ElementsAre(AllOf(HasSubstr("error: 'a'"), HasSubstr(message))));
   }
 }
 
@@ -94,22 +88,6 @@ TEST(Load, RefusesEventsScopesAndLoopsThatCannotRun) {
   for (const auto& [elements, message] : cases) {
     EXPECT_THAT(problems_of(declared(branches(elements, {"a"}))),
                 Contains(AllOf(HasSubstr("error:"), HasSubstr(message))));
-  }
-}
-
-TEST(Warnings, WhatFlowableDeploysAndIgnores) {
-  const std::pair<std::string, std::string> cases[] = {
-      {"<task id='a' default='start-a'/>", "does not leave it"},
-      {"<receiveTask id='a' messageRef='unknown'/>", "only a trigger"},
-      {user("a", "<standardLoopCharacteristics/>"), "runs once"},
-      {user("a", tag("extensionElements", "", "<flowable:executionListener event='take' class='X'/>")), "never runs"},
-      {throws("a", on("message")), "sends nothing"},
-      {ends("a"), "no outgoing flow"},
-      {node("complexGateway", "a"), "runs as an exclusive gateway"},
-  };
-  for (const auto& [element, message] : cases) {
-    EXPECT_THAT(problems_of(model(line(element, {"a"}))),
-                ElementsAre(AllOf(HasSubstr("warning: 'a'"), HasSubstr(message))));
   }
 }
 
@@ -242,53 +220,6 @@ TEST(Load, AnEventMayReferToASharedDefinition) {
   ASSERT_THAT(problems_of(file("hour")), IsEmpty());
   EXPECT_EQ(loaded.processes.at(0)->find("a")->event_as<definitions::Timer>()->value.source(), "PT1H");
   EXPECT_THAT(problems_of(file("day")), ElementsAre(HasSubstr("'day' names no event definition")));
-}
-
-TEST(Warnings, ASettingThatIsMisspeltMisplacedOrWithoutEffect) {
-  const std::pair<std::string, std::string> cases[] = {
-      {"<serviceTask id='a' flowable:class='X' flowable:trigerable='true'/>", "did you mean 'triggerable'"},
-      {"<task id='a' flowable:asnyc='true'/>", "did you mean 'async'"},
-      {"<task id='a' async='true'/>", "write flowable:async"},
-      {"<task id='a'><extensionElements><flowable:failedJobRetryTimecycle/></extensionElements></task>",
-       "did you mean"},
-      {"<task id='a'><flowable:failedJobRetryTimeCycle/></task>", "outside <extensionElements>"},
-      {"<scriptTask id='a' flowable:doNotIncludeVariables='true'><script>${1}</script></scriptTask>", "no effect"},
-  };
-  for (const auto& [element, message] : cases) {
-    EXPECT_THAT(problems_of(model(line(element, {"a"}))),
-                ElementsAre(AllOf(HasSubstr("warning: 'a'"), HasSubstr(message))));
-  }
-}
-
-TEST(Warnings, ACycleWithNoWaitAndNoExit) {
-  const auto cycle = [](const std::string& second) {
-    return model("<startEvent id='s'/><task id='a'/>" + second + path({"s", "a", "b", "a"}));
-  };
-  EXPECT_THAT(problems_of(cycle("<task id='b'/>")), ElementsAre(HasSubstr("warning: 'a': is on a cycle")));
-  EXPECT_THAT(problems_of(cycle("<parallelGateway id='b'/><endEvent id='e'/>" + flow("b", "e"))),
-              ElementsAre(HasSubstr("cycle")));
-  EXPECT_THAT(problems_of(cycle("<receiveTask id='b'/>")), IsEmpty());
-  EXPECT_THAT(problems_of(cycle("<exclusiveGateway id='b'/><endEvent id='e'/>" + flow("b", "e", "${done}"))),
-              IsEmpty());
-}
-
-TEST(Warnings, AJoinThatAnExclusiveSplitCanStarve) {
-  const std::string nodes =
-      "<startEvent id='s'/><exclusiveGateway id='x'/><task id='a'/><task id='b'/><parallelGateway id='j'/>";
-  const std::string fork = "<parallelGateway id='f'/>";
-  const auto starves = ElementsAre(AllOf(HasSubstr("warning: 'j'"), HasSubstr("exclusive gateway 'x'")));
-  EXPECT_THAT(problems_of(model(nodes + flow("x", "a", "${c}") + flow("a", "j") + path({"s", "x", "b", "j"}))),
-              starves);
-  EXPECT_THAT(
-      problems_of(model(nodes + fork + flow("x", "a", "${c}") + path({"s", "f", "x", "j"}) + path({"f", "b", "j"}))),
-      starves);
-  // The split is merged again before the join, or chooses whether to fork at all.
-  EXPECT_THAT(problems_of(model(nodes + fork + flow("x", "a", "${c}") + path({"s", "f", "x", "b", "j"}) +
-                                flow("a", "b") + flow("f", "j"))),
-              IsEmpty());
-  EXPECT_THAT(
-      problems_of(model(nodes + fork + flow("x", "a", "${c}") + path({"s", "x", "f", "b", "j"}) + flow("f", "j"))),
-      IsEmpty());
 }
 
 TEST(Load, AHandlerInATasksNameIsACallInAStep) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "definitions/load.hpp"
 #include "elements.hpp"
