@@ -1,4 +1,7 @@
 // Callback URLs: one wait, one answer, and no answer dropped.
+#include <set>
+
+#include "alarm.hpp"
 #include "elements.hpp"
 #include "scenario.hpp"
 
@@ -191,7 +194,7 @@ TEST_F(CallbackUrls, ThereIsNoneBeforeALoopOrASubProcess) {
   for (const std::string& next : {node("receiveTask", "next", times(2)), sub("next", receive("inner"), {"inner"})}) {
     start(line(service("call", async) + next, {"call", "next"}));
     engine.run_jobs();
-    EXPECT_EQ(urls.back(), "");
+    EXPECT_THAT(std::exchange(urls, {}), ElementsAre(""));
   }
 }
 
@@ -202,10 +205,7 @@ TEST_F(CallbackUrls, AnErrorThatQuotesTheUrlDoesNotShowItsSignature) {
 }
 
 TEST_F(CallbackUrls, TheAnswerIsKeptIfAConditionalEventThatItFiresFails) {
-  call_out(node("subProcess", "watch",
-                node("startEvent", "alarm", when("${status == 'ok'}"), "isInterrupting='false'") +
-                    evaluates("act", "${missing}") + flow("alarm", "act"),
-                "triggeredByEvent='true'"));
+  call_out(alarm_scope("${status == 'ok'}", evaluates("act", "${missing}"), false));
   EXPECT_TRUE(post(ok));
   EXPECT_THAT(job().error, HasSubstr("missing"));
   runtime.set_variables(instance, {{"missing", 1}});

@@ -1,4 +1,5 @@
 // Work that is fetched by topic.
+#include "alarm.hpp"
 #include "elements.hpp"
 #include "scenario.hpp"
 
@@ -121,10 +122,7 @@ TEST_F(ExternalWork, ABrokenParameterFailsItsJobAndBlocksNoOther) {
 }
 
 TEST_F(ExternalWork, AHeldTriggerThatCannotBeAppliedBlocksNoTopic) {
-  start(line(external(triggerable), {"work"}) +
-        node("subProcess", "watch",
-             node("startEvent", "alarm", when("${late}")) + evaluates("act", "${missing}") + flow("alarm", "act"),
-             "triggeredByEvent='true'"));
+  start(line(external(triggerable), {"work"}) + alarm_scope("${late}", evaluates("act", "${missing}")));
   runtime.trigger(acquire().at(0).job.execution_id, {{"late", true}});
   engine.advance(1min);
   EXPECT_THAT(acquire(), IsEmpty());

@@ -1,3 +1,4 @@
+#include "alarm.hpp"
 #include "reloading.hpp"
 
 namespace sluice::test {
@@ -77,10 +78,7 @@ TEST_F(Errors, IfAConditionalEventThatAHandlerFiresFailsTheHandlerIsNotCalledAga
     ++calls;
     task.set("late", true);
   });
-  const std::string watch = node("subProcess", "watch",
-                                 node("startEvent", "alarm", when("${late}"), "isInterrupting='false'") +
-                                     evaluates("act", "${missing}") + flow("alarm", "act"),
-                                 "triggeredByEvent='true'");
+  const std::string watch = alarm_scope("${late}", evaluates("act", "${missing}"), false);
   for (const std::string& attributes : {async, async + triggerable}) {
     calls = 0;
     start(line(service("watched", attributes) + user("next"), {"watched", "next"}) + watch);
@@ -97,10 +95,7 @@ TEST_F(Errors, IfAConditionalEventThatAHandlerFiresFailsTheHandlerIsNotCalledAga
 
 TEST_F(Errors, AConditionalEventThatAHandlerFiresRunsThoughWhatFollowsFails) {
   handle("watched", [&](Task& task) { task.set("late", true); });
-  const std::string watch =
-      node("subProcess", "watch",
-           node("startEvent", "alarm", when("${late}"), "isInterrupting='false'") + user("act") + flow("alarm", "act"),
-           "triggeredByEvent='true'");
+  const std::string watch = alarm_scope("${late}", user("act"), false);
   start(line(service("watched", async) + evaluates("next", "${missing}"), {"watched", "next"}) + watch);
   pass();
   EXPECT_THAT(job().error, HasSubstr("missing"));

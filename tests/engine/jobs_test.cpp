@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "scenario.hpp"
+#include "temp_folder.hpp"
 
 namespace sluice::test {
 namespace {
@@ -165,6 +166,20 @@ TEST(RetryPolicy, DelaysAreCappedAndJittered) {
   EXPECT_GT(due.size(), 10U);
   EXPECT_GE(*due.begin(), now + 1000s);
   EXPECT_LE(*due.rbegin(), now + 2000s);
+}
+
+TEST(RetryPolicy, IsThatOfTheProcessInWhichTheJobFails) {
+  const TempFolder folder;
+  const TestDatabase shared(folder / "test.db");
+  TestEngine server({.database = shared.location(), .retry = {.attempts = 1}});
+  TestEngine command({.database = shared.location()});
+  server.handlers().add("call", [](Task&) { throw std::runtime_error("down"); });
+  command.deploy(call_out_model());
+  command.runtime().start("p");
+  server.run_jobs();
+  command.management().retry(command.management().dead_letters().single().id);
+  server.run_jobs();
+  EXPECT_EQ(command.management().dead_letters().count(), 1);
 }
 
 }  // namespace

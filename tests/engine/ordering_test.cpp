@@ -123,19 +123,5 @@ TEST_F(Ordering, AWideInclusiveJoinFiresOnceInAnyOrder) {
   EXPECT_THAT(tasks(), ElementsAre("after_join"));
 }
 
-TEST(RetryPolicy, IsThatOfTheProcessInWhichTheJobFails) {
-  const TempFolder folder;
-  const TestDatabase shared(folder / "test.db");
-  TestEngine server({.database = shared.location(), .retry = {.attempts = 1}});
-  TestEngine command({.database = shared.location()});
-  server.handlers().add("call", [](Task&) { throw std::runtime_error("down"); });
-  command.deploy(call_out_model());
-  command.runtime().start("p");
-  server.run_jobs();
-  command.management().retry(command.management().dead_letters().single().id);
-  server.run_jobs();
-  EXPECT_EQ(command.management().dead_letters().count(), 1);
-}
-
 }  // namespace
 }  // namespace sluice::test

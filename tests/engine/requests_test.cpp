@@ -1,4 +1,6 @@
 // What a call can carry beside its arguments: an idempotency key and a trace.
+#include <set>
+
 #include "elements.hpp"
 #include "scenario.hpp"
 
