@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
 #include <fstream>
 #include <sluice/sluice.hpp>
+#include <sstream>
 
 #include "temp_folder.hpp"
 

@@ -29,9 +29,10 @@ class Callers : public Live {
   void add_to_both(const std::string& name, const Handler& handler) {
     for (Engine* engine : {&a, &b}) engine->handlers().add(name, handler);
   }
-  void deploy_external() {
-    deploy(a, model(line(node("serviceTask", "work", "", "camunda:type='external' camunda:topic='t'"), {"work"})));
+  static std::string external_work() {
+    return node("serviceTask", "work", "", "camunda:type='external' camunda:topic='t'");
   }
+  void deploy_external() { deploy(a, model(line(external_work(), {"work"}))); }
 
   Engine& a = open({.callback_base = "https://flow.example/"});
   Engine& b = open();
@@ -49,14 +50,15 @@ TEST_F(Callers, TwinsWithOneKeyGetOneAnswerAlsoAfterARestart) {
 TEST_F(Callers, AUniqueBusinessKeyHasOneRunningInstance) {
   deploy(a, model(line(receive("wait"), {"wait"})));
   const StartOptions unique{.business_key = "A", .unique_business_key = true};
+  std::atomic<int> refused = 0;
   together(20, [&](Engine& engine, int) {
     try {
       engine.runtime().start("p", unique);
     } catch (const Conflict&) {
-      ++calls;
+      ++refused;
     }
   });
-  EXPECT_EQ(calls, 19);
+  EXPECT_EQ(refused, 19);
   a.runtime().trigger(Wait{.business_key = "A"});
   EXPECT_NO_THROW(b.runtime().start("p", unique));
 }
@@ -166,9 +168,8 @@ TEST_F(Callers, ACommitAndALocksEndWakeALongPoll) {
 
 TEST_F(Callers, AnInstanceInASlowStepBlocksNoTopic) {
   a.handlers().add("slow", [&](Task& task) { block(task); });
-  deploy(a, model(branches(node("serviceTask", "work", "", "camunda:type='external' camunda:topic='t'") +
-                               receive("wait") + service("slow") + flow("wait", "slow"),
-                           {"work", "wait"})));
+  deploy(a,
+         model(branches(external_work() + receive("wait") + service("slow") + flow("wait", "slow"), {"work", "wait"})));
   const Id first = a.runtime().start("p").id;
   const Id second = a.runtime().start("p").id;
   auto step = std::async([&] { a.runtime().trigger(Wait{.process_instance_id = first, .activity_id = "wait"}); });

@@ -108,7 +108,9 @@ TEST_F(Concurrency, OverdueRemindersComeInOrderBeforeTheCancellation) {
   *now = now->load() + 5h;
   engine.executor().start();
   ASSERT_TRUE(finishes(engine, 50));
-  for (const auto& each : engine.history().variables().list()) EXPECT_EQ(each.value, Value("abc"));
+  const auto orders = engine.history().variables().list();
+  EXPECT_EQ(orders.size(), 50);
+  for (const auto& each : orders) EXPECT_EQ(each.value, Value("abc"));
 }
 
 TEST_F(Concurrency, RetryAllGetsOnWithOthersWhileOneInstanceIsLocked) {

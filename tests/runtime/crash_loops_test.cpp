@@ -193,7 +193,7 @@ TEST_F(CrashLoops, ASlowJobIsNotBlamedForTheCrashesOfASlowNeighbour) {
   const auto is_settled = [](Engine& engine) {
     return finished(engine) + engine.management().dead_letters().count() == 2;
   };
-  EXPECT_EQ(crashes_until(is_settled, model(line(service("bomb", async), {"bomb"})), start_both), 4);
+  EXPECT_EQ(crashes_until(is_settled, one_job("bomb"), start_both), 4);
   EXPECT_EQ(open().management().dead_letters().single().business_key, "guilty");
 }
 

@@ -8,10 +8,6 @@ using Executors = Live;
 /// If a job runs under these options, no poll found it.
 Options never_polling() { return {.retry = {.first_delay = 50ms, .factor = 1}, .executor = {.poll_interval = 1h}}; }
 
-std::string one_job(const std::string& handler, const std::string& key = "p") {
-  return model(line(service(handler, async), {handler}), key);
-}
-
 std::string parallel_jobs(int width, const std::string& attributes) {
   std::string body = R"(<startEvent id="start"/><parallelGateway id="fork"/><parallelGateway id="join"/>
                         <endEvent id="end"/>)" +
@@ -143,6 +139,7 @@ TEST_F(Executors, AHandlersResultIsStoredWhetherTheAnswerIsQuickRefusedOrNeverCo
   });
   deploy(engine, call_out_model());
   engine.executor().start();
+  int refused = 0;
   for (int i = 0; i < 300; ++i) {
     const Id instance = engine.runtime().start("p").id;
     while (calls <= i) std::this_thread::yield();
@@ -150,12 +147,12 @@ TEST_F(Executors, AHandlersResultIsStoredWhetherTheAnswerIsQuickRefusedOrNeverCo
       if (i % 3 == 0) engine.runtime().trigger(Wait{.process_instance_id = instance}, {{"status", "ok"}});
       if (i % 3 == 1) engine.runtime().trigger(Wait{.process_instance_id = instance}, {{"", "a bad name"}});
     } catch (const InvalidArgument&) {
-      ++blocked;
+      ++refused;
     }
   }
   EXPECT_TRUE(finishes(engine, 100));
   engine.executor().stop();
-  EXPECT_EQ(blocked, 100);
+  EXPECT_EQ(refused, 100);
   EXPECT_EQ(calls, 300);
   EXPECT_EQ(engine.management().jobs().count(), 0);
   EXPECT_EQ(engine.history().variables().where("variableName", "sent").count(), 300);

@@ -15,7 +15,7 @@ TEST_F(Leases, ALiveProcessKeepsAJobForLongerThanItsLease) {
       std::this_thread::sleep_for(3s);
     });
   }
-  deploy(engine, model(line(service("call", async), {"call"})));
+  deploy(engine, one_job("call"));
   engine.executor().start();
   engine.runtime().start("p");
   ASSERT_TRUE(eventually([&] { return calls == 1; }));
@@ -76,7 +76,7 @@ TEST_F(Leases, AJobThatKillsItsProcessDiesAloneAndTheOthersFinish) {
         std::this_thread::sleep_for(is_first ? 10s : 50ms);
       });
       if (is_first) {
-        deploy(engine, model(line(service("call", async), {"call"})));
+        deploy(engine, one_job("call"));
         for (int i = 0; i < 6; ++i) engine.runtime().start("p", {.business_key = std::to_string(i)});
       }
       engine.executor().start();

@@ -10,6 +10,11 @@
 
 namespace sluice::test {
 
+/// A process whose only task is a job for this handler.
+inline std::string one_job(const std::string& handler, const std::string& key = "p") {
+  return model(line(service(handler, async), {handler}), key);
+}
+
 /// A test with real threads, on a real file that several engines can share.
 class Live : public ::testing::Test {
  protected:

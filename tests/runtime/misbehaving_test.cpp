@@ -122,7 +122,7 @@ TEST_F(Misbehaving, ALogOrAnObserverThatThrowsStopsNothing) {
   engine.handlers().add("call", [](Task& task) {
     if (task.attempt() == 1) throw_a_number();
   });
-  deploy(engine, model(line(service("call", async), {"call"})));
+  deploy(engine, one_job("call"));
   engine.executor().start();
   engine.runtime().start("p");
   EXPECT_TRUE(finishes(engine, 1));
@@ -139,7 +139,7 @@ TEST_F(Misbehaving, AStopWaitsForAHandlerThatIgnoresItSaysSoAndKeepsItsResult) {
     ++calls;
     while (!released) std::this_thread::sleep_for(2ms);
   });
-  deploy(*engine, model(line(service("call", async), {"call"})));
+  deploy(*engine, one_job("call"));
   engine->executor().start();
   engine->runtime().start("p");
   EXPECT_TRUE(eventually([&] { return calls == 1; }));
@@ -157,7 +157,7 @@ TEST_F(Misbehaving, AHandlerThatAlwaysHangsEndsAsADeadLetter) {
     while (!released) std::this_thread::sleep_for(2ms);
   };
   engine.handlers().add("call", hang, {.timeout = 50ms});
-  deploy(engine, model(line(service("call", async), {"call"})));
+  deploy(engine, one_job("call"));
   engine.executor().start();
   engine.runtime().start("p");
   EXPECT_TRUE(eventually([&] { return engine.management().dead_letters().count() == 1; }));
@@ -191,7 +191,7 @@ TEST_F(Misbehaving, AHandlerCannotStopTheExecutorThatRunsIt) {
     EXPECT_THAT(refusal<ReentrantCall>([&] { engine.executor().stop(); }), HasSubstr("its own threads"));
   });
   leave_a_message(engine);
-  deploy(engine, model(line(service("call", async), {"call"}), "job"));
+  deploy(engine, one_job("call", "job"));
   engine.runtime().start("job");
   engine.executor().start();
   EXPECT_TRUE(finishes(engine, 2));
@@ -204,7 +204,7 @@ TEST_F(Misbehaving, AHandlerCannotStartTheExecutorWhileItStops) {
     while (!task.stop_token().stop_requested()) std::this_thread::sleep_for(2ms);
     EXPECT_THROW(engine.executor().start(), ReentrantCall);
   });
-  deploy(engine, model(line(service("call", async), {"call"})));
+  deploy(engine, one_job("call"));
   engine.executor().start();
   engine.runtime().start("p");
   ASSERT_TRUE(eventually([&] { return blocked == 1; }));

@@ -1,6 +1,5 @@
 // The finer points of docs/guarantees.md that need threads or a crash.
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <fstream>
@@ -9,33 +8,29 @@
 #include <set>
 
 #include "elements.hpp"
-#include "live.hpp"
+#include "forking.hpp"
 
 namespace sluice::test {
 namespace {
 
-using LivePromises = Live;
+using LivePromises = Forking;
 
 TEST_F(LivePromises, ACrashAfterAHandlerReturnsRunsItAgainWithItsKeyAndCostsNoAttempt) {
   const Options options{.retry = {.attempts = 1}, .executor = {.lease = 500ms, .poll_interval = 20ms}};
   const auto note_key = [&](Task& task) {
     std::ofstream(folder / "keys", std::ios::app) << task.idempotency_key() << '\n';
   };
-  const pid_t child = ::fork();
-  ASSERT_GE(child, 0);
-  if (child == 0) {
-    Engine& engine = open(options);
+  const auto crash = [&](Engine& engine) {
     engine.handlers().add("call", note_key);
     // It runs in the step that would store the first one's outcome.
-    engine.handlers().add("next", [](Task&) { (void)::raise(SIGKILL); });
+    engine.handlers().add("next", [](Task&) { die(); });
     deploy(engine, model(line(service("call", async) + service("next"), {"call", "next"})));
     engine.runtime().start("p");
     engine.executor().run_due_jobs();
-    ::_exit(0);
-  }
-  int status = 0;
-  ::waitpid(child, &status, 0);
+  };
+  const int status = status_of(in_child(crash, options));
   ASSERT_TRUE(WIFSIGNALED(status));
+  ASSERT_EQ(WTERMSIG(status), SIGKILL);
 
   Engine& engine = open(options);
   engine.handlers().add("call", note_key);

@@ -107,6 +107,7 @@ TEST_F(Races, OfManyTriggersForOneWaitExactlyOneWins) {
   deploy(engine, model(line(receive("a") + receive("b"), {"a", "b"})));
   engine.runtime().start("p");
   const Id id = engine.runtime().executions().activity_id("a").single().id;
+  std::atomic<int> refused = 0;
   std::vector<std::jthread> callers;
   callers.reserve(16);
   for (int i = 0; i < 16; ++i) {
@@ -114,12 +115,12 @@ TEST_F(Races, OfManyTriggersForOneWaitExactlyOneWins) {
       try {
         engine.runtime().trigger(id);
       } catch (const NotFound&) {
-        ++calls;
+        ++refused;
       }
     });
   }
   callers.clear();
-  EXPECT_EQ(calls, 15);
+  EXPECT_EQ(refused, 15);
   EXPECT_EQ(engine.runtime().executions().activity_id("b").count(), 1);
 }
 
