@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "temp_folder.hpp"
+#include "test_database.hpp"
 
 namespace sluice::test {
 namespace {
@@ -16,7 +17,8 @@ using testing::Not;
 
 class AccountsTest : public testing::Test {
  protected:
-  TestEngine engine;
+  TestDatabase database;
+  TestEngine engine{{.database = database.location()}};
   Accounts& accounts = engine.accounts();
 };
 

@@ -3,6 +3,7 @@
 #include <sluice/testing.hpp>
 
 #include "elements.hpp"
+#include "test_database.hpp"
 
 namespace sluice::test {
 namespace {
@@ -30,7 +31,8 @@ class VariableFilters : public testing::Test {
   std::string where(const std::string& condition) { return keys(all().where("variable", condition).list()); }
   Query<ProcessInstance> all() { return engine.history().instances(); }
 
-  TestEngine engine;
+  TestDatabase database;
+  TestEngine engine{{.database = database.location()}};
 };
 
 TEST_F(VariableFilters, NumbersCompareByAmountWhateverTheirType) {
