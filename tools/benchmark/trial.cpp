@@ -95,19 +95,6 @@ Figures at_two_sizes(const Run& run, int size, void (*work)(Trial&)) {
   return figures;
 }
 
-void print_by_size(std::string_view workload, const Figures& figures) {
-  std::map<std::string, std::map<int, double>> rows;
-  for (const auto& [name, value] : figures) {
-    const std::size_t at = name.find('@');
-    if (at != std::string::npos) rows[name.substr(0, at)][std::stoi(name.substr(at + 1))] = value;
-  }
-  for (const auto& [name, values] : rows) {
-    fmt::print("{:<16}  {:<52}", workload, name);
-    for (const auto& [size, value] : values) fmt::print("  {:>10.2f} at {}", value, size);
-    fmt::print("\n");
-  }
-}
-
 void require(bool holds, std::string_view what) {
   if (!holds) throw std::runtime_error(fmt::format("it is not true that {}", what));
 }

@@ -70,9 +70,6 @@ class Trial {
 /// Runs `work` at a tenth of `size` and then at all of it, or at the percentages that SLUICE_SIZES lists.
 Figures at_two_sizes(const Run& run, int size, void (*work)(Trial&));
 
-/// One line for each figure of such a workload, with its value at each size.
-void print_by_size(std::string_view workload, const Figures& figures);
-
 void require(bool holds, std::string_view what);
 
 /// Calls `work` with each number below `count`, on enough threads to share commits.
