@@ -1,19 +1,14 @@
 #pragma once
 
-#include <cstdint>
+#include <cstdio>
+#include <exception>
 #include <fstream>
 #include <string>
+#include <utility>
 
-#include "../support/child_process.hpp"
+#include "measure.hpp"
 
 namespace sluice::benchmark {
-
-/// Throws if the program fails.
-inline std::string output_of(const std::vector<std::string>& command) {
-  tools::ChildProcess child(command);
-  if (child.wait() != 0) throw std::runtime_error(command.front() + ": " + child.err());
-  return child.out();
-}
 
 /// A throwaway PostgreSQL server on this machine, with its default settings.
 class Cluster {

@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "actions.hpp"
-#include "cluster.hpp"
 #include "shapes.hpp"
 
 namespace sluice::benchmark {

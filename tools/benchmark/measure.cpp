@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -12,6 +13,8 @@
 #include <sstream>
 #include <thread>
 #include <vector>
+
+#include "../support/child_process.hpp"
 
 namespace sluice::benchmark {
 
@@ -35,6 +38,17 @@ Load run_clients(int clients, double seconds, const std::function<void(std::int6
   return {std::ssize(all), percentile_ms(std::move(all), 99)};
 }
 
+void in_parallel(int count, const std::function<void(int)>& work, int thread_count) {
+  std::atomic<int> next = 0;
+  std::vector<std::future<void>> threads(thread_count);
+  for (auto& thread : threads) {
+    thread = std::async(std::launch::async, [&] {
+      for (int number = next++; number < count; number = next++) work(number);
+    });
+  }
+  for (auto& thread : threads) thread.get();
+}
+
 double percentile_ms(std::vector<float> seconds, int percent) {
   if (seconds.empty()) throw std::runtime_error("the run was too short for one operation");
   const auto place = seconds.begin() + std::ssize(seconds) * percent / 100;
@@ -47,6 +61,16 @@ void await(std::string_view what, const std::function<bool()>& done) {
     if (waited.seconds() > 120) throw std::runtime_error(fmt::format("gave up waiting for {}", what));
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+}
+
+void require(bool holds, std::string_view what) {
+  if (!holds) throw std::runtime_error(fmt::format("it is not true that {}", what));
+}
+
+std::string output_of(const std::vector<std::string>& command) {
+  tools::ChildProcess child(command);
+  if (child.wait() != 0) throw std::runtime_error(command.front() + ": " + child.err());
+  return child.out();
 }
 
 Figures read_figures(const std::string& lines) {

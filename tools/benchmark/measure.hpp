@@ -34,11 +34,19 @@ struct Load {
 /// whose remainder by `clients` is the thread's index.
 Load run_clients(int clients, double seconds, const std::function<void(std::int64_t)>& operation);
 
+/// Calls `work` with each number below `count`, on enough threads to share commits.
+void in_parallel(int count, const std::function<void(int)>& work, int thread_count = 128);
+
 /// Of some times in seconds.
 double percentile_ms(std::vector<float> seconds, int percent);
 
 /// Polls until `done`, and throws if that takes minutes.
 void await(std::string_view what, const std::function<bool()>& done);
+
+void require(bool holds, std::string_view what);
+
+/// Throws if the program fails.
+std::string output_of(const std::vector<std::string>& command);
 
 /// From lines of a name and a number.
 Figures read_figures(const std::string& lines);

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "actions.hpp"
+#include "bystander.hpp"
 
 namespace sluice::benchmark {
 namespace {
@@ -16,17 +17,12 @@ using namespace std::chrono_literals;
 /// Times `work`, while another caller starts small instances.
 void beside_bystander(Trial& trial, const std::string& name, const std::function<void()>& work) {
   auto done = std::async(std::launch::async, work);
-  std::vector<float> times;
   double resident = 0;
-  do {
-    const Stopwatch stopwatch;
-    require(trial.engine().runtime().start("straight").ended(), "a small instance has finished");
-    times.push_back(static_cast<float>(stopwatch.seconds()));
-    resident = std::max(resident, resident_mb(::getpid()));
-  } while (done.wait_for(10ms) != std::future_status::ready);
+  const auto watch_memory = [&] { resident = std::max(resident, resident_mb(::getpid())); };
+  const double slowest = slowest_bystander_ms(trial.engine(), done, 10ms, watch_memory);
   done.get();
   if (trial.interface() != Interface::embedded) return;
-  trial.note(name + "/slowest_bystander", "ms", std::ranges::max(times) * 1e3);
+  trial.note(name + "/slowest_bystander", "ms", slowest);
   trial.note(name + "/memory", "mb", resident);
 }
 

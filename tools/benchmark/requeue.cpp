@@ -8,6 +8,7 @@
 #include <sluice/repairs.hpp>
 #include <thread>
 
+#include "bystander.hpp"
 #include "cluster.hpp"
 #include "measure.hpp"
 
@@ -17,17 +18,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int dead_letters = 100'000;
-
-void start_all(Engine& engine) {
-  constexpr int starters = 32;
-  std::vector<std::future<void>> threads(starters);
-  for (auto& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
-      for (int count = 0; count < dead_letters / starters; ++count) engine.runtime().start("triggerable");
-    });
-  }
-  for (auto& thread : threads) thread.get();
-}
 
 /// Until all are requeued, the service takes `latency` to answer.
 Figures requeue_for(const std::string& database, Duration latency) {
@@ -44,7 +34,8 @@ Figures requeue_for(const std::string& database, Duration latency) {
   });
   for (const char* model : {"triggerable.bpmn", "straight.bpmn"}) engine.repository().deploy_file(workload_file(model));
   engine.executor().start();
-  start_all(engine);
+  constexpr int starters = 32;
+  in_parallel(dead_letters, [&](int) { engine.runtime().start("triggerable"); }, starters);
   const auto dead = engine.management().dead_letters().where("errorContains", "is down");
   await("the dead letters", [&] { return failed == dead_letters && dead.count() == dead_letters; });
   is_down = false;
@@ -55,13 +46,8 @@ Figures requeue_for(const std::string& database, Duration latency) {
     if (done != dead_letters) throw std::runtime_error(fmt::format("{} dead letters were requeued", done));
     return stopwatch.seconds();
   });
-  double worst = 0;
-  do {
-    const Stopwatch stopwatch;
-    if (!engine.runtime().start("straight").ended()) throw std::runtime_error("a small instance did not finish");
-    worst = std::max(worst, stopwatch.seconds());
-  } while (seconds.wait_for(1ms) != std::future_status::ready);
-  Figures figures{{figure::seconds, seconds.get()}, {figure::worst_bystander, worst * 1e3}};
+  const double worst = slowest_bystander_ms(engine, seconds, 1ms);
+  Figures figures{{figure::seconds, seconds.get()}, {figure::worst_bystander, worst}};
   delay = 0ms;
   await("the requeued jobs to run", [&] { return sent == dead_letters; });
   return figures;

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <future>
 #include <mutex>
@@ -11,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "bystander.hpp"
 #include "measure.hpp"
 
 namespace sluice::benchmark {
@@ -115,13 +115,8 @@ Figures bystander(const Run& run) {
 
   const Stopwatch creation;
   auto wide = std::async(std::launch::async, [&] { return start_fanout(engine, width); });
-  double worst = 0;
-  do {
-    const Stopwatch stopwatch;
-    if (!engine.runtime().start("straight").ended()) throw std::runtime_error("a small instance did not finish");
-    worst = std::max(worst, stopwatch.seconds());
-  } while (wide.wait_for(1ms) != std::future_status::ready);
-  Figures figures{{figure::worst_bystander, worst * 1e3},
+  const double worst = slowest_bystander_ms(engine, wide, 1ms);
+  Figures figures{{figure::worst_bystander, worst},
                   {figure::creation, creation.seconds() * 1e3},
                   {figure::resident, resident_mb(::getpid())}};
   branches(engine, wide.get(), width);
@@ -140,14 +135,7 @@ Figures timers(const Run& run) {
     lateness.push_back(late.count());
   });
   deploy_and_run(engine, {"timer"});
-
-  std::vector<std::future<void>> threads(starters);
-  for (auto& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
-      for (int count = 0; count < pending / starters; ++count) start_timer(engine, 24h);
-    });
-  }
-  for (auto& thread : threads) thread.get();
+  in_parallel(pending, [&](int) { start_timer(engine, 24h); }, starters);
 
   const Load due = run_clients(1, run.seconds, [&](std::int64_t) {
     start_timer(engine, 500ms);

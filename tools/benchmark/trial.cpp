@@ -1,9 +1,7 @@
 #include "trial.hpp"
 
 #include <array>
-#include <atomic>
 #include <cstdlib>
-#include <future>
 #include <sstream>
 
 #include "cluster.hpp"
@@ -93,21 +91,6 @@ Figures at_two_sizes(const Run& run, int size, void (*work)(Trial&)) {
     work(trial);
   }
   return figures;
-}
-
-void require(bool holds, std::string_view what) {
-  if (!holds) throw std::runtime_error(fmt::format("it is not true that {}", what));
-}
-
-void in_parallel(int count, const std::function<void(int)>& work) {
-  std::atomic<int> next = 0;
-  std::vector<std::future<void>> threads(128);
-  for (auto& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
-      for (int number = next++; number < count; number = next++) work(number);
-    });
-  }
-  for (auto& thread : threads) thread.get();
 }
 
 }  // namespace sluice::benchmark

@@ -70,9 +70,4 @@ class Trial {
 /// Runs `work` at a tenth of `size` and then at all of it, or at the percentages that SLUICE_SIZES lists.
 Figures at_two_sizes(const Run& run, int size, void (*work)(Trial&));
 
-void require(bool holds, std::string_view what);
-
-/// Calls `work` with each number below `count`, on enough threads to share commits.
-void in_parallel(int count, const std::function<void(int)>& work);
-
 }  // namespace sluice::benchmark

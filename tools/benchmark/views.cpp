@@ -10,34 +10,29 @@
 #include <sstream>
 #include <thread>
 
+#include "api_client.hpp"
 #include "cluster.hpp"
-#include "server.hpp"
 
 namespace sluice::benchmark {
 namespace {
 
-constexpr std::int64_t a_million = 1'000'000;
+constexpr int a_million = 1'000'000;
 
 /// Starts those with these numbers. The first million finish. Of the rest, seven in ten wait for a trigger, and one
 /// each for a user, a timer and an operator.
-void start_range(Engine& engine, std::int64_t first, std::int64_t end) {
+void start_range(Engine& engine, int first, int end) {
   constexpr std::array ways{"review", "pause", "charge"};
-  std::atomic<std::int64_t> next = first;
-  const auto work = [&] {
-    for (std::int64_t n = next++; n < end; n = next++) {
-      const auto tenth = static_cast<std::size_t>(n % 10);
-      const Variables variables{{"customer", fmt::format("C-{}", n / 3)},
-                                {"amount", n % 1000},
-                                {"way", n >= a_million && tenth < ways.size() ? ways.at(tenth) : "verify"}};
-      const Id id =
-          engine.runtime().start("views", {.business_key = fmt::format("K-{:07}", n), .variables = variables}).id;
-      if (n < a_million)
-        engine.runtime().trigger(Wait{.process_instance_id = id, .activity_id = "verify"}, {{"status", "ok"}});
-    }
-  };
-  std::vector<std::future<void>> clients(128);
-  for (auto& client : clients) client = std::async(std::launch::async, work);
-  for (auto& client : clients) client.get();
+  in_parallel(end - first, [&](int offset) {
+    const std::int64_t n = first + offset;
+    const auto tenth = static_cast<std::size_t>(n % 10);
+    const Variables variables{{"customer", fmt::format("C-{}", n / 3)},
+                              {"amount", n % 1000},
+                              {"way", n >= a_million && tenth < ways.size() ? ways.at(tenth) : "verify"}};
+    const Id id =
+        engine.runtime().start("views", {.business_key = fmt::format("K-{:07}", n), .variables = variables}).id;
+    if (n >= a_million) return;
+    engine.runtime().trigger(Wait{.process_instance_id = id, .activity_id = "verify"}, {{"status", "ok"}});
+  });
 }
 
 /// The last tenth of the waiting ones are of a second version, which a scan in the order of ids would reach last.
@@ -62,23 +57,7 @@ void fill(const std::string& database) {
   fmt::print(stderr, "filled in {:.0f} s, and a variable indexed in {:.0f} s\n", filled, stopwatch.seconds() - filled);
 }
 
-class Viewer {
- public:
-  explicit Viewer(const Server& server) : server_(server), socket_(server.port()) {}
-
-  Json get(const std::string& path) const { return call("GET", path, ""); }
-  Json call(std::string_view method, const std::string& path, std::string_view body) const {
-    socket_.send(fmt::format("{} /process-api/{} HTTP/1.1\r\nHost: h\r\n{}\r\nContent-Length: {}\r\n\r\n{}", method,
-                             path, server_.authorization(), body.size(), body));
-    const std::string reply = socket_.expect("HTTP/1.1 20");
-    return Json::parse(reply.substr(reply.find("\r\n\r\n") + 4));
-  }
-  Json first(const std::string& list) const { return get(list)["data"].items().at(0); }
-
- private:
-  const Server& server_;
-  Socket socket_;
-};
+Json view_at(const ApiClient& client, const std::string& path) { return Json::parse(client.send({"GET", path})); }
 
 /// Each list by each filter, from either end.
 void add_lists(std::vector<std::string>& paths, std::initializer_list<const char*> lists,
@@ -91,11 +70,11 @@ void add_lists(std::vector<std::string>& paths, std::initializer_list<const char
   }
 }
 
-std::vector<std::string> paths_to_time(const Viewer& client) {
-  const Json versions = client.get("repository/process-definitions?key=views&sort=version")["data"];
+std::vector<std::string> paths_to_time(const ApiClient& client) {
+  const Json versions = view_at(client, "repository/process-definitions?key=views&sort=version")["data"];
   const std::string older = versions.items().at(0)["id"].text();
   const std::string newer = versions.items().at(1)["id"].text();
-  const Json middle = client.first("runtime/waits?businessKey=K-1500002");
+  const Json middle = view_at(client, "runtime/waits?businessKey=K-1500002")["data"].items().at(0);
   const std::string id = middle["processInstanceId"].text();
   const std::string history = "history/historic-process-instances";
 
@@ -146,25 +125,25 @@ std::vector<std::string> paths_to_time(const Viewer& client) {
 
 /// Starts instances one at a time until it is told to stop, and returns the longest that one took, in seconds.
 double write_beside(const Server& server, const std::atomic<bool>& is_done) {
-  const Viewer client(server);
+  const ApiClient client(server);
   double worst = 0;
   for (; !is_done; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
     const Stopwatch stopwatch;
-    client.call("POST", "runtime/process-instances", R"({"processDefinitionKey":"receive"})");
+    client.send({"POST", "runtime/process-instances", R"({"processDefinitionKey":"receive"})"});
     worst = std::max(worst, stopwatch.seconds());
   }
   return worst;
 }
 
 /// The slowest of three calls of any, in seconds.
-double time_views(const Viewer& client, const std::vector<std::string>& paths) {
+double time_views(const ApiClient& client, const std::vector<std::string>& paths) {
   double slowest = 0;
   for (const std::string& path : paths) {
     std::array<double, 3> times{};
     Json reply;
     for (double& time : times) {
       const Stopwatch stopwatch;
-      reply = client.get(path);
+      reply = view_at(client, path);
       time = stopwatch.seconds();
     }
     const auto [best, worst] = std::ranges::minmax(times);
@@ -189,7 +168,7 @@ std::string filled(const std::string& database) {
 
 Figures views_of(const std::string& database) {
   const Server server({database});
-  const Viewer client(server);
+  const ApiClient client(server);
   const std::vector<std::string> paths = paths_to_time(client);
   std::atomic<bool> is_done = false;
   auto bystander = std::async(std::launch::async, [&] { return write_beside(server, is_done); });
@@ -222,10 +201,11 @@ Figures timeline(const Run& run) {
   }
   const Server server(run);
   const std::string instance = "history/historic-process-instances/" + id;
-  const double slowest = time_views(
-      Viewer(server), {instance + "/events?order=desc&size=20", instance + "/events?order=desc&size=20&start=100000",
-                       instance + "/path", "history/historic-activity-instances?finished=false&processInstanceId=" + id,
-                       "history/historic-variable-instances?processInstanceId=" + id});
+  const double slowest =
+      time_views(ApiClient(server),
+                 {instance + "/events?order=desc&size=20", instance + "/events?order=desc&size=20&start=100000",
+                  instance + "/path", "history/historic-activity-instances?finished=false&processInstanceId=" + id,
+                  "history/historic-variable-instances?processInstanceId=" + id});
   return {{figure::slowest_timeline, slowest * 1e3}};
 }
 
