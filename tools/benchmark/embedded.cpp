@@ -114,7 +114,7 @@ class CallOut : public Bench {
 };
 
 /// Measures after `earlier` instances have been run in the same way.
-Figures on_postgresql(Run run, std::int64_t earlier) {
+Figures call_out_on_postgresql(Run run, std::int64_t earlier) {
   const Cluster cluster(run.database);
   run.database = cluster.url();
   CallOut bench(run);
@@ -172,12 +172,12 @@ Figures waiting(const Run& run) {
   return figures;
 }
 
-Figures postgresql(const Run& run) { return on_postgresql(run, 0); }
+Figures postgresql(const Run& run) { return call_out_on_postgresql(run, 0); }
 
 Figures million(const Run& run) {
   // Long enough to hold one of autovacuum's rounds.
   constexpr double seconds = 60;
-  return on_postgresql({run.database, run.clients, seconds}, 1'000'000);
+  return call_out_on_postgresql({run.database, run.clients, seconds}, 1'000'000);
 }
 
 Figures receive(const Run& run) {
