@@ -2,6 +2,7 @@
 #include <random>
 #include <sluice/sluice.hpp>
 
+#include "environment.hpp"
 #include "eventually.hpp"
 #include "shop.hpp"
 
@@ -128,7 +129,7 @@ class Kills : public testing::Test {
     EXPECT_EQ(shop.totals().shipped, shop.totals().begun);
   }
 
-  const std::string seed = setting("SLUICE_SEED", "1");
+  const std::string seed = text_from_environment("SLUICE_SEED").value_or("1");
   std::atomic<bool> takes_orders = true;
   bool has_served = false;
   Server server;
@@ -140,7 +141,7 @@ class Kills : public testing::Test {
 };
 
 TEST_F(Kills, NothingAcknowledgedIsLostOrAppliedTwice) {
-  const int kills = std::stoi(setting("SLUICE_KILLS", "20"));
+  const int kills = number_from_environment("SLUICE_KILLS", 20);
   std::array<int, 3> counts{};
   for (int round = 1; round <= kills; ++round) {
     // The first ones hit the creation of the database, and the deployment.

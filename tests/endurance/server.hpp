@@ -6,11 +6,11 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <cstdlib>
 #include <fstream>
 #include <mutex>
 #include <optional>
 
+#include "environment.hpp"
 #include "http_client.hpp"
 #include "process.hpp"
 #include "temp_folder.hpp"
@@ -21,12 +21,9 @@ namespace sluice::test {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-inline std::string setting(const char* name, const std::string& otherwise) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  return value != nullptr ? value : otherwise;
+inline std::string sluice_program() {
+  return text_from_environment("SLUICE_PROGRAM").value_or(SLUICE_BINARY_DIR "/sluice");
 }
-
-inline std::string sluice_program() { return setting("SLUICE_PROGRAM", SLUICE_BINARY_DIR "/sluice"); }
 
 /// Ends a client's thread once the test is over.
 struct TestIsOver {};

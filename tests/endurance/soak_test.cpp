@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "environment.hpp"
 #include "eventually.hpp"
 #include "shop.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Far below what one core can do, so that the rate does not depend on the machine.
-const int orders_per_second = std::stoi(setting("SLUICE_SOAK_RATE", "30"));
+const int orders_per_second = number_from_environment("SLUICE_SOAK_RATE", 30);
 constexpr double kibibyte = 1024;
 constexpr double mebibyte = kibibyte * kibibyte;
 
@@ -185,7 +186,7 @@ class Soak : public testing::Test {
     }
   }
 
-  const int seconds = std::stoi(setting("SLUICE_SOAK_SECONDS", "3"));
+  const int seconds = number_from_environment("SLUICE_SOAK_SECONDS", 3);
   const bool is_long = seconds >= 300;
   Clock::time_point began;
   std::atomic<int> deployed = 0;

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <mutex>
-#include <string>
 
 namespace sluice::test {
 
@@ -80,10 +78,5 @@ class Injector {
   bool is_paused_ = false;
   bool has_struck_ = false;
 };
-
-inline int number_from_environment(const char* name, int otherwise) {
-  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  return text != nullptr ? std::stoi(text) : otherwise;
-}
 
 }  // namespace sluice::test

@@ -2,6 +2,7 @@
 // SLUICE_POWER_CUTS says how often at each of those moments, and SLUICE_FAULT_SEED chooses what is lost.
 #include <fmt/core.h>
 
+#include "environment.hpp"
 #include "faulty_database.hpp"
 #include "persistence/database/database.hpp"
 #include "released_format.hpp"

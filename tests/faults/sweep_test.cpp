@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "elements.hpp"
+#include "environment.hpp"
 #include "eventually.hpp"
 #include "faulty_database.hpp"
 #include "released_format.hpp"

@@ -8,16 +8,12 @@
 #include <algorithm>
 
 #include "coverage.hpp"
+#include "environment.hpp"
 #include "temp_folder.hpp"
 #include "test_database.hpp"
 
 namespace sluice::test::simulation {
 namespace {
-
-std::optional<std::int64_t> setting(const char* name) {
-  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  return text != nullptr ? std::optional(std::stoll(text)) : std::nullopt;
-}
 
 /// A new database with its nodes.
 struct Site {
@@ -43,8 +39,8 @@ class Simulated : public ::testing::Test {
   /// Calls `check` with the seeds from `first` on, while `goes_on` and until one fails.
   void each_seed(std::uint64_t first, const std::function<bool()>& goes_on,
                  const std::function<void(std::uint64_t)>& check) {
-    if (only_seed) return check(*only_seed);
-    const auto most_failures = setting("SLUICE_SIMULATION_FAILURES").value_or(1);
+    if (only_seed) return check(std::stoull(*only_seed));
+    const int most_failures = number_from_environment("SLUICE_SIMULATION_FAILURES", 1);
     for (; goes_on() && failures_ < most_failures; ++seeds) check(first + seeds);
     fmt::print("{} seeds, {} actions, {} committed steps\n", seeds, actions_, steps);
   }
@@ -81,7 +77,7 @@ class Simulated : public ::testing::Test {
     EXPECT_THAT(missed, ::testing::IsEmpty()) << "no seed has reached these";
   }
 
-  const std::optional<std::int64_t> only_seed = setting("SLUICE_SIMULATION_SEED");
+  const std::optional<std::string> only_seed = text_from_environment("SLUICE_SIMULATION_SEED");
   std::int64_t seeds = 0;
   std::int64_t steps = 0;
 
@@ -113,7 +109,7 @@ TEST_P(Seeds, NothingIsLostOrDoneTwiceAndAllWorkDrains) {
 INSTANTIATE_TEST_SUITE_P(Simulated, Seeds, ::testing::Range(0, 4));
 
 TEST_F(Simulated, ARunWithReloadsEqualsOneWithout) {
-  each_seed(10'000, setting("SLUICE_SIMULATION_PAIRS").value_or(150), [&](std::uint64_t seed) {
+  each_seed(10'000, number_from_environment("SLUICE_SIMULATION_PAIRS", 150), [&](std::uint64_t seed) {
     const Journal steady = run(seed, Mode::steady);
     expect_alike(seed, steady, run(seed, Mode::reloading));
   });
@@ -127,10 +123,9 @@ TEST_F(Simulated, ASeedGivesTheSameTraceOnANewAndOnAUsedDatabase) {
 }
 
 TEST_F(Simulated, AGivenNumberOfStepsKeepsEveryPromise) {
-  const std::int64_t wanted = setting("SLUICE_SIMULATION_STEPS").value_or(1000);
-  each_seed(
-      setting("SLUICE_SIMULATION_FIRST").value_or(100'000), [&] { return steps < wanted; },
-      [&](std::uint64_t seed) { run(seed, Mode::cluster); });
+  const auto wanted = number_from_environment<std::int64_t>("SLUICE_SIMULATION_STEPS", 1000);
+  const auto first = number_from_environment<std::int64_t>("SLUICE_SIMULATION_FIRST", 100'000);
+  each_seed(first, [&] { return steps < wanted; }, [&](std::uint64_t seed) { run(seed, Mode::cluster); });
 }
 
 }  // namespace
