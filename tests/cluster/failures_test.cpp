@@ -121,10 +121,8 @@ TEST_F(PostgresqlFailure, APausedNodeCannotCommitItsStaleResult) {
   ASSERT_TRUE(eventually([&] { return !outside.calls(is_watched).empty(); }));
   const int stale = outside.calls(is_watched).front().node;
   const ChildProcess& paused = *nodes.at(stale).process;
-  ::kill(paused.pid(), SIGSTOP);
+  pause_program(paused);
   const auto since = Clock::now();
-  siginfo_t stopped{};
-  ::waitid(P_PID, paused.pid(), &stopped, WSTOPPED);
 
   // Its answer is there when it wakes, while the node that took over still waits for its own.
   outside.hold([=](const Outside::Call& call) { return is_watched(call) && call.node != stale; });
@@ -213,6 +211,7 @@ TEST_F(PostgresqlCrash, AServerThatHangsGives503Too) {
   for (const pid_t process : processes) ::kill(process, SIGSTOP);
   const auto stopped = Clock::now();
   HttpClient http = client(0);
+  // An exception that left the test here would leave PostgreSQL stopped.
   EXPECT_NO_THROW(expect(503, start_once(http, "a")));
   // A connection that was opened just before the hang may answer until the node gives up on them all.
   EXPECT_NO_THROW(EXPECT_TRUE(eventually([&] { return readiness(1) == 503; })));

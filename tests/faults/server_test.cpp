@@ -86,9 +86,7 @@ class FullDisk : public ::testing::TestWithParam<Limit> {
 
   /// Copies the files of the paused server, which is what its death would leave.
   std::string remains() const {
-    ::kill(server->pid(), SIGSTOP);
-    siginfo_t stopped{};
-    ::waitid(P_PID, server->pid(), &stopped, WSTOPPED);
+    pause_program(*server);
     for (const char* name : {"db", "db-wal"}) fs::copy_file(data(name), folder / name);
     ::kill(server->pid(), SIGCONT);
     return folder / "db";

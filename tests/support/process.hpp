@@ -1,7 +1,11 @@
 // Runs real programs from a test.
 #pragma once
 
+#include <sys/wait.h>
+
+#include <csignal>
 #include <sluice/json.hpp>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -27,6 +31,13 @@ struct Outcome {
 inline Outcome run_program(std::vector<std::string> command, std::vector<std::string> environment = {}) {
   ChildProcess child(std::move(command), std::move(environment));
   return {child.wait(), child.out(), child.err()};
+}
+
+/// Returns once it has stopped. SIGCONT lets it go on.
+inline void pause_program(const ChildProcess& child) {
+  ::kill(child.pid(), SIGSTOP);
+  siginfo_t stopped{};
+  ::waitid(P_PID, child.pid(), &stopped, WSTOPPED);
 }
 
 /// Waits until `sluice serve` answers requests, and returns its base URL, which ends in a slash.
