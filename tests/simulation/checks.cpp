@@ -11,8 +11,6 @@ namespace {
 using Kind = Delivery::Kind;
 using Fate = Delivery::Fate;
 
-bool contains(const std::string& text, const std::string& part) { return text.contains(part); }
-
 /// Where the marks have turned up.
 struct Sightings {
   std::map<std::string, int> started, applied, stray, waiting;
@@ -56,8 +54,8 @@ class Story {
     if (event.what == "triggered") ++visits_[event.activity_id].triggered;
     if (event.what == "triggered" || event.what == "failed") count_marks(event.detail, seen.applied);
     if (event.what != "failed") return;
-    const bool has_cause = contains(event.detail, injected) || contains(event.detail, "died or lost its lease") ||
-                           contains(event.detail, "the lock of the worker");
+    const bool has_cause = event.detail.contains(injected) || event.detail.contains("died or lost its lease") ||
+                           event.detail.contains("the lock of the worker");
     if (!has_cause) complain(event.activity_id, "failed by itself: " + event.detail);
   }
 

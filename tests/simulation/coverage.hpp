@@ -45,7 +45,7 @@ inline constexpr auto required_coverage = std::to_array<const char*>({
     // Handlers and external workers.
     "handler fails", "handler fails for good", "handler asks for a delay", "handler raises a BPMN error",
     "handler is stopped", "handler stays down",
-     "worker fails", "worker raises a BPMN error", "worker gives its job back",
+    "worker fails", "worker raises a BPMN error", "worker gives its job back",
     "worker reports twice", "worker has lost its lock",
     // Nodes.
     "crash within a call", "crash between calls", "crash during a handler", "crash after a handler", "lease runs out",

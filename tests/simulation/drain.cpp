@@ -55,7 +55,6 @@ std::vector<Job> Simulation::settle() {
   return jobs;
 }
 
-/// False if there was none. What is listed first may end what comes after it, which is then not fresh any more.
 bool Simulation::answer_waits() {
   const auto waiting = reader().runtime().executions().where("waiting", true).list();
   const auto is_open = [](const Execution& each) { return each.waits_for == "trigger" || each.waits_for == "task"; };
@@ -64,6 +63,7 @@ bool Simulation::answer_waits() {
       complete(reader().tasks().query().where("executionId", first->id).single());
       return true;
     }
+    // The first may end those that are listed after it, so only it is fresh.
     for (const Execution& each : waiting) {
       if (each.waits_for == "trigger") trigger(each.id, each.id == first->id);
     }

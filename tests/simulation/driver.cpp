@@ -85,7 +85,7 @@ void Simulation::act() {
   } else if (roll < 94) {
     overlook_a_step();
   } else if (mode_ == Mode::cluster) {
-    lose_lease();
+    disturb_nodes();
   }
 }
 
@@ -179,7 +179,7 @@ void Simulation::crash(Node& node) {
   node.restart();
 }
 
-void Simulation::lose_lease() {
+void Simulation::disturb_nodes() {
   Node& node = paused_.empty() ? any_node() : random_.among(paused_).node;
   if (strikes("crash between calls", paused_.empty() ? 30 : 6)) {
     crash(node);

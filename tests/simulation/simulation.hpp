@@ -71,7 +71,8 @@ class Simulation {
   void tidy_up();
   void go_on(Paused& paused);
   void crash(Node& node);
-  void lose_lease();
+  /// One node may crash or lose its lease. Then any may renew its own, and put back the jobs that were lost.
+  void disturb_nodes();
   void overlook_a_step();
   void pass_time();
   /// True, now and then, if this run has faults of this kind. It then counts as covered.
@@ -111,7 +112,6 @@ class Simulation {
   // workers.cpp
   void handle(Node& node, Task& task);
   void handle_job(Node& node, Task& task, const Element& element);
-
   void check_call(Node& node, const Attempt& attempt, const Element& element);
   void misbehave(Task& task, int one_in);
   void run_some_job();
@@ -123,6 +123,7 @@ class Simulation {
   void stop_faults();
   /// Runs jobs until only timers are left, and returns those.
   std::vector<Job> settle();
+  /// False if there was none.
   bool answer_waits();
   void drain();
   void clear();
