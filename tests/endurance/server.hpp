@@ -21,6 +21,7 @@ namespace sluice::test {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
+/// SLUICE_PROGRAM puts another build under test.
 inline std::string sluice_program() {
   return text_from_environment("SLUICE_PROGRAM").value_or(SLUICE_BINARY_DIR "/sluice");
 }

@@ -1,4 +1,5 @@
-// SLUICE_SIMULATION_SEED=N runs one seed alone and prints its whole trace.
+// SLUICE_SIMULATION_SEED=N runs one seed alone and prints its whole trace. SLUICE_SIMULATION_FAILURES=N goes on until N
+// seeds have failed, and SLUICE_SIMULATION_FIRST=N has the long run begin at another seed.
 #include "simulation.hpp"
 
 #include <fmt/core.h>
