@@ -5,6 +5,7 @@
 #include <array>
 #include <sluice/error.hpp>
 
+#include "persistence/migrations/failures.hpp"
 #include "persistence/migrations/first.hpp"
 #include "persistence/migrations/insight.hpp"
 #include "persistence/migrations/look_ups.hpp"
@@ -16,8 +17,8 @@ namespace sluice::persistence::schema {
 namespace {
 
 // Never edit a released one: add another.
-constexpr std::array steps{migrations::first,   migrations::start_triggers, migrations::repairs,
-                           migrations::insight, migrations::running,        migrations::look_ups};
+constexpr std::array steps{migrations::first,   migrations::start_triggers, migrations::repairs, migrations::insight,
+                           migrations::running, migrations::look_ups,       migrations::failures};
 
 }  // namespace
 

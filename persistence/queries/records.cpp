@@ -8,6 +8,7 @@
 #include "persistence/queries/collections.hpp"
 #include "persistence/queries/page.hpp"
 #include "persistence/queries/queries.hpp"
+#include "persistence/queries/shortcut.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -181,19 +182,19 @@ Page<JobGroup> Queries::job_groups(const Criteria& criteria, bool by_error) {
   const auto sought = take_filter(resolved, "errorContains");
   const Filter& search = *std::ranges::find(collections::jobs.filters, "errorContains", &Filter::names);
   Selection selection(collections::jobs, resolved);
-  const bool are_dead = std::ranges::contains(criteria.filters, std::pair<std::string, Value>("state", "dead"));
+  const std::string_view by_place_and_error =
+      is_on_failures(resolved) ? "SELECT * FROM failure t WHERE {0}"
+                               : "SELECT t.definition, t.activity, min(t.error) AS error, count(*) AS n FROM job t"
+                                 " WHERE {0} GROUP BY t.definition, t.activity, t.error";
   Page<JobGroup> page{.sort = "count"};
   database_.scan([&](Connection& connection) {
     // The versions of a process are one group.
     const std::string sql = fmt::format(
         "SELECT d.key, t.activity, min(t.error), CAST(sum(t.n) AS bigint), count(DISTINCT t.error), count(*) OVER ()"
-        " FROM (SELECT t.definition, t.activity, min(t.error) AS error, count(*) AS n FROM job t{} {{0}}"
-        " GROUP BY t.definition, t.activity, t.error) t JOIN definition d ON d.id = t.definition WHERE {}"
+        " FROM ({}) t JOIN definition d ON d.id = t.definition WHERE {}"
         " GROUP BY d.key, t.activity{} ORDER BY 4{}, 1, 2, 3 LIMIT {{2}} OFFSET {{3}}",
-        are_dead && !selects_few(criteria) ? connection.by_index("job_dead") + " WHERE t.state BETWEEN 3 AND 3 AND"
-                                           : " WHERE",
-        sought ? fmt::format(fmt::runtime(search.sql), "{1}") : "{1} = ''", by_error ? ", t.error" : "",
-        criteria.sort.empty() || criteria.order == Order::descending ? " DESC" : "");
+        by_place_and_error, sought ? fmt::format(fmt::runtime(search.sql), "{1}") : "{1} = ''",
+        by_error ? ", t.error" : "", criteria.sort.empty() || criteria.order == Order::descending ? " DESC" : "");
     const auto read = [&](std::int64_t start, std::int64_t size) {
       selection.ask(connection, sql, {sought.value_or(""), size, start}, [&](Row& row) {
         page.records.push_back({row.text(), row.text(), row.text(), row.integer(), row.integer()});

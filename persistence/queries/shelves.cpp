@@ -7,7 +7,7 @@ namespace sluice::persistence::shelvings {
 const Shelf all_tokens_by_age{"execution", "execution_by_age",
     "t.definition > 0 AND t.definition = {1} AND t.activity = {2} AND t.awaits = {3} AND t.instance <> 0"};
 const Shelf dead_letters{"job", "job_dead",
-    "{0} AND t.state BETWEEN 3 AND 3 AND t.definition = {1} AND t.activity = {2} AND t.state = {4}"
+    "{0} AND t.definition > 0 AND t.state BETWEEN 3 AND 3 AND t.definition = {1} AND t.activity = {2} AND t.state = {4}"
     " AND CASE WHEN t.error = '' THEN 0 ELSE 1 END = {5}"};
 
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "persistence/queries/bins.hpp"
 #include "persistence/queries/collections.hpp"
@@ -26,9 +27,7 @@ struct Parted {
       (is_tallied ? tallied.filters : rest).push_back(filter);
     }
     if (rest.size() != 1) return;
-    is_on_errors = collection.shelving == &shelvings::jobs &&
-                   has_name("exceptionMessage errorContains", rest[0].first) &&
-                   std::ranges::contains(tallied.filters, NamedValue("state", "dead"));
+    is_on_errors = collection.shelving == &shelvings::jobs && is_on_failures(criteria);
     if (collection.shelving == &shelvings::executions && rest[0].first == "sinceBefore") age = &rest[0].second;
     if (collection.shelving == &shelvings::instances && has_name("activityId activeActivityId", rest[0].first) &&
         std::ranges::all_of(tallied.filters, [](const NamedValue& filter) { return filter.first != "suspended"; })) {
@@ -76,9 +75,16 @@ std::int64_t count_older(Connection& connection, Selection& tallied, const Bin& 
 
 /// Leaves each bin of dead letters with those whose error matches.
 void count_by_error(Connection& connection, Selection& selection, std::vector<Bin>& bins, bool is_exact) {
+  std::map<std::tuple<Key, std::string, bool>, std::int64_t> matches;
+  selection.ask(connection,
+                "SELECT t.definition, t.activity, CASE WHEN t.error = '' THEN 0 ELSE 1 END, CAST(sum(t.n) AS bigint)"
+                " FROM failure t WHERE {0} GROUP BY 1, 2, 3",
+                {}, [&](Row& row) {
+                  std::int64_t& rows = matches[{row.integer(), row.text(), row.flag()}];
+                  rows = row.integer();
+                });
   for (Bin& bin : bins) {
-    read_shelf(connection, selection, shelvings::dead_letters, bin, "count(*)", "LIMIT {6}", 1,
-               [&](Row& row) { bin.rows = row.integer(); });
+    bin.rows = matches[{bin.definition, bin.activity, bin.kind().has(trait::job_has_failed)}];
     if (is_exact || bin.rows <= few_rows) bin.shelf = &shelvings::dead_letters;
   }
 }
@@ -149,6 +155,15 @@ std::optional<Shortcut> instances_at(Connection& connection, const std::vector<B
 
 }  // namespace
 
+bool is_on_failures(const Criteria& criteria) {
+  const auto is_covered = [](const NamedValue& filter) {
+    return is_on_definitions(filter.first) ||
+           has_name("activityId elementId state withException exceptionMessage errorContains", filter.first);
+  };
+  return criteria.variables.empty() && std::ranges::all_of(criteria.filters, is_covered) &&
+         std::ranges::contains(criteria.filters, NamedValue("state", "dead"));
+}
+
 bool has_shortcut(const Collection& collection, const Criteria& criteria) {
   if (collection.shelving == nullptr || !criteria.variables.empty()) return false;
   const Parted parted(collection, criteria);
@@ -165,7 +180,12 @@ std::optional<Shortcut> take_shortcut(Connection& connection, const Collection& 
     if (std::ranges::any_of(bins, [](const Bin& bin) { return bin.kind().is_instance(); })) return std::nullopt;
     const std::int64_t cut = parse_time(parted.age->to_string()).time_since_epoch().count();
     Selection tallied(collection, parted.tallied);
-    for (Bin& bin : bins) bin.rows = count_older(connection, tallied, bin, cut);
+    // In the order of age, a page is found at once however many match.
+    const bool needs_counts =
+        criteria.count || sort != "t.since" || criteria.size.value_or(INT64_MAX) > deepest - criteria.start;
+    if (needs_counts) {
+      for (Bin& bin : bins) bin.rows = count_older(connection, tallied, bin, cut);
+    }
   }
   Selection selection(collection, criteria);
   if (parted.is_on_errors) count_by_error(connection, selection, bins, parted.rest[0].first == "exceptionMessage");

@@ -10,10 +10,14 @@
 namespace sluice::persistence {
 
 struct Shortcut {
+  /// It may be too high unless the criteria ask for a count.
   std::int64_t total = 0;
   /// The rows of the page, if they could be found this way too.
   std::optional<std::vector<engine::Ref>> page;
 };
+
+/// True for criteria on jobs that the view `failure` can answer: dead letters, by no more than their place and error.
+bool is_on_failures(const Criteria& criteria);
 
 bool has_shortcut(const Collection& collection, const Criteria& criteria);
 /// In a snapshot. `sort` is a column, or empty for the order of ids.

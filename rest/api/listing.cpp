@@ -58,6 +58,7 @@ Listing::Listing(const Call& call) {
   start_ = paging_number("start", take("start"), 0, std::numeric_limits<std::int32_t>::max());
   size_ = paging_number("size", take("size"), default_size, max_size);
   order_ = read_order(take("order"));
+  skips_count_ = take_flag("skipCount");
   if (const Json sort = take("sort"); !sort.is_null()) sort_ = text_of("sort", sort);
   std::erase_if(filters_, [](const Json::Member& filter) { return selects_all(filter.first, filter.second); });
 }

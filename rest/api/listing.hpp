@@ -33,7 +33,8 @@ class Listing {
       for (VariableFilter& filter : on_variables) query.where(std::move(filter));
     }
     // All records have the same tenant, which is none.
-    const Page<Record> page = query.order_by(sort_ == "tenantId" ? "" : sort_, order_).page(start_, size_);
+    query.order_by(sort_ == "tenantId" ? "" : sort_, order_);
+    const Page<Record> page = skips_count_ ? query.uncounted_page(start_, size_) : query.page(start_, size_);
     Json::Array rows;
     rows.reserve(page.records.size());
     for (const Record& record : page.records) rows.push_back(show(record));
@@ -51,6 +52,7 @@ class Listing {
   Order order_ = Order::ascending;
   std::int64_t start_ = 0;
   std::int64_t size_ = default_size;
+  bool skips_count_ = false;
 };
 
 /// The variables that `includeProcessVariables` and `includeProcessVariablesNames` ask for.

@@ -44,7 +44,8 @@ Json responses(const Operation& operation) {
 std::vector<Member> inputs(const Operation& operation) {
   std::vector<Member> members = read_members(operation.parameters);
   if (!operation.is_paged) return members;
-  members.insert(members.end(), {{"start", "integer"}, {"size", "integer"}, {"order", "asc|desc"}});
+  members.insert(members.end(),
+                 {{"start", "integer"}, {"size", "integer"}, {"order", "asc|desc"}, {"skipCount", "boolean"}});
   if (!operation.listed) {
     members.insert(members.end(), {{"sort", "string"}, {"filters", "object"}});
     return members;

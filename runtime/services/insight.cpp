@@ -1,5 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <map>
+#include <ranges>
+#include <set>
 #include <sluice/engine.hpp>
 #include <sluice/insight.hpp>
 
@@ -68,10 +71,19 @@ bool can_resend(runtime::Core& core, const Execution& execution) {
   return node != nullptr && node->triggerable && node->is<definitions::ServiceTask>();
 }
 
-std::optional<Job> failed_job(runtime::Core& core, const Execution& execution) {
-  if (execution.waits_for == "task" || execution.waits_for == "join") return std::nullopt;
-  auto job = Management(core).jobs().where("executionId", execution.id).find();
-  return job && !job->error.empty() ? job : std::nullopt;
+/// Those of these executions' instances, by the id of their execution.
+std::map<Id, Job> failed_jobs(runtime::Core& core, const std::vector<Execution>& executions) {
+  constexpr int instances_in_a_query = 1000;
+  const std::set<Id> instances(std::from_range, executions | std::views::transform(&Execution::process_instance_id));
+  std::map<Id, Job> found;
+  for (const auto some : instances | std::views::chunk(instances_in_a_query)) {
+    const Json ids(std::ranges::to<Json::Array>(some));
+    for (const Job& job :
+         Management(core).jobs().where("processInstanceIds", ids).where("withException", true).list()) {
+      found.emplace(job.execution_id, job);
+    }
+  }
+  return found;
 }
 
 Time ended_by(runtime::Core& core, Duration age) {
@@ -147,8 +159,11 @@ Query<OpenWait> Insight::waits() {
   return Query<OpenWait>([&core = core_](const Criteria& criteria) {
     auto found = core.queries.executions(wait_criteria(criteria, core.now()));
     Page<OpenWait> page{.total = found.total, .sort = found.sort};
-    for (const Execution& each : found.records)
-      page.records.push_back({each, can_resend(core, each), failed_job(core, each)});
+    auto failed = failed_jobs(core, found.records);
+    for (const Execution& each : found.records) {
+      page.records.push_back({each, can_resend(core, each)});
+      if (auto job = failed.extract(each.id)) page.records.back().failed_job = std::move(job.mapped());
+    }
     return page;
   });
 }

@@ -1,5 +1,6 @@
 // The overview, the statistics of a definition, and what has waited or failed.
 #include <algorithm>
+#include <random>
 
 #include "stored.hpp"
 
@@ -135,6 +136,42 @@ TEST_F(Figures, ADefinitionsListHasTheTokensOfInstancesThatAnOlderOneCalled) {
   auto waits = runtime.executions().process_key("p").activity_id("wait");
   EXPECT_THAT(waits.list(1).at(0).process_instance_id, ::testing::StartsWith(caller + '-'));
   EXPECT_EQ(waits.order_by("id", Order::descending).list(1).at(0).process_instance_id, later);
+}
+
+TEST_F(Figures, DeadLettersAreCountedWhateverTheLengthOfTheirIdAndError) {
+  std::minstd_rand random(1);
+  // PostgreSQL compresses an index entry, and stores a NUL in four bytes.
+  const auto noise = [&](std::size_t size, std::string_view letters) {
+    std::string text(size, ' ');
+    std::ranges::generate(text, [&] { return letters[random() % letters.size()]; });
+    return text;
+  };
+  using namespace std::string_view_literals;
+  const std::string id = noise(1000, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  const std::string error = noise(1990, "abcdefghijklmnopqrstuvwxyz0123456789\0"sv);
+  engine.handlers().add(id,
+                        [&](Task& task) { throw PermanentFailure(task.business_key() == "long" ? error : "short"); });
+  engine.deploy(model(line(service(id, async), {id})));
+  for (const char* key : {"long", "short", "long"}) start("p", {}, key);
+  exhaust_jobs();
+
+  const auto groups = insight.dead_letter_groups().list();
+  ASSERT_EQ(groups.size(), 2);
+  EXPECT_EQ(groups[0].count, 2);
+  EXPECT_EQ(groups[1].error, "short");
+  EXPECT_EQ(engine.management().dead_letters().where("exceptionMessage", groups[0].error).count(), 2);
+  EXPECT_EQ(engine.management().dead_letters().where("errorContains", "short").count(), 1);
+}
+
+TEST_F(Figures, AWaitHasItsOwnFailedJobAndNoOtherOfItsInstance) {
+  engine.deploy(every_wait());
+  start();
+  engine.run_jobs();
+  std::vector<std::string> failed;
+  for (const OpenWait& wait : insight.waits().list()) {
+    if (wait.failed_job) failed.push_back(wait.activity_id + ": " + wait.failed_job->error);
+  }
+  EXPECT_THAT(failed, ElementsAre("fail: no"));
 }
 
 }  // namespace

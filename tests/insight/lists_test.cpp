@@ -68,6 +68,9 @@ class Lists : public Stored {
       expected.resize(std::min<std::size_t>(expected.size(), 3));
       if (!expected.empty()) expected.erase(expected.begin());
       EXPECT_EQ(ids_of(page.records), expected);
+      const Page<Record> uncounted = quick.uncounted_page(1, 2);
+      EXPECT_EQ(ids_of(uncounted.records), expected);
+      EXPECT_EQ(uncounted.total, total > 1 ? std::min<std::int64_t>(total, 3) : 0);
     }
     return total;
   }

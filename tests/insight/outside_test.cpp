@@ -24,6 +24,9 @@ TEST_F(InsightApi, ShowsWhereWorkWaits) {
 
   EXPECT_THAT(column(get("runtime/waits"), "activityId"), ElementsAre("a", "b"));
   EXPECT_THAT(column(get("runtime/waits?olderThan=PT1H&processDefinitionKey=p"), "businessKey"), ElementsAre("A"));
+  EXPECT_EQ(get("runtime/waits?olderThan=PT0S&size=1")["total"], Json(2));
+  EXPECT_EQ(get("runtime/waits?olderThan=PT0S&size=1&skipCount=true")["total"], Json(1));
+  EXPECT_THAT(client.get("runtime/waits?skipCount=perhaps"), IsError(400, "skipCount"));
   EXPECT_THAT(client.get("runtime/waits?olderThan=x"), IsError(400, "olderThan"));
 
   const Json definition = get("management/definition-statistics?latest=true")["data"].items().at(0);

@@ -172,7 +172,7 @@ TEST_P(ReleasedFormats, OpenWholeAndFinish) {
 
 INSTANTIATE_TEST_SUITE_P(Version, ReleasedFormats,
                          ::testing::Values(Dump{"1", 1, false}, Dump{"1-more", 1, true}, Dump{"4", 4, true},
-                                           Dump{"5", 5, true}, Dump{"6", 6, true}));
+                                           Dump{"5", 5, true}, Dump{"6", 6, true}, Dump{"7", 7, true}));
 
 }  // namespace
 }  // namespace sluice::test

@@ -1,6 +1,4 @@
 // The workloads that drive `sluice serve` with wrk, or leave it alone.
-#include "server.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
@@ -8,6 +6,7 @@
 
 #include "../support/child_process.hpp"
 #include "crowd.hpp"
+#include "server.hpp"
 
 namespace sluice::benchmark {
 namespace {

@@ -86,6 +86,7 @@ std::vector<std::string> paths_to_time(const ApiClient& client) {
       fmt::format("repository/process-definitions/{}/statistics", newer),
       "management/deadletter-groups",
       "management/deadletter-groups?processDefinitionKey=views&errorContains=503",
+      "management/deadletter-jobs?errorContains=503",
       "management/deadletter-jobs?processDefinitionKey=views&activityId=charge&exceptionMessage=" +
           std::string("the%20payment%20service%20answered%20with%20the%20status%20503"),
       fmt::format("{}/{}", history, id),
@@ -118,7 +119,9 @@ std::vector<std::string> paths_to_time(const ApiClient& client) {
   add_lists(paths, {"runtime/process-instances", "runtime/executions", "runtime/tasks"},
             {"variable=customer%3DC-500000"});
   add_lists(paths, {"runtime/executions"}, {"waitsFor=trigger", "waitsFor=nothing", "suspended=true"});
-  add_lists(paths, {"runtime/waits"}, {"olderThan=PT1S", "olderThan=P300D", "sinceBefore=" + middle["since"].text()});
+  const std::string half = "sinceBefore=" + middle["since"].text();
+  add_lists(paths, {"runtime/waits"}, {"olderThan=PT1S", "olderThan=P300D", half + "&skipCount=true"});
+  paths.push_back("runtime/waits?size=0&" + half);
   add_lists(paths, {"management/all-jobs"}, {"state=scheduled", "state=dead", "state=ready", "withException=true"});
   return paths;
 }

@@ -106,6 +106,12 @@ class Query {
 
   std::vector<Record> list(std::optional<std::int64_t> most = {}) const { return run(0, most, false).records; }
   Page<Record> page(std::int64_t start, std::int64_t size) const { return run(start, size, true); }
+  /// As `page`, without the time that counting may take. Its total goes only as far as its last record.
+  Page<Record> uncounted_page(std::int64_t start, std::int64_t size) const {
+    Page<Record> found = run(start, size, false);
+    found.total = found.records.empty() ? 0 : start + std::ssize(found.records);
+    return found;
+  }
   std::int64_t count() const { return page(0, 0).total; }
 
   /// The one match, if any. More than one is a Conflict.

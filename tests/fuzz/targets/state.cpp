@@ -1,5 +1,6 @@
 // Stored bytes, after one byte that says of what. Damage is a StorageError, and what can be read can be written again.
 #include "persistence/codec/state.hpp"
+
 #include "definitions/load.hpp"
 #include "models.hpp"
 #include "persistence/codec/skim.hpp"

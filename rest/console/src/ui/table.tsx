@@ -66,6 +66,14 @@ export function usePage<Row>(target: string, parameters: Parameters, name = 'pag
   return { ...useGet<Page<Row>>(target, { ...parameters, start: (page - 1) * size, size }), name, page, size };
 }
 
+/** As `usePage`, for a list that can take a while to count: its rows show first, and its total follows. */
+export function usePageBeforeTotal<Row>(target: string, parameters: Parameters): Paged<Row> {
+  const rows = usePage<Row>(target, { ...parameters, skipCount: true });
+  const count = useGet<Page<Row>>(target, { ...parameters, size: 0 });
+  const data = rows.data && { ...rows.data, total: Math.max(rows.data.total, count.data?.total ?? 0) };
+  return { ...rows, data, error: rows.error ?? count.error };
+}
+
 export function Pager({ of: { name, page, size }, total }: { of: Omit<Paged<unknown>, 'data'>; total: number }) {
   const last = Math.max(1, Math.ceil(total / size));
   if (page === 1 && last === 1) return null;

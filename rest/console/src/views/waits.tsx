@@ -6,7 +6,7 @@ import { place } from '../lib/router';
 import { LongText, Panel, Pill, View } from '../ui/basics';
 import { Filters, Tabs, useFilters } from '../ui/filters';
 import { DefinitionLink, InstanceLink } from '../ui/links';
-import { type Column, PagedTable, usePage } from '../ui/table';
+import { type Column, PagedTable, usePageBeforeTotal } from '../ui/table';
 
 const awaited: Record<string, string> = {
   trigger: 'A trigger or callback',
@@ -74,7 +74,7 @@ const linked = { processDefinitionId: 'Version' };
 
 export function Waits() {
   const { olderThan, waitsFor } = place.use().query;
-  const waits = usePage<Wait>('runtime/waits', { ...useFilters(fields, linked), olderThan, waitsFor });
+  const waits = usePageBeforeTotal<Wait>('runtime/waits', { ...useFilters(fields, linked), olderThan, waitsFor });
   return (
     <View
       title="Waits"
