@@ -109,7 +109,7 @@ void act_on_report(Step& step, Token& token) {
   }
   step.record(Event::Kind::triggered, token, faults::describe(thrown)).key = 0;
   variables::set_all(step.instance, token, report.variables);
-  token.carried = {{"code", thrown.code}, {"message", thrown.message}};
+  token.carried = faults::as_carried(thrown);
   jobs::create(step, token, JobKind::raise, false).immediate = true;
 }
 

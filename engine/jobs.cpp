@@ -169,7 +169,7 @@ void run(Step& step, Token& token) {
         return faults::raise(step, token, faults::thrown_by(error));
       }
     case JobKind::raise:
-      return faults::raise(step, token, {.code = carried.at("code").text(), .message = carried.at("message").text()});
+      return faults::raise(step, token, faults::from_carried(carried));
     default:
       variables::set_all(step.instance, token, carried, definitions::Reach::transient);
       return step.leave(token);
@@ -211,7 +211,7 @@ bool raised(Step& step, Token& token, const std::vector<VariableWrite>& writes, 
   }
   variables::replay(step.instance, token, writes);
   step.record(Event::Kind::called, token, faults::describe(thrown));
-  token.carried = {{"code", thrown.code}, {"message", thrown.message}};
+  token.carried = faults::as_carried(thrown);
   turn_into(step, token, JobKind::raise);
   return true;
 }

@@ -58,6 +58,12 @@ Thrown thrown_by(const BpmnError& error) {
   return {.code = printable(error.code, 255), .message = printable(error.what(), 2000)};
 }
 
+Variables as_carried(const Thrown& thrown) { return {{"code", thrown.code}, {"message", thrown.message}}; }
+
+Thrown from_carried(const Variables& carried) {
+  return {.code = carried.at("code").text(), .message = carried.at("message").text()};
+}
+
 std::string describe(const Thrown& thrown) {
   return fmt::format("BPMN error '{}'{}{}", thrown.code, thrown.message.empty() ? "" : ": ", thrown.message);
 }

@@ -17,6 +17,9 @@ struct Thrown {
 };
 
 Thrown thrown_by(const BpmnError& error);
+/// An error in the form in which a token carries it to the job that raises it, and back.
+Variables as_carried(const Thrown& thrown);
+Thrown from_carried(const Variables& carried);
 std::string describe(const Thrown& thrown);
 
 bool is_caught(Step& step, Token& token, const Thrown& thrown);
