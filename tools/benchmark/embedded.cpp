@@ -101,16 +101,24 @@ class CallOut : public Bench {
   /// Starts an instance and answers it.
   std::function<void(std::int64_t)> operation() {
     return [this](std::int64_t number) {
-      start(number + skipped_);
+      start(key_of_(number));
       trigger(mailboxes_->at(number % mailboxes_->size()).take());
     };
   }
   /// So that the next run's business keys are new.
-  void skip(std::int64_t rounds) { skipped_ += rounds * std::ssize(*mailboxes_); }
+  void skip(std::int64_t rounds) { skipped_ += rounds * clients(); }
+  /// So that its business keys lie anywhere among the first `count`. A key still tells which client it is of.
+  void scatter(std::int64_t count) {
+    key_of_ = [count, clients = clients()](std::int64_t number) {
+      constexpr std::int64_t prime = 7919;
+      return (number / clients * prime % (count / clients) * clients) + (number % clients);
+    };
+  }
 
  private:
   std::shared_ptr<std::vector<Mailbox>> mailboxes_ = std::make_shared<std::vector<Mailbox>>(clients());
   std::int64_t skipped_ = 0;
+  std::function<std::int64_t(std::int64_t)> key_of_ = [this](std::int64_t number) { return number + skipped_; };
 };
 
 /// Measures after `earlier` instances have been run in the same way.
@@ -158,8 +166,9 @@ Figures waiting(const Run& run) {
   Figures figures;
   for (int turn = 0; turn < turns; ++turn) {
     alone += triggerable({run.database + std::to_string(turn), run.clients, run.seconds}).at(figure::rate);
-    // It has the business keys of the million again, each of which is on another page of their index.
-    scattered += triggerable(run).at(figure::rate);
+    CallOut among_them(run);
+    among_them.scatter(count);
+    scattered += among_them.closed_loop(among_them.operation()).at(figure::rate);
     CallOut bench(run);
     bench.skip((turn + 1) * count);
     figures = bench.closed_loop(bench.operation());
