@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
+#include <span>
 #include <typeinfo>
 
 #include "engine/jobs.hpp"
@@ -245,7 +247,7 @@ void UnitOfWork::Batch::commit(const Rider& rider) {
 
 UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
                                         const std::function<void(UnitOfWork&)>& change, IfBusy if_busy,
-                                        const Rider& rider) {
+                                        const Rider& rider, std::size_t batch_size) {
   std::ranges::sort(roots);
   roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   Misses misses;
@@ -263,8 +265,7 @@ UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
   };
 
   std::vector<Key> busy;
-  for (std::size_t first = 0; first < roots.size(); first += Batch::best_size) {
-    const auto wanted = std::span(roots).subspan(first, std::min(Batch::best_size, roots.size() - first));
+  for (const std::span wanted : roots | std::views::chunk(batch_size)) {
     auto locks = core.database.locks().try_acquire_all(wanted);
     std::vector<Key> locked;
     std::ranges::transform(locks, std::back_inserter(locked), &persistence::Locks::Guard::number);

@@ -91,7 +91,7 @@ class UnitOfWork {
   /// holds up no other.
   [[nodiscard]] static Misses for_each(Core& core, std::vector<engine::Key> roots,
                                        const std::function<void(UnitOfWork&)>& change, IfBusy if_busy = IfBusy::wait,
-                                       const Rider& rider = nullptr);
+                                       const Rider& rider = nullptr, std::size_t batch_size = Batch::best_size);
 
  private:
   struct Offer {

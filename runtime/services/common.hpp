@@ -58,7 +58,8 @@ void change_instance(Core& core, const Id& id, const std::function<void(engine::
 template <class Item, class Change>
 UnitOfWork::Misses for_each_in_trees(Core& core, const std::vector<Item>& items, Change change,
                                      UnitOfWork::IfBusy if_busy = UnitOfWork::IfBusy::wait,
-                                     const UnitOfWork::Rider& rider = nullptr) {
+                                     const UnitOfWork::Rider& rider = nullptr,
+                                     std::size_t batch_size = UnitOfWork::Batch::best_size) {
   std::map<engine::Key, std::vector<const Item*>> by_root;
   std::vector<engine::Key> roots;
   for (const Item& item : items) {
@@ -68,7 +69,7 @@ UnitOfWork::Misses for_each_in_trees(Core& core, const std::vector<Item>& items,
   const auto change_all = [&](UnitOfWork& unit) {
     for (const Item* item : by_root.at(unit.instance().root_key())) change(unit.step(), *item);
   };
-  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy, rider);
+  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy, rider, batch_size);
 }
 
 /// For an answer from outside, which must be stored even if what follows it fails. `apply` is first asked to go on

@@ -35,10 +35,10 @@ class HeadStart {
 
   HeadStart(Time began, std::int64_t matched) : began_(began), matched_(matched) {}
 
-  /// By the usual pace, or by this call's own once that is known and slower.
+  /// By the usual pace, or by this call's own once that is known and slower. That varies, so it gets a quarter more.
   Time end(Time now, std::int64_t handled) const {
     const Duration usual(matched_ / usual_jobs_per_millisecond);
-    const Duration own = handled < sample ? Duration() : (now - began_) * matched_ / handled;
+    const Duration own = handled < sample ? Duration() : (now - began_) * matched_ / handled * 5 / 4;
     return began_ + std::min(std::max(usual, own), longest);
   }
 
@@ -138,6 +138,9 @@ class BulkRun {
   std::optional<Time> due() const { return due_; }
 
  private:
+  /// These steps are small, and among other writers each commit costs as much as a hundred of them.
+  static constexpr std::size_t largest_part = 4 * UnitOfWork::Batch::best_size;
+
   static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
 
   static Token* holder_of(Step& step, const DeadLetter& letter) {
@@ -161,9 +164,8 @@ class BulkRun {
 
   /// At a low rate, ten small commits a second spread the load.
   std::size_t part_size() const {
-    constexpr std::size_t most = UnitOfWork::Batch::best_size;
     const auto rate = static_cast<std::size_t>(options_.rate_per_second);
-    return rate == 0 ? most : std::clamp<std::size_t>(rate / 10, 1, most);
+    return rate == 0 ? largest_part : std::clamp<std::size_t>(rate / 10, 1, largest_part);
   }
 
   /// Time that was lost, as on a busy instance, is not made up for in a burst.
@@ -185,7 +187,7 @@ class BulkRun {
       changed.emplace_back(letter, change(step, *token));
     };
     const auto misses =
-        runtime::for_each_in_trees(core_, letters, change_one, UnitOfWork::IfBusy::wait, audit_.rider());
+        runtime::for_each_in_trees(core_, letters, change_one, UnitOfWork::IfBusy::wait, audit_.rider(), largest_part);
     if (!result_.first_error && !misses.failed.empty()) result_.first_error = misses.failed.begin()->second;
     std::erase_if(changed, [&](const auto& each) { return misses.failed.contains(each.first.root); });
     for (const auto& [letter, aftermath] : changed) {

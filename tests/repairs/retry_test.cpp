@@ -8,20 +8,20 @@ namespace sluice::test {
 namespace {
 
 TEST_F(Bulk, RequeuesWhatTheFilterMatchesUnderOneAuditEntry) {
-  kill(300);
+  kill(1040);
   const auto odd = management.jobs().where("errorContains", "odd");
   const BulkResult planned = repairs.retry(odd, {.dry_run = true});
-  EXPECT_EQ(planned.matched, 150);
-  EXPECT_EQ(dead().count(), 300);
+  EXPECT_EQ(planned.matched, 520);
+  EXPECT_EQ(dead().count(), 1040);
 
   std::vector<std::int64_t> progress;
   const BulkResult result = repairs.retry(odd, {.on_progress = [&](auto& so_far) { progress.push_back(so_far.done); }});
-  EXPECT_THAT(progress, ElementsAre(128, 150));
+  EXPECT_THAT(progress, ElementsAre(512, 520));
   EXPECT_EQ(result.ids, planned.ids);
   EXPECT_EQ(result.next, "");
-  EXPECT_EQ(engine.run_jobs(), 150);
-  EXPECT_EQ(dead().business_key("even").count(), 150);
-  EXPECT_THAT(lines(repairs.audit()), ElementsAre("ada retry 150 dead letters"));
+  EXPECT_EQ(engine.run_jobs(), 520);
+  EXPECT_EQ(dead().business_key("even").count(), 520);
+  EXPECT_THAT(lines(repairs.audit()), ElementsAre("ada retry 520 dead letters"));
   EXPECT_EQ(repairs.audit().process_instance_id(instance).single().detail, "errorContains=odd");
   EXPECT_EQ(repairs.audit().process_instance_id(dead().list(1).at(0).process_instance_id).count(), 0);
   EXPECT_THAT(timeline("requeued"), ElementsAre("by ada"));
@@ -35,29 +35,29 @@ TEST_F(Bulk, CostsAServerAFewRoundTripsForEachCommit) {
 }
 
 TEST_F(Bulk, AJobThatDiesAgainIsNotTakenTwice) {
-  kill(150);
+  kill(520);
   is_down = true;
-  EXPECT_EQ(repairs.retry(dead(), {.on_progress = [&](auto&) { engine.run_jobs(); }}).done, 150);
-  EXPECT_EQ(keys.size(), 300);
+  EXPECT_EQ(repairs.retry(dead(), {.on_progress = [&](auto&) { engine.run_jobs(); }}).done, 520);
+  EXPECT_EQ(keys.size(), 1040);
 
   std::vector<std::int64_t> matched;
-  BulkOptions options{.limit = 60};
+  BulkOptions options{.limit = 200};
   do {
     const BulkResult result = repairs.retry(dead(), options);
     matched.push_back(result.matched);
     options.after = result.next;
     engine.run_jobs();
   } while (!options.after.empty());
-  EXPECT_THAT(matched, ElementsAre(150, 90, 30));
-  EXPECT_EQ(keys.size(), 450);
+  EXPECT_THAT(matched, ElementsAre(520, 320, 120));
+  EXPECT_EQ(keys.size(), 1560);
 }
 
 TEST_F(Bulk, PassesOverWhatSomeoneElseHasRequeued) {
-  kill(130);
+  kill(514);
   const BulkResult result = repairs.retry(dead(), {.on_progress = [&](const BulkResult& so_far) {
                                             if (!so_far.next.empty()) management.retry(dead().list().back().id);
                                           }});
-  EXPECT_EQ(result.done, 129);
+  EXPECT_EQ(result.done, 513);
   EXPECT_EQ(result.skipped, 1);
 }
 
@@ -144,7 +144,7 @@ TEST_F(LargeRetry, ASlowOneGetsALongerHeadStartButNotForEver) {
     };
     return repairs.retry(dead(), {.on_progress = pass_time}).due.value() - began;
   };
-  EXPECT_EQ(retry_at(1s), 10s);
+  EXPECT_EQ(retry_at(1s), 12500ms);
   engine.run_jobs();
   EXPECT_EQ(retry_at(4s), 30s);
 }
