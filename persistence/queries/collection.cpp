@@ -85,8 +85,8 @@ bool has_flag(const Criteria& criteria, std::string_view name) {
 bool selects_few(const Criteria& criteria) {
   return std::ranges::any_of(criteria.filters, [](const auto& given) {
     return has_name(
-        "id ids executionId processInstanceId processInstanceIds businessKey processBusinessKey "
-        "processInstanceBusinessKey",
+        "id ids executionId executionIds processInstanceId processInstanceIds businessKey "
+        "processBusinessKey processInstanceBusinessKey",
         given.first);
   });
 }

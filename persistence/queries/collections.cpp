@@ -57,6 +57,7 @@ const Filters in_an_instance = {
 const Filters at_an_activity = in_an_instance + Filters{
     {"activityId elementId taskDefinitionKey", Filter::text, "t.activity"},
     {"executionId", Filter::ref, "t.root = {0} AND t.execution = {1}"},
+    {"executionIds", Filter::refs, "t.root, t.execution"},
     {"withoutProcessInstanceId", Filter::only_if, "t.instance = 0"},
     {"rootScopeId", Filter::ref, "t.root = {0} AND t.root = {1}"},
     {"parentScopeId", Filter::ref, "t.root = {0} AND t.instance = {1}"},

@@ -6,9 +6,9 @@
 #include "persistence/codec/state.hpp"
 #include "persistence/nodes.hpp"
 #include "persistence/queries/collections.hpp"
+#include "persistence/queries/failures.hpp"
 #include "persistence/queries/page.hpp"
 #include "persistence/queries/queries.hpp"
-#include "persistence/queries/shortcut.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -182,12 +182,12 @@ Page<JobGroup> Queries::job_groups(const Criteria& criteria, bool by_error) {
   const auto sought = take_filter(resolved, "errorContains");
   const Filter& search = *std::ranges::find(collections::jobs.filters, "errorContains", &Filter::names);
   Selection selection(collections::jobs, resolved);
-  const std::string_view by_place_and_error =
-      is_on_failures(resolved) ? "SELECT * FROM failure t WHERE {0}"
-                               : "SELECT t.definition, t.activity, min(t.error) AS error, count(*) AS n FROM job t"
-                                 " WHERE {0} GROUP BY t.definition, t.activity, t.error";
   Page<JobGroup> page{.sort = "count"};
   database_.scan([&](Connection& connection) {
+    const std::string by_place_and_error =
+        is_on_failures(resolved) ? "SELECT * FROM " + failures_for(connection, resolved) + " t WHERE {0}"
+                                 : "SELECT t.definition, t.activity, min(t.error) AS error, count(*) AS n FROM job t"
+                                   " WHERE {0} GROUP BY t.definition, t.activity, t.error";
     // The versions of a process are one group.
     const std::string sql = fmt::format(
         "SELECT d.key, t.activity, min(t.error), CAST(sum(t.n) AS bigint), count(DISTINCT t.error), count(*) OVER ()"

@@ -8,6 +8,7 @@
 
 #include "persistence/queries/bins.hpp"
 #include "persistence/queries/collections.hpp"
+#include "persistence/queries/failures.hpp"
 
 namespace sluice::persistence {
 namespace {
@@ -74,11 +75,13 @@ std::int64_t count_older(Connection& connection, Selection& tallied, const Bin& 
 }
 
 /// Leaves each bin of dead letters with those whose error matches.
-void count_by_error(Connection& connection, Selection& selection, std::vector<Bin>& bins, bool is_exact) {
+void count_by_error(Connection& connection, Selection& selection, const Criteria& criteria, std::vector<Bin>& bins,
+                    bool is_exact) {
   std::map<std::tuple<Key, std::string, bool>, std::int64_t> matches;
   selection.ask(connection,
                 "SELECT t.definition, t.activity, CASE WHEN t.error = '' THEN 0 ELSE 1 END, CAST(sum(t.n) AS bigint)"
-                " FROM failure t WHERE {0} GROUP BY 1, 2, 3",
+                " FROM " +
+                    failures_for(connection, criteria) + " t WHERE {0} GROUP BY 1, 2, 3",
                 {}, [&](Row& row) {
                   std::int64_t& rows = matches[{row.integer(), row.text(), row.flag()}];
                   rows = row.integer();
@@ -155,15 +158,6 @@ std::optional<Shortcut> instances_at(Connection& connection, const std::vector<B
 
 }  // namespace
 
-bool is_on_failures(const Criteria& criteria) {
-  const auto is_covered = [](const NamedValue& filter) {
-    return is_on_definitions(filter.first) ||
-           has_name("activityId elementId state withException exceptionMessage errorContains", filter.first);
-  };
-  return criteria.variables.empty() && std::ranges::all_of(criteria.filters, is_covered) &&
-         std::ranges::contains(criteria.filters, NamedValue("state", "dead"));
-}
-
 bool has_shortcut(const Collection& collection, const Criteria& criteria) {
   if (collection.shelving == nullptr || !criteria.variables.empty()) return false;
   const Parted parted(collection, criteria);
@@ -188,7 +182,9 @@ std::optional<Shortcut> take_shortcut(Connection& connection, const Collection& 
     }
   }
   Selection selection(collection, criteria);
-  if (parted.is_on_errors) count_by_error(connection, selection, bins, parted.rest[0].first == "exceptionMessage");
+  if (parted.is_on_errors) {
+    count_by_error(connection, selection, criteria, bins, parted.rest[0].first == "exceptionMessage");
+  }
   std::erase_if(bins, [](const Bin& bin) { return bin.rows == 0; });
   Shortcut shortcut{rows_in(bins)};
   const std::int64_t depth = depth_of(criteria, shortcut.total);

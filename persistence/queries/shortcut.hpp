@@ -16,9 +16,6 @@ struct Shortcut {
   std::optional<std::vector<engine::Ref>> page;
 };
 
-/// True for criteria on jobs that the view `failure` can answer: dead letters, by no more than their place and error.
-bool is_on_failures(const Criteria& criteria);
-
 bool has_shortcut(const Collection& collection, const Criteria& criteria);
 /// In a snapshot. `sort` is a column, or empty for the order of ids.
 std::optional<Shortcut> take_shortcut(Connection& connection, const Collection& collection, const Criteria& criteria,

@@ -138,9 +138,6 @@ class BulkRun {
   std::optional<Time> due() const { return due_; }
 
  private:
-  /// These steps are small, and among other writers each commit costs as much as a hundred of them.
-  static constexpr std::size_t largest_part = 4 * UnitOfWork::Batch::best_size;
-
   static Id id_of(const DeadLetter& letter) { return engine::Ref{letter.root, letter.job}.id(); }
 
   static Token* holder_of(Step& step, const DeadLetter& letter) {
@@ -164,8 +161,11 @@ class BulkRun {
 
   /// At a low rate, ten small commits a second spread the load.
   std::size_t part_size() const {
+    // The steps of a plain retry are so small that a commit among other writers costs as much as a hundred of them.
+    const bool is_plain = action_ == Action::retry && options_.variables.empty();
+    const std::size_t most = UnitOfWork::Batch::best_size * (is_plain ? 4 : 1);
     const auto rate = static_cast<std::size_t>(options_.rate_per_second);
-    return rate == 0 ? largest_part : std::clamp<std::size_t>(rate / 10, 1, largest_part);
+    return rate == 0 ? most : std::clamp<std::size_t>(rate / 10, 1, most);
   }
 
   /// Time that was lost, as on a busy instance, is not made up for in a burst.
@@ -187,7 +187,7 @@ class BulkRun {
       changed.emplace_back(letter, change(step, *token));
     };
     const auto misses =
-        runtime::for_each_in_trees(core_, letters, change_one, UnitOfWork::IfBusy::wait, audit_.rider(), largest_part);
+        runtime::for_each_in_trees(core_, letters, change_one, UnitOfWork::IfBusy::wait, audit_.rider(), part_size());
     if (!result_.first_error && !misses.failed.empty()) result_.first_error = misses.failed.begin()->second;
     std::erase_if(changed, [&](const auto& each) { return misses.failed.contains(each.first.root); });
     for (const auto& [letter, aftermath] : changed) {

@@ -2,7 +2,6 @@
 #include <array>
 #include <map>
 #include <ranges>
-#include <set>
 #include <sluice/engine.hpp>
 #include <sluice/insight.hpp>
 
@@ -71,15 +70,15 @@ bool can_resend(runtime::Core& core, const Execution& execution) {
   return node != nullptr && node->triggerable && node->is<definitions::ServiceTask>();
 }
 
-/// Those of these executions' instances, by the id of their execution.
+/// By the id of their execution.
 std::map<Id, Job> failed_jobs(runtime::Core& core, const std::vector<Execution>& executions) {
-  constexpr int instances_in_a_query = 1000;
-  const std::set<Id> instances(std::from_range, executions | std::views::transform(&Execution::process_instance_id));
+  constexpr int ids_in_a_query = 1000;
+  const auto may_have_job = [](const Execution& each) { return each.waits_for != "task" && each.waits_for != "join"; };
   std::map<Id, Job> found;
-  for (const auto some : instances | std::views::chunk(instances_in_a_query)) {
+  for (const auto some : executions | std::views::filter(may_have_job) | std::views::transform(&Execution::id) |
+                             std::views::chunk(ids_in_a_query)) {
     const Json ids(std::ranges::to<Json::Array>(some));
-    for (const Job& job :
-         Management(core).jobs().where("processInstanceIds", ids).where("withException", true).list()) {
+    for (const Job& job : Management(core).jobs().where("executionIds", ids).where("withException", true).list()) {
       found.emplace(job.execution_id, job);
     }
   }

@@ -193,8 +193,13 @@ TEST_F(Costs, DeadLettersAreCountedByErrorInAnIndex) {
   engine.deploy(model(line(service("a", async), {"a"})));
   engine.runtime().start("p");
   engine.run_jobs();
-  EXPECT_THAT(plan_of(collections::jobs, {{"state", "dead"}, {"exceptionMessage", "no"}}),
+  const auto by_error = [&](const char* filter, const char* error) {
+    return plan_of(collections::jobs,
+                   {{"state", "dead"}, {"processDefinitionKey", "p"}, {"activityId", "a"}, {filter, error}});
+  };
+  EXPECT_THAT(by_error("exceptionMessage", "other"),
               HasSubstr("COVERING INDEX job_dead (definition=? AND activity=? AND error=?"));
+  EXPECT_THAT(by_error("errorContains", "other"), HasSubstr("COVERING INDEX job_dead (definition=? AND activity=?"));
 }
 
 TEST_F(Costs, ASearchByAnIndexedVariableScansNoTable) {

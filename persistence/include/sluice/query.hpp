@@ -106,7 +106,8 @@ class Query {
 
   std::vector<Record> list(std::optional<std::int64_t> most = {}) const { return run(0, most, false).records; }
   Page<Record> page(std::int64_t start, std::int64_t size) const { return run(start, size, true); }
-  /// As `page`, without the time that counting may take. Its total goes only as far as its last record.
+  /// As `page`, without the time that counting may take. Its total goes only as far as its last record,
+  /// and is zero if it has none.
   Page<Record> uncounted_page(std::int64_t start, std::int64_t size) const {
     Page<Record> found = run(start, size, false);
     found.total = found.records.empty() ? 0 : start + std::ssize(found.records);

@@ -56,6 +56,8 @@ export interface Paged<Row> extends Resource<Page<Row>> {
   name: string;
   page: number;
   size: number;
+  /** The total goes only as far as this page, so far. */
+  isCounting?: boolean;
 }
 
 export const usePageNumber = (name: string) => Math.max(1, Math.floor(Number(place.use().query[name])) || 1);
@@ -71,11 +73,13 @@ export function usePageBeforeTotal<Row>(target: string, parameters: Parameters):
   const rows = usePage<Row>(target, { ...parameters, skipCount: true });
   const count = useGet<Page<Row>>(target, { ...parameters, size: 0 });
   const data = rows.data && { ...rows.data, total: Math.max(rows.data.total, count.data?.total ?? 0) };
-  return { ...rows, data, error: rows.error ?? count.error };
+  return { ...rows, data, error: rows.error ?? count.error, isCounting: !count.data };
 }
 
-export function Pager({ of: { name, page, size }, total }: { of: Omit<Paged<unknown>, 'data'>; total: number }) {
-  const last = Math.max(1, Math.ceil(total / size));
+export function Pager({ of, total }: { of: Omit<Paged<unknown>, 'data'>; total: number }) {
+  const { name, page, size, isCounting } = of;
+  const last = Math.max(1, Math.ceil((isCounting ? total + 1 : total) / size));
+  const shown = `${number((page - 1) * size + 1)}–${number(Math.min(page * size, total))}`;
   if (page === 1 && last === 1) return null;
   const link = (label: string, to: number, isOffered: boolean) =>
     isOffered && (
@@ -85,9 +89,7 @@ export function Pager({ of: { name, page, size }, total }: { of: Omit<Paged<unkn
     );
   return (
     <nav class="pager" aria-label="Pages">
-      <span class="muted">
-        {page <= last && `${number((page - 1) * size + 1)}–${number(Math.min(page * size, total))} of ${number(total)}`}
-      </span>
+      <span class="muted">{page <= last && (isCounting ? shown : `${shown} of ${number(total)}`)}</span>
       {link('Previous', Math.min(page - 1, last), page > 1)}
       {link('Next', page + 1, page < last)}
     </nav>
