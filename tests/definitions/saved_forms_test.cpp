@@ -3,11 +3,10 @@
 #include <gmock/gmock.h>
 #include <iconv.h>
 
-#include <fstream>
 #include <regex>
-#include <sstream>
 
 #include "definitions/load.hpp"
+#include "read_file.hpp"
 
 namespace sluice::test {
 namespace {
@@ -71,9 +70,8 @@ class SavedForms : public testing::TestWithParam<const char*> {
  protected:
   /// With a letter that every encoding here has, and no two write alike.
   static std::string example() {
-    std::ostringstream text;
-    text << std::ifstream(fmt::format("{}/examples/{}.bpmn", SLUICE_SOURCE_DIR, GetParam())).rdbuf();
-    return replaced(text.str(), " name=\"", " name=\"é ");
+    const std::string text = read_file(fmt::format("{}/examples/{}.bpmn", SLUICE_SOURCE_DIR, GetParam()));
+    return replaced(text, " name=\"", " name=\"é ");
   }
 
   void expect_same_graph(const std::string& bytes) const {

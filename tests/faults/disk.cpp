@@ -4,8 +4,9 @@
 
 #include <cerrno>
 #include <fstream>
-#include <sstream>
 #include <utility>
+
+#include "read_file.hpp"
 
 namespace sluice::test {
 namespace {
@@ -160,7 +161,7 @@ Disk& Disk::of(const char* path) {
 void Disk::watch_syncs(std::function<void()> before_sync) {
   before_sync_ = std::move(before_sync);
   for (const auto& entry : fs::directory_iterator(folder_)) {
-    files_[entry.path()].synced = (std::ostringstream() << std::ifstream(entry.path()).rdbuf()).str();
+    files_[entry.path()].synced = read_file(entry.path());
   }
 }
 

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "files_test.hpp"
+#include "read_file.hpp"
 
 namespace sluice::test {
 namespace {

@@ -12,12 +12,12 @@
 #include <optional>
 #include <sluice/sluice.hpp>
 #include <sluice/start_triggers.hpp>
-#include <sstream>
 #include <string>
 #include <vector>
 
 #include "eventually.hpp"
 #include "models.hpp"
+#include "read_file.hpp"
 #include "temp_folder.hpp"
 #include "test_database.hpp"
 
@@ -31,12 +31,6 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::UnorderedElementsAre;
 using Words = std::vector<std::string>;
-
-inline std::string read_file(const fs::path& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
 
 /// All at once, as a careful sender does.
 inline void put(const fs::path& path, const std::string& content) {
@@ -76,7 +70,7 @@ class TriggerTest : public testing::Test {
     engine_->handlers().add("read", [this](Task& task) {
       Variables variables = task.variables();
       const std::string path = task.get<std::string>("InputFilePath");
-      variables["found"] = path.starts_with(folder_.path().native()) ? read_file(path) : "";
+      variables["found"] = path.starts_with(folder_.path().native()) ? try_read_file(path).value_or("") : "";
       const std::lock_guard lock(mutex_);
       seen_[task.process_instance_id()] = std::move(variables);
     });

@@ -5,6 +5,7 @@
 #include "../files/trigger_test.hpp"
 #include "certificate.hpp"
 #include "process.hpp"
+#include "read_file.hpp"
 
 namespace sluice::test {
 namespace {

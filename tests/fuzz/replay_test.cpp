@@ -3,9 +3,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 
+#include "read_file.hpp"
 #include "targets/targets.hpp"
 
 namespace sluice::fuzz {
@@ -19,8 +18,7 @@ TEST_P(Replay, KeptInputsBreakNoPromise) {
   const Target& target = *std::ranges::find(targets, GetParam(), &Target::name);
   int count = 0;
   for (const auto& entry : fs::directory_iterator(fs::path(SLUICE_SOURCE_DIR) / "tests/fuzz/inputs" / target.name)) {
-    std::ifstream file(entry.path(), std::ios::binary);
-    const std::string input(std::istreambuf_iterator<char>(file), {});
+    const std::string input = test::read_file(entry.path());
     EXPECT_NO_THROW(target.run(input)) << entry.path();
     ++count;
   }

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "mail_test.hpp"
+#include "read_file.hpp"
 
 namespace sluice::test {
 namespace {
@@ -14,8 +15,7 @@ class MailContent : public MailTest {
   static Elements files_in(const fs::path& folder) {
     Elements files;
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-      if (entry.is_regular_file())
-        files[entry.path().filename()] = (std::stringstream() << std::ifstream(entry.path()).rdbuf()).str();
+      if (entry.is_regular_file()) files[entry.path().filename()] = read_file(entry.path());
     }
     return files;
   }

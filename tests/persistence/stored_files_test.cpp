@@ -3,10 +3,10 @@
 #include <fstream>
 #include <map>
 #include <sluice/databases.hpp>
-#include <sstream>
 
 #include "eventually.hpp"
 #include "persistence/database/database.hpp"
+#include "read_file.hpp"
 #include "released_format.hpp"
 #include "scenario.hpp"
 #include "temp_folder.hpp"
@@ -19,8 +19,6 @@ using persistence::Connection;
 using persistence::Database;
 
 constexpr std::size_t page = 4096;
-
-std::string content_of(const fs::path& file) { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
 
 std::string with_garbled_page(std::string content, std::size_t offset) {
   content.replace(offset, page, page, '\xa5');
@@ -39,7 +37,7 @@ class StoredFiles : public ::testing::Test {
       engine.deploy(model(line(receive("a"), {"a"})));
       engine.runtime().start("p", {.business_key = "key"});
     }
-    return content_of(file);
+    return read_file(file);
   }
 
   /// Leaves the files as they would be if the program that ran `sql` had been killed.
@@ -48,7 +46,7 @@ class StoredFiles : public ::testing::Test {
     {
       const auto connection = raw();
       connection->script(sql);
-      for (const auto& entry : fs::directory_iterator(folder.path())) left[entry.path()] = content_of(entry);
+      for (const auto& entry : fs::directory_iterator(folder.path())) left[entry.path()] = read_file(entry);
     }
     for (const auto& [name, content] : left) std::ofstream(name) << content;
   }
@@ -59,7 +57,7 @@ class StoredFiles : public ::testing::Test {
     for (const auto& entry : fs::directory_iterator(folder.path())) {
       const std::string name = entry.path().filename();
       const bool lasts = !name.ends_with("-shm") && !name.ends_with("-lock");
-      found[name] = lasts ? std::hash<std::string>()(content_of(entry)) : 0;
+      found[name] = lasts ? std::hash<std::string>()(read_file(entry)) : 0;
     }
     return found;
   }
@@ -200,7 +198,7 @@ TEST_F(StoredFiles, AnyGarbledPageIsFoundAndNoCallThatMeetsItChangesTheFile) {
       EXPECT_THAT(error.what(), AllOf(HasSubstr(file), HasSubstr("is damaged")));
       // Ids are reserved in a commit before the step's.
       if (files() != before) {
-        EXPECT_EQ(content_of(file).substr(2 * page), with_garbled_page(whole, offset).substr(2 * page));
+        EXPECT_EQ(read_file(file).substr(2 * page), with_garbled_page(whole, offset).substr(2 * page));
       }
     }
   }
@@ -210,7 +208,7 @@ TEST_F(StoredFiles, AnyGarbledPageIsFoundAndNoCallThatMeetsItChangesTheFile) {
 TEST_F(StoredFiles, AGarbledOneIsNotUpgraded) {
   load_released_format("1", TestDatabase(file));
   const auto root = raw()->integer("SELECT rootpage FROM sqlite_schema WHERE name = 'account'").value();
-  replace(with_garbled_page(content_of(file), (root - 1) * page));
+  replace(with_garbled_page(read_file(file), (root - 1) * page));
   std::ofstream(file + "-lock").flush();
   expect_refusal("is damaged");
 }

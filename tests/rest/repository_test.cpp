@@ -1,9 +1,7 @@
 #include <zip.h>
 
-#include <fstream>
-#include <sstream>
-
 #include "api_fixture.hpp"
+#include "read_file.hpp"
 #include "temp_folder.hpp"
 
 namespace sluice::test {
@@ -20,9 +18,7 @@ std::string archive_of(const std::vector<Resource>& files) {
     zip_file_add(archive, name.c_str(), zip_source_buffer(archive, content.data(), content.size(), 0), 0);
   }
   zip_close(archive);
-  std::ostringstream bytes;
-  bytes << std::ifstream(folder / "a.zip", std::ios::binary).rdbuf();
-  return bytes.str();
+  return read_file(folder / "a.zip");
 }
 
 TEST_F(Deployments, EachUploadAddsAVersion) {

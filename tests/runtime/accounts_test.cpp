@@ -1,10 +1,9 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
-#include <fstream>
 #include <sluice/sluice.hpp>
-#include <sstream>
 
+#include "read_file.hpp"
 #include "temp_folder.hpp"
 #include "test_database.hpp"
 
@@ -86,13 +85,11 @@ TEST(AccountStorage, HoldsNoSecret) {
     engine.accounts().create("ada", {.read = true}, "a telling password");
     secret = engine.accounts().issue_token("ada").secret;
   }
-  std::ostringstream stored;
-  for (const auto& file : std::filesystem::directory_iterator(folder.path())) {
-    if (file.file_size() > 0) stored << std::ifstream(file.path()).rdbuf();
-  }
-  EXPECT_THAT(stored.str(), HasSubstr("$argon2id$"));
-  EXPECT_THAT(stored.str(), Not(HasSubstr("a telling password")));
-  EXPECT_THAT(stored.str(), Not(HasSubstr(secret.substr(10, 20))));
+  std::string stored;
+  for (const auto& file : std::filesystem::directory_iterator(folder.path())) stored += read_file(file.path());
+  EXPECT_THAT(stored, HasSubstr("$argon2id$"));
+  EXPECT_THAT(stored, Not(HasSubstr("a telling password")));
+  EXPECT_THAT(stored, Not(HasSubstr(secret.substr(10, 20))));
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <fstream>
-#include <sstream>
 #include <string>
 
 #include "persistence/sqlite/connection.hpp"
+#include "read_file.hpp"
 #include "test_database.hpp"
 
 namespace sluice::test {
@@ -12,9 +12,8 @@ namespace sluice::test {
 /// Fills a new database from one of the dumps in tests/persistence/formats.
 inline void load_released_format(const std::string& name, const TestDatabase& database) {
   const std::string& location = database.location();
-  const std::ifstream dump(SLUICE_SOURCE_DIR "/tests/persistence/formats/" + name +
-                           (database.is_postgresql() ? ".postgresql.sql" : ".sql"));
-  const std::string sql = (std::ostringstream() << dump.rdbuf()).str();
+  const std::string sql = read_file(SLUICE_SOURCE_DIR "/tests/persistence/formats/" + name +
+                                    (database.is_postgresql() ? ".postgresql.sql" : ".sql"));
   // Leases go by the real clock, which on this machine may be behind that of the one that wrote the dump.
   if (database.is_postgresql()) {
     ask_postgresql(location, sql + "UPDATE sluice.node SET expires = 0");
