@@ -1,9 +1,9 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 
 #include "api_fixture.hpp"
+#include "collected_log.hpp"
 #include "eventually.hpp"
 
 namespace sluice::test {
@@ -23,10 +23,7 @@ class OwnServerTest : public testing::Test {
     origin = listener.origin();
     base = origin + "/process-api/";
     options.password = password;
-    options.log = [this](const LogEntry& entry) {
-      const std::lock_guard lock(mutex_);
-      log_ += entry.message + " [" + entry.trace_id + "]\n";
-    };
+    options.log = log_.sink();
     server.emplace(engine, std::move(listener), options);
   }
 
@@ -51,14 +48,10 @@ class OwnServerTest : public testing::Test {
     return at == std::string::npos ? -1 : std::stod(text.substr(at + series.size() + 2));
   }
 
-  std::string log() {
-    const std::lock_guard lock(mutex_);
-    return log_;
-  }
+  std::string log() const { return log_.text(); }
 
  private:
-  std::mutex mutex_;
-  std::string log_;
+  CollectedLog log_;
 
  protected:
   TestEngine engine{{.callback_base = "callbacks/"}};

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
-#include <mutex>
 #include <sluice/network_triggers.hpp>
 #include <sluice/sluice.hpp>
 #include <string>
 #include <vector>
 
+#include "collected_log.hpp"
 #include "eventually.hpp"
 #include "models.hpp"
 #include "process.hpp"
@@ -105,20 +105,13 @@ class SourceTest : public testing::Test {
     return {};
   }
 
-  std::string logged() {
-    const std::lock_guard lock(mutex_);
-    return log_;
-  }
+  std::string logged() const { return log_.text(); }
 
   Elements usual_{{"processid", "p"}};
   TempFolder folder_;
   TestDatabase database_{folder_ / "test.db"};
-  std::mutex mutex_;
-  std::string log_;
-  Engine engine_{{.database = database_.location(), .log = [this](const LogEntry& entry) {
-                    const std::lock_guard lock(mutex_);
-                    log_ += entry.message + '\n';
-                  }}};
+  CollectedLog log_;
+  Engine engine_{{.database = database_.location(), .log = log_.sink()}};
   StartTriggers& triggers_ = engine_.start_triggers();
 };
 

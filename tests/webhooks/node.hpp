@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include <mutex>
 #include <sluice/server.hpp>
 #include <sluice/testing.hpp>
 #include <sluice/webhook.hpp>
 
+#include "collected_log.hpp"
 #include "eventually.hpp"
 #include "http_client.hpp"
 #include "models.hpp"
@@ -37,13 +37,13 @@ class Node {
  public:
   static constexpr const char* password = "for-tests";
 
-  explicit Node(const std::string& database) : engine({.database = database, .log = logger()}) {
+  explicit Node(const std::string& database) : engine({.database = database, .log = log_.sink()}) {
     triggers.set_secrets(Secrets().add("token", [] { return "open-sesame"; }));
     triggers.start();
     rest::Listener listener("127.0.0.1", 0);
     origin = listener.origin();
     server.emplace(engine, std::move(listener),
-                   rest::ServerOptions{.password = password, .log = logger(), .log_requests = true});
+                   rest::ServerOptions{.password = password, .log = log_.sink(), .log_requests = true});
   }
 
   /// Returns once it runs.
@@ -67,21 +67,10 @@ class Node {
 
   std::int64_t instances() { return engine.history().instances().count(); }
 
-  std::string log() {
-    const std::lock_guard lock(mutex_);
-    return log_;
-  }
+  std::string log() const { return log_.text(); }
 
  private:
-  Log logger() {
-    return [this](const LogEntry& entry) {
-      const std::lock_guard lock(mutex_);
-      log_ += entry.message + '\n';
-    };
-  }
-
-  std::mutex mutex_;
-  std::string log_;
+  CollectedLog log_;
 
  public:
   TestEngine engine;
