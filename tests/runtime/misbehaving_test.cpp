@@ -3,6 +3,7 @@
 #include <map>
 
 #include "../triggers/triggered.hpp"
+#include "collected_log.hpp"
 #include "elements.hpp"
 #include "live.hpp"
 
@@ -83,7 +84,11 @@ class OddTrigger final : public Trigger {
   std::string in_;
 };
 
-using OddTriggers = Triggered;
+/// The log is a base so that it outlives the engine.
+class OddTriggers : protected CollectedLog, public Triggered {
+ protected:
+  OddTriggers() : Triggered({.executor = quick().executor, .log = sink()}) {}
+};
 
 TEST_F(OddTriggers, WhatAKindThrowsEndsNoThread) {
   triggers.add_kind(trigger_kind<OddTrigger>("odd", {"in"}));
@@ -94,6 +99,9 @@ TEST_F(OddTriggers, WhatAKindThrowsEndsNoThread) {
   install("odd", "<in>start</in>");
   EXPECT_TRUE(comes_to_be(State::failing));
   install("odd", "<in>runs_on_one_node</in>");
+  // This one ends the supervisor's round before any state is reported, so only the log tells of it.
+  const auto failed_round = testing::ContainsRegex("cannot look after the start triggers: [^\n]*not an exception");
+  EXPECT_TRUE(eventually([&] { return testing::Value(CollectedLog::text(), failed_round); })) << CollectedLog::text();
   install("odd", "<in>stop</in>");
   EXPECT_TRUE(comes_to_be(State::running));
   install("scripted");

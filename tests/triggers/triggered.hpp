@@ -50,7 +50,9 @@ inline Options quick() { return {.executor = {.poll_interval = 5ms}}; }
 /// Its process "p" waits at "wait".
 class Triggered : public Scenario {
  protected:
-  Triggered() : Scenario(quick()) { engine.deploy(model(line(receive("wait"), {"wait"}))); }
+  explicit Triggered(Options options = quick()) : Scenario(std::move(options)) {
+    engine.deploy(model(line(receive("wait"), {"wait"})));
+  }
   void TearDown() override {
     triggers.shut_down();
     Scenario::TearDown();
