@@ -1,19 +1,15 @@
 #include "expression_fixture.hpp"
+#include "repeated.hpp"
 
 namespace sluice::definitions {
 namespace {
 
+using test::repeated;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 using Expressions = ExpressionFixture;
-
-std::string repeated(std::string_view part, std::size_t count) {
-  std::string text;
-  for (std::size_t done = 0; done < count; ++done) text += part;
-  return text;
-}
 
 TEST_F(Expressions, TextAroundExpressionsMakesAString) {
   variables = {{"n", 3}, {"none", nullptr}};

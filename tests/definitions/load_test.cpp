@@ -5,6 +5,7 @@
 
 #include "elements.hpp"
 #include "problems.hpp"
+#include "repeated.hpp"
 
 namespace sluice::test {
 namespace {
@@ -118,16 +119,6 @@ TEST(Load, RefusesWhatIsNotWellFormedOrPastALimit) {
       {std::string((32U << 20U) + 1, ' '), "at most 32 MiB"},
   };
   for (const auto& [xml, message] : cases) EXPECT_THAT(problems_of(xml), ElementsAre(HasSubstr(message)));
-}
-
-/// Each # in `pattern` becomes the number of the copy, and each @ the next number.
-std::string copies(int count, std::string_view pattern) {
-  std::string text;
-  for (int copy = 0; copy < count; ++copy) {
-    for (const char c : pattern)
-      text += c == '#' || c == '@' ? std::to_string(copy + (c == '@' ? 1 : 0)) : std::string{c};
-  }
-  return text;
 }
 
 TEST(Load, RefusesASmallFileThatWouldCostMinutesOrGigabytes) {

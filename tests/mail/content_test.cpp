@@ -3,6 +3,7 @@
 
 #include "mail_test.hpp"
 #include "read_file.hpp"
+#include "repeated.hpp"
 
 namespace sluice::test {
 namespace {
@@ -33,12 +34,6 @@ std::string with_parts(const std::string& subject, const Words& parts, const std
 
 std::string attachment(const std::string& name, const std::string& content) {
   return "Content-Disposition: attachment; filename=\"" + name + "\"\n\n" + content;
-}
-
-std::string repeated(const std::string& text, int count) {
-  std::string all;
-  while (count-- > 0) all += text;
-  return all;
 }
 
 TEST_F(MailContent, HeadersAddressesAndDates) {

@@ -7,6 +7,7 @@
 #include "elements.hpp"
 #include "persistence/catalog.hpp"
 #include "persistence/queue.hpp"
+#include "repeated.hpp"
 #include "scenario.hpp"
 #include "temp_folder.hpp"
 
@@ -29,15 +30,6 @@ int count_query(unsigned /*event*/, void* /*context*/, void* traced, void* /*nan
 
 int watch(sqlite3* connection, char** /*error*/, const sqlite3_api_routines* /*routines*/) {
   return sqlite3_trace_v2(connection, SQLITE_TRACE_PROFILE, count_query, nullptr);
-}
-
-/// `text` once for each number below `count`, which stands in it as '#'.
-std::string repeated(int count, const std::string& text) {
-  std::string all;
-  for (int number = 0; number < count; ++number) {
-    for (const char c : text) all += c == '#' ? std::to_string(number) : std::string(1, c);
-  }
-  return all;
 }
 
 class Growth : public ::testing::Test {
@@ -85,7 +77,7 @@ class Growth : public ::testing::Test {
   }
   /// Beside `width` branches that wait.
   void start_wide(int width, const std::string& body) {
-    start(body + repeated(width, receive("w#") + flow("start", "w#")));
+    start(body + copies(width, receive("w#") + flow("start", "w#")));
   }
   Query<Execution> at(const std::string& activity) { return engine->runtime().executions().activity_id(activity); }
   void measure_trigger(const std::string& activity) {
@@ -135,8 +127,8 @@ TEST_F(Growth, AnInclusiveJoinReadsOnlyTheTokensThatCanComeToIt) {
 
 TEST_F(Growth, AStepReadsNothingForTheInclusiveJoinsThatWaitBesideIt) {
   expect_the_same_cost([&](int count) {
-    start(branches(receive("a"), {"a"}) + repeated(count, receive("w#") + node("inclusiveGateway", "join#") +
-                                                              path({"start", "w#", "join#"}) + flow("start", "join#")));
+    start(branches(receive("a"), {"a"}) + copies(count, receive("w#") + node("inclusiveGateway", "join#") +
+                                                            path({"start", "w#", "join#"}) + flow("start", "join#")));
     measure_trigger("a");
     engine->runtime().trigger(at("w7").single().id);
     EXPECT_EQ(at("join7").count(), 0);
@@ -198,7 +190,7 @@ TEST_F(Growth, AJobDoesNotReadTheCallersOfItsInstance) {
 
 TEST_F(Growth, TheLanesOfAllProcessesAreFoundInOneQuery) {
   expect_as_many_queries([&](int count) {
-    engine->deploy(definitions_xml(repeated(count, process(node("startEvent", "start#", timer("P1D")), "p#"))));
+    engine->deploy(definitions_xml(copies(count, process(node("startEvent", "start#", timer("P1D")), "p#"))));
     persistence::Database database({file, false, 5s});
     measure([&] {
       const auto lanes = persistence::Queue(database).lanes();
@@ -210,7 +202,7 @@ TEST_F(Growth, TheLanesOfAllProcessesAreFoundInOneQuery) {
 
 TEST_F(Growth, AFileIsCompiledOnceForAllOfItsProcesses) {
   expect_as_many_queries([&](int count) {
-    const auto deployed = engine->deploy(definitions_xml(repeated(count, process(node("startEvent", "start#"), "p#"))));
+    const auto deployed = engine->deploy(definitions_xml(copies(count, process(node("startEvent", "start#"), "p#"))));
     persistence::Database database({file, false, 5s});
     persistence::Keys keys(database);
     persistence::Catalog catalog(database, keys);
