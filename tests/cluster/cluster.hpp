@@ -14,6 +14,7 @@
 #include "models.hpp"
 #include "outside.hpp"
 #include "process.hpp"
+#include "replies.hpp"
 #include "temp_folder.hpp"
 #include "test_database.hpp"
 
@@ -38,12 +39,6 @@ inline std::string one_call(const std::string& attributes = {}) { return model(l
 inline HttpReply start_once(HttpClient& client, const std::string& key) {
   return client.send("POST", instances, fmt::format(R"({{"processDefinitionKey":"p","businessKey":"{}"}})", key),
                      {"Idempotency-Key: " + key});
-}
-
-/// The body of a reply that must have this status.
-inline Json expect(int status, const HttpReply& reply) {
-  EXPECT_EQ(reply.status, status) << reply.body;
-  return reply.body.empty() ? Json() : reply.json();
 }
 
 /// Calls `work(0)` to `work(count - 1)`, each on a thread of its own.

@@ -7,25 +7,15 @@
 
 #include "http_client.hpp"
 #include "models.hpp"
+#include "replies.hpp"
 #include "test_database.hpp"
 
 namespace sluice::test {
-
-MATCHER_P2(IsError, status, cause, "") {
-  *result_listener << arg.status << " " << arg.body;
-  return arg.status == status && arg.json()["exception"].text().contains(cause);
-}
 
 /// A server on a test engine, and a client that is logged in.
 class ApiTest : public testing::Test {
  protected:
   static constexpr const char* password = "pass:wörd";
-
-  /// The body of a reply that must have this status.
-  static Json expect(int status, const HttpReply& reply) {
-    EXPECT_EQ(reply.status, status) << reply.body;
-    return reply.body.empty() ? Json() : reply.json();
-  }
 
   Json get(const std::string& path) { return expect(200, client.get(path)); }
   /// A URL from a reply, as a path for the client.

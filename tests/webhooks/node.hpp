@@ -10,6 +10,7 @@
 #include "eventually.hpp"
 #include "http_client.hpp"
 #include "models.hpp"
+#include "replies.hpp"
 #include "temp_folder.hpp"
 #include "test_database.hpp"
 
@@ -94,10 +95,5 @@ class NodeTest : public testing::Test, protected DatabaseOfNodes, protected Node
                              variables);
   }
 };
-
-MATCHER_P2(IsError, status, cause, "") {
-  *result_listener << arg.status << " " << arg.body;
-  return arg.status == status && arg.json()["exception"].text().contains(cause);
-}
 
 }  // namespace sluice::test

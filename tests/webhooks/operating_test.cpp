@@ -1,6 +1,7 @@
 // Start triggers and their events, over REST and from the command line.
 #include "../tools/command_test.hpp"
 #include "node.hpp"
+#include "replies.hpp"
 
 namespace sluice::test {
 namespace {
@@ -16,10 +17,6 @@ constexpr const char* daily = "<crontabentry>0 9 * * *</crontabentry>";
 
 class TriggerCalls : public NodeTest {
  protected:
-  static Json expect(int status, const HttpReply& reply) {
-    EXPECT_EQ(reply.status, status) << reply.body;
-    return reply.body.empty() ? Json() : reply.json();
-  }
   Json get(const std::string& path) { return expect(200, admin.get(path)); }
   void deploy(const std::string& file, const std::string& xml) {
     expect(201, admin.upload("repository/deployments", file, xml));
