@@ -1,6 +1,7 @@
 #include "shop.hpp"
 
 #include "elements.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test {
 namespace {
@@ -190,7 +191,7 @@ rest::http::Response Shop::answer(rest::http::Request& request) {
       return;
     }
     const std::string& url = body["callbackUrl"].text();
-    const std::pair given(url.substr(url.rfind('/') + 1), std::string(request.header("Idempotency-Key")));
+    const std::pair given(ticket_in(url), std::string(request.header("Idempotency-Key")));
     if (order.ticket.empty()) std::tie(order.ticket, order.call_key) = given;
     EXPECT_EQ(std::pair(order.ticket, order.call_key), given) << key;
     is_slow = order.number % 3 == 0;

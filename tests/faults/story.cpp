@@ -2,6 +2,7 @@
 
 #include "elements.hpp"
 #include "scenario.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test {
 namespace {
@@ -106,7 +107,7 @@ void Story::add_calls_out() {
   acts_.push_back({"ask for a callback URL", gradual,
                    [this] {
                      const std::string url = engine_->callbacks().url(execution_at("again"));
-                     ticket_ = url.substr(url.rfind('/') + 1);
+                     ticket_ = ticket_in(url);
                    },
                    [this] { return !ticket_.empty(); }});
   acts_.push_back({"call back", repeatable, [this] { engine_->callbacks().deliver(ticket_, {}); },

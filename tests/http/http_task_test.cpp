@@ -1,4 +1,5 @@
 #include "outside.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test {
 namespace {
@@ -145,7 +146,7 @@ TEST_F(HttpTask, ATriggerableOneHandsOutItsCallbackUrl) {
     engine.run_jobs();
     EXPECT_THAT(waiting(), ElementsAre("call"));
     const std::string url = web.last()["headers"]["x-callback"].text();
-    engine.callbacks().deliver(url.substr(url.rfind('/') + 1), {});
+    engine.callbacks().deliver(ticket_in(url), {});
     EXPECT_THAT(waiting(), ElementsAre("wait"));
   }
 }

@@ -1,5 +1,6 @@
 // History that is deleted once it is old enough.
 #include "stored.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test {
 namespace {
@@ -24,7 +25,7 @@ TEST_F(Retention, TakesEveryRowOfWhatEndedLongEnoughAgo) {
   engine.deploy(every_wait());
   engine.deploy(model(line(service("ask", triggerable), {"ask"}), "asks"));
   const Id answered = start("asks", {{"large", std::string(999, 'x')}});
-  engine.callbacks().deliver(url.substr(url.rfind('/') + 1), {});
+  engine.callbacks().deliver(ticket_in(url), {});
   const Id cancelled = start();
   engine.advance(2h);
   runtime.delete_instance(cancelled);

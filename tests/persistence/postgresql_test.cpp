@@ -8,6 +8,7 @@
 #include "persistence/database/database.hpp"
 #include "scenario.hpp"
 #include "temp_folder.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test {
 namespace {
@@ -281,7 +282,7 @@ TEST_F(Postgresql, ACopyGoesOnWhereTheOriginalStopped) {
       last = old.runtime().start("p", {.variables = i == 1499 ? variables : Variables()}).id;
     const std::string callback =
         old.callbacks().url(old.runtime().executions().process_instance_id(last).activity_id("a").single().id);
-    ticket = callback.substr(callback.rfind('/') + 1);
+    ticket = ticket_in(callback);
     EXPECT_THAT(refusal<Conflict>([&] { copy_database(file, url); }), HasSubstr("stop it first"));
   }
   std::vector<CopyProgress> reports;

@@ -5,6 +5,7 @@
 
 #include "elements.hpp"
 #include "live.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test {
 namespace {
@@ -108,9 +109,7 @@ TEST_F(Callers, OfManyIdenticalCallbacksOneIsTheFirst) {
   deploy(a, model(line(receive("x") + receive("y"), {"x", "y"})));
   a.runtime().start("p");
   const std::string url = b.callbacks().url(b.runtime().executions().activity_id("x").single().id);
-  together(20, [&](Engine& engine, int) {
-    calls += engine.callbacks().deliver(url.substr(url.rfind('/') + 1), {}) ? 1 : 0;
-  });
+  together(20, [&](Engine& engine, int) { calls += engine.callbacks().deliver(ticket_in(url), {}) ? 1 : 0; });
   EXPECT_EQ(calls, 1);
   EXPECT_EQ(a.runtime().executions().activity_id("y").count(), 1);
 }

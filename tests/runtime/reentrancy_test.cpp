@@ -1,6 +1,7 @@
 // A handler makes each kind of call on its own instance.
 #include "elements.hpp"
 #include "scenario.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test {
 namespace {
@@ -38,7 +39,7 @@ class Reentrancy : public Scenario {
       engine.run_jobs();
       locked = engine.external_jobs().acquire({.topic = "t", .worker = "w"}).at(0).job.id;
       const std::string url = engine.callbacks().url(execution_at("wait"));
-      ticket = url.substr(url.rfind('/') + 1);
+      ticket = ticket_in(url);
       call_ = call;
       outcome_.clear();
       trigger("go");

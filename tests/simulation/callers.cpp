@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "simulation.hpp"
+#include "ticket.hpp"
 
 namespace sluice::test::simulation {
 
@@ -115,7 +116,7 @@ void Simulation::call_back() {
     callback.error_message = injected + ' ' + delivery.mark();
   }
   const auto action = [this, ticket, callback](Engine& engine) {
-    const bool is_first = engine.callbacks().deliver(ticket.url.substr(ticket.url.rfind('/') + 1), callback);
+    const bool is_first = engine.callbacks().deliver(ticket_in(ticket.url), callback);
     journal_.covered.insert(is_first ? "callback" : "repeated callback");
     return "thanks";
   };
