@@ -34,7 +34,7 @@ std::string order_model() {
   add_wait("verify", node("serviceTask", "verify", "", calls_out + "flowable:triggerable='true'"));
   add_wait("deposit", catches("deposit", on("message", "m")));
   add_wait("balance", catches("balance", on("message", "m")));
-  add_wait("pack", node("serviceTask", "pack", "", "flowable:type='external-worker' flowable:topic='packing'"));
+  add_wait("pack", worker_task("pack", "packing"));
   body += attached("deadline", "verify", timer("P1D")) + ends("late") + flow("deadline", "late");
   body += node("parallelGateway", "fork") + node("parallelGateway", "join") + catches("pause", timer("PT0.02S")) +
           evaluation("label", "true", "flowable:async='true'") + node("serviceTask", "ship", "", calls_out) +

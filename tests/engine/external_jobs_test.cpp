@@ -13,7 +13,7 @@ class ExternalWork : public Scenario {
   ExternalWork() : Scenario({.callback_base = "https://flow.example/"}) {}
 
   static std::string external(const std::string& attributes = "", const std::string& inside = "") {
-    return node("serviceTask", "work", inside, "flowable:type='external-worker' flowable:topic='t' " + attributes);
+    return worker_task("work", "t", inside, attributes);
   }
   std::vector<LockedJob> acquire(const std::string& worker = "w", int most = 1) {
     return jobs.acquire({.topic = "t", .worker = worker, .most = most});

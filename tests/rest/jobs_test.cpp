@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "api_fixture.hpp"
+#include "elements.hpp"
 
 namespace sluice::test {
 namespace {
@@ -97,7 +98,7 @@ TEST_F(JobsApi, ASuspendedInstancesJobsHaveTheirOwnCollection) {
 }
 
 TEST_F(JobsApi, AnExternalJobIsShownOnlyOnceNoWorkerCanGetIt) {
-  engine.deploy(model(line(R"(<serviceTask id="w" flowable:type="external-worker" flowable:topic="scans"/>)", {"w"})));
+  engine.deploy(model(line(worker_task("w", "scans"), {"w"})));
   start();
   const Id id = engine.external_jobs()
                     .acquire({.topic = "scans", .worker = "ada", .lock_duration = std::chrono::minutes(1)})

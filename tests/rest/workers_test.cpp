@@ -2,6 +2,7 @@
 #include <future>
 
 #include "api_fixture.hpp"
+#include "elements.hpp"
 
 namespace sluice::test {
 namespace {
@@ -12,7 +13,7 @@ using testing::ElementsAre;
 class WorkerApi : public ApiTest {
  protected:
   WorkerApi() {
-    engine.deploy(model(line(R"(<serviceTask id="work" flowable:type="external-worker" flowable:topic="t"/>
+    engine.deploy(model(line(worker_task("work") + R"(
       <boundaryEvent id="caught" attachedToRef="work"><errorEventDefinition errorRef="NO"/></boundaryEvent>
       <receiveTask id="done"/><receiveTask id="declined"/>)",
                              {"work", "done"}) +

@@ -48,7 +48,7 @@ TEST_P(ClockJumps, WorkThatIsReadyRunsAndARetryUsesOneAttempt) {
 }
 
 TEST_P(ClockJumps, AWorkerKeepsItsLockGoingBackAndLosesNoAttemptGoingForward) {
-  start(line(node("serviceTask", "pack", "", "flowable:type='external-worker' flowable:topic='t'"), {"pack"}));
+  start(line(worker_task("pack"), {"pack"}));
   const auto acquire = [&](const char* worker) {
     return engine.external_jobs().acquire({.topic = "t", .worker = worker, .lock_duration = 2s});
   };

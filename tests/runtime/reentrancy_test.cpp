@@ -29,8 +29,7 @@ class Reentrancy : public Scenario {
   void expect(const std::string& outcome, const std::string& attributes, const Calls& calls) {
     const std::string waits = receive("wait") + user("approve") + catches("paid", on("message", "m")) +
                               catches("alert", on("signal", "s")) + catches("pause", timer("P1D")) +
-                              service("broken", async) +
-                              node("serviceTask", "pack", "", "flowable:type='external-worker' flowable:topic='t'");
+                              service("broken", async) + worker_task("pack");
     const std::string xml = declared(
         branches(waits + receive("go") + service("inner", attributes) + user("after") + path({"go", "inner", "after"}),
                  {"go", "wait", "approve", "paid", "alert", "pause", "broken", "pack"}));

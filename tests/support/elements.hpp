@@ -15,6 +15,11 @@ inline std::string node(const std::string& name, const std::string& id, const st
   return tag(name, "id='" + id + "' " + attributes, inside);
 }
 inline std::string user(const std::string& id, const std::string& inside = "") { return node("userTask", id, inside); }
+inline std::string worker_task(const std::string& id, const std::string& topic = "t", const std::string& inside = "",
+                               const std::string& attributes = "") {
+  return node("serviceTask", id, inside,
+              "flowable:type='external-worker' flowable:topic='" + topic + "' " + attributes);
+}
 
 // Event definitions. `declarations` has the messages, signals and codes that they can name.
 
