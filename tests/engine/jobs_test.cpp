@@ -17,11 +17,6 @@ class Jobs : public Scenario {
     });
   }
 
-  void wait(Duration time) {
-    engine.advance(time);
-    engine.run_jobs();
-  }
-
   int calls = 0;
   int failures = 0;
   std::set<std::string> keys;
@@ -31,27 +26,27 @@ TEST_F(Jobs, RetriesBackOffThenDieAndARequeueFinishes) {
   failures = 3;
   start(line(service("call", async), {"call"}));
   const Id id = job().id;
-  wait(0s);
+  advance_and_run(0s);
   EXPECT_EQ(job().state, JobState::scheduled);
   EXPECT_EQ(job().retries, 2);
   EXPECT_THAT(runtime.variables(instance), IsEmpty());
-  wait(9999ms);
+  advance_and_run(9999ms);
   EXPECT_EQ(calls, 1);
-  wait(1ms);
+  advance_and_run(1ms);
   EXPECT_EQ(job().due, engine.now() + 60s);
-  wait(60s);
+  advance_and_run(60s);
   EXPECT_EQ(management.dead_letters().single().id, id);
   EXPECT_THAT(waiting(), ElementsAre("call"));
   std::vector<std::string> errors;
   for (const FailedAttempt& attempt : management.attempts(id)) errors.push_back(attempt.error);
   EXPECT_THAT(errors, ElementsAre("down 1", "down 2", "down 3"));
-  wait(24h);
+  advance_and_run(24h);
   EXPECT_EQ(calls, 3);
 
   management.retry(id);
   EXPECT_EQ(job().retries, 3);
   EXPECT_THROW(management.retry(id), Conflict);
-  wait(0s);
+  advance_and_run(0s);
   EXPECT_EQ(variable("attempt"), Value(4));
   EXPECT_EQ(keys.size(), 1U);
 }
@@ -64,7 +59,7 @@ TEST_F(Jobs, AModelsRetryCycleWins) {
         {{"cycle", "R5/PT1M"}});
   for (int attempt = 1; attempt <= 5; ++attempt) {
     EXPECT_NE(job().state, JobState::dead);
-    wait(60s);
+    advance_and_run(60s);
     EXPECT_EQ(calls, attempt);
   }
   EXPECT_EQ(job().state, JobState::dead);
@@ -82,11 +77,11 @@ TEST_F(Jobs, AHandlerCanFailForGoodOrThrowAnything) {
 
 TEST_F(Jobs, OnlyWhatFollowsASuccessfulHandlerIsRetried) {
   start_file(call_out_model("p", async));
-  wait(0s);
+  advance_and_run(0s);
   EXPECT_THAT(job().error, HasSubstr("status"));
   EXPECT_EQ(runtime.variable(instance, "attempt"), Value(1));
   runtime.set_variables(instance, {{"status", "ok"}});
-  wait(10s);
+  advance_and_run(10s);
   EXPECT_EQ(record().end_activity_id, "accepted");
   EXPECT_EQ(calls, 1);
 }
@@ -104,12 +99,12 @@ TEST_F(Jobs, AnAbsentHandlerIsRefusedByNameOrWaitedFor) {
   EXPECT_THAT(refusal<MissingHandler>([&] { start(line(service("absent"), {"absent"})); }), HasSubstr("'absent'"));
 
   start(line(service("call", async) + service("absent"), {"call", "absent"}));
-  wait(0s);
+  advance_and_run(0s);
   EXPECT_EQ(job().handler, "absent");
   EXPECT_TRUE(job().unserved);
   EXPECT_EQ(job().retries, 3);
   engine.handlers().add("absent", [](Task&) {});
-  wait(0s);
+  advance_and_run(0s);
   EXPECT_TRUE(record().ended());
   EXPECT_EQ(calls, 1);
 }

@@ -27,7 +27,6 @@ class Postgresql : public ::testing::Test {
         " WHERE datname = current_database() AND application_name LIKE '" +
         named + "'");
   }
-  static void deploy(Engine& engine, const std::string& xml) { engine.repository().deploy({{"p.bpmn", xml}}); }
 
   TestDatabase database{""};
   const std::string url = database.location();

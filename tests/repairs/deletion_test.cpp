@@ -84,7 +84,7 @@ TEST_F(Deletion, ARestoredTimerKeepsItsDateAndADeadlineLeavesNothingStuck) {
   engine.advance(10min);
   repairs.resend(execution_at("pause"));
   EXPECT_EQ(job().due, before.due);
-  pass(50min);
+  advance_and_run(50min);
   EXPECT_THAT(waiting(), ElementsAre("u"));
 }
 

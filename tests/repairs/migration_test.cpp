@@ -59,7 +59,7 @@ TEST_F(Migrations, ArmsNewEventsDisarmsRemovedOnesAndKeepsDates) {
   EXPECT_THAT(armed(), ElementsAre("fresh", "kept", "paid"));
   EXPECT_EQ(due("kept"), date);
   EXPECT_EQ(due("fresh"), engine.now() + 5h);
-  pass(1h);
+  advance_and_run(1h);
   EXPECT_THAT(waiting(), ElementsAre("after_kept"));
 }
 
@@ -69,7 +69,7 @@ TEST_F(Migrations, DoesNotArmATimerThatHasFired) {
                 {"u"});
   };
   start(with("remind"));
-  pass(1h);
+  advance_and_run(1h);
   migrate(with("remind"));
   EXPECT_THAT(migrate(with("nudge"), {{{"remind"}, {"nudge"}}}),
               testing::Contains("does not arm 'nudge', which has fired"));
@@ -176,7 +176,7 @@ TEST_F(Migrations, AnAttemptThatWasRunningIsFollowedByOneOfTheNewHandler) {
     throw std::runtime_error("no");
   };
   engine.run_jobs();
-  pass(1h);
+  advance_and_run(1h);
   EXPECT_TRUE(record().ended());
   EXPECT_EQ(keys.size(), 1);
 }
@@ -325,7 +325,7 @@ TEST_F(Migrations, ASuspendedInstanceStaysStill) {
   start(line(user("u"), {"u"}));
   repairs.suspend(instance);
   migrate(line(user("u") + boundary("t", "u", timer("PT1H")), {"u"}));
-  pass(2h);
+  advance_and_run(2h);
   EXPECT_EQ(job().state, JobState::suspended);
   repairs.resume(instance);
   engine.run_jobs();

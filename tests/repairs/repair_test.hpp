@@ -56,11 +56,6 @@ class RepairTest : public Scenario {
     return ids;
   }
 
-  void pass(Duration time) {
-    engine.advance(time);
-    engine.run_jobs();
-  }
-
   Repairs repairs = engine.repairs().as("ada");
   bool is_down = false;
   bool may_be_stuck = false;

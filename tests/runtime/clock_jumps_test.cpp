@@ -11,30 +11,25 @@ class ClockJumps : public Scenario, public testing::WithParamInterface<Duration>
  protected:
   ClockJumps() : Scenario({.history_retention = 1s}) {}
 
-  /// Returns how many jobs ran.
-  std::size_t jump(Duration by) {
-    engine.advance(by);
-    return engine.run_jobs();
-  }
   const Duration distance = GetParam();
 };
 
 TEST_P(ClockJumps, ATimerFiresAtItsTimeByTheClock) {
   start(line(catches("pause", timer("PT2S")) + receive("wait"), {"pause", "wait"}));
-  EXPECT_EQ(jump(-distance), 0);
-  EXPECT_EQ(jump(distance + 1s), 0);
-  EXPECT_EQ(jump(distance), 1);
+  EXPECT_EQ(advance_and_run(-distance), 0);
+  EXPECT_EQ(advance_and_run(distance + 1s), 0);
+  EXPECT_EQ(advance_and_run(distance), 1);
   EXPECT_THAT(waiting(), ElementsAre("wait"));
 }
 
 TEST_P(ClockJumps, ACycleMakesUpOnceAndRepeatsNoFiring) {
   for (const char* schedule : {"R/PT1S", "* * * * * ?"}) {
     start(line(receive("wait") + attached("tick", "wait", cycle(schedule), goes_on), {"wait"}));
-    EXPECT_EQ(jump(1s), 1);
-    EXPECT_EQ(jump(distance), 1);
-    EXPECT_EQ(jump(-distance), 0);
-    EXPECT_EQ(jump(distance), 0);
-    EXPECT_EQ(jump(1s), 1);
+    EXPECT_EQ(advance_and_run(1s), 1);
+    EXPECT_EQ(advance_and_run(distance), 1);
+    EXPECT_EQ(advance_and_run(-distance), 0);
+    EXPECT_EQ(advance_and_run(distance), 0);
+    EXPECT_EQ(advance_and_run(1s), 1);
     runtime.delete_instance(instance);
   }
 }
@@ -42,8 +37,8 @@ TEST_P(ClockJumps, ACycleMakesUpOnceAndRepeatsNoFiring) {
 TEST_P(ClockJumps, WorkThatIsReadyRunsAndARetryUsesOneAttempt) {
   engine.handlers().add("call", [](Task&) { throw std::runtime_error("down"); });
   start(line(service("call", async), {"call"}));
-  EXPECT_EQ(jump(-distance), 1);
-  EXPECT_EQ(jump(10s + distance), 1);
+  EXPECT_EQ(advance_and_run(-distance), 1);
+  EXPECT_EQ(advance_and_run(10s + distance), 1);
   EXPECT_EQ(job().retries, 1);
 }
 
@@ -52,11 +47,11 @@ TEST_P(ClockJumps, AWorkerKeepsItsLockGoingBackAndLosesNoAttemptGoingForward) {
   const auto acquire = [&](const char* worker) {
     return engine.external_jobs().acquire({.topic = "t", .worker = worker, .lock_duration = 2s});
   };
-  jump(-distance);
+  advance_and_run(-distance);
   const Id id = acquire("first").at(0).job.id;
-  jump(-distance);
+  advance_and_run(-distance);
   EXPECT_THAT(acquire("second"), IsEmpty());
-  jump(2 * distance);
+  advance_and_run(2 * distance);
   EXPECT_EQ(acquire("second").at(0).job.retries, 3);
   EXPECT_THROW(engine.external_jobs().complete(id, "first"), NotLockOwner);
   engine.external_jobs().complete(id, "second");
@@ -65,19 +60,19 @@ TEST_P(ClockJumps, AWorkerKeepsItsLockGoingBackAndLosesNoAttemptGoingForward) {
 
 TEST_P(ClockJumps, RetentionNeverTakesWhatRunsAndATimelineKeepsItsOrder) {
   start(line(receive("first") + receive("second"), {"first", "second"}));
-  jump(distance);
-  jump(-2 * distance);
+  advance_and_run(distance);
+  advance_and_run(-2 * distance);
   trigger("first");
-  jump(-distance);
+  advance_and_run(-distance);
   trigger("second");
-  jump(-distance);
+  advance_and_run(-distance);
   std::vector<std::string> triggered;
   for (const auto& entry : engine.history().timeline(instance)) {
     if (entry.what == "triggered") triggered.push_back(entry.activity_id);
   }
   EXPECT_THAT(triggered, ElementsAre("first", "second"));
   EXPECT_THAT(engine.insight().check(), IsEmpty());
-  jump(2 * distance);
+  advance_and_run(2 * distance);
   EXPECT_EQ(engine.history().instances().count(), 0);
 }
 
@@ -89,7 +84,7 @@ TEST_P(ClockJumps, MessagesKeepTheirOrderAndKeysTheirAnswer) {
         .message_id;
   };
   const Id first = send("first");
-  jump(-distance);
+  advance_and_run(-distance);
   send("second");
   EXPECT_EQ(send("first"), first);
   trigger("wait");

@@ -26,7 +26,6 @@ class Live : public ::testing::Test {
     return *engines_.emplace_back(std::make_unique<Engine>(std::move(options)));
   }
 
-  static void deploy(Engine& engine, const std::string& xml) { engine.repository().deploy({{"test.bpmn", xml}}); }
   static std::int64_t finished(Engine& engine) { return engine.history().instances().where("finished", true).count(); }
   [[nodiscard]] static bool finishes(Engine& engine, std::int64_t count) {
     return eventually([&] { return finished(engine) == count; }, 120s);

@@ -56,6 +56,8 @@ inline std::string call_out_model(const std::string& key = "p", const std::strin
                key);
 }
 
+inline void deploy(Engine& engine, const std::string& xml) { engine.repository().deploy({{"test.bpmn", xml}}); }
+
 /// A test on the test kit. At its end, no finished instance may have left a runtime row.
 class Scenario : public ::testing::Test {
  protected:
@@ -77,6 +79,12 @@ class Scenario : public ::testing::Test {
     instance = runtime.start("p", {.business_key = "key", .variables = variables}).id;
   }
   void start(const std::string& body, const Variables& variables = {}) { start_file(model(body), variables); }
+
+  /// Moves the clock, then runs what is due. Returns how many jobs ran.
+  std::size_t advance_and_run(Duration by) {
+    engine.advance(by);
+    return engine.run_jobs();
+  }
 
   std::vector<std::string> waiting() { return engine.waiting_at(instance); }
   Id execution_at(const std::string& activity) {
