@@ -224,6 +224,42 @@ engine::WorkItem any_task(Key root) {
           .delegation = static_cast<Delegation>(pick(0, 2))};
 }
 
+engine::HeldTrigger any_held_trigger() {
+  using Origin = engine::HeldTrigger::Origin;
+  return {.received = any_time(),
+          .variables = any_variables(),
+          .transient = any_variables(),
+          .activity = any_text(),
+          .origin = static_cast<Origin>(pick(0, static_cast<int>(Origin::failure_callback))),
+          .error_code = any_text(),
+          .error_message = any_text()};
+}
+
+engine::Header any_header(Key root) {
+  engine::Header header{.business_key = any_text(),
+                        .name = any_text(),
+                        .start_user = any_text(),
+                        .revision = any_bits(),
+                        .exclusive_job = any_key(root),
+                        .spent = any_bits(),
+                        .conditions = any_bits(),
+                        .end_activity = any_text(),
+                        .delete_reason = any_text(),
+                        .business_status = any_text(),
+                        .is_suspended = flip()};
+  for (auto count = pick(0, 2); count > 0; --count) header.outputs.push_back(any_text());
+  return header;
+}
+
+auto stored_fields(const engine::HeldTrigger& of) {
+  return std::tuple(of.received, of.variables, of.transient, of.activity, of.origin, of.error_code, of.error_message);
+}
+
+auto stored_fields(const engine::Header& of) {
+  return std::tuple(of.business_key, of.name, of.start_user, of.revision, of.exclusive_job, of.spent, of.conditions,
+                    of.end_activity, of.delete_reason, of.business_status, of.is_suspended, of.outputs);
+}
+
 RC_GTEST_PROP(RoundTrips, ATokenThroughTheCodec, ()) {
   static const engine::Definition definition{
       7, "p:1:7", definitions::load("p.bpmn", test::model(test::line("<task id='a'/>", {"a"}))).processes.at(0)};
@@ -248,15 +284,18 @@ RC_GTEST_PROP(RoundTrips, ATokenThroughTheCodec, ()) {
   if (flip()) token.subscription = {any_key(root), engine::Subscription::Type::conditional, any_text(), flip()};
   if (flip()) token.deleted_job = engine::JobKind::enter;
   if (token.deleted_job) token.deleted_job_claims = static_cast<int>(pick(0, 200));
-  if (flip()) token.header.emplace();
+  if (flip()) token.header = any_header(root);
+  if (flip()) token.held = any_held_trigger();
 
   const auto fields = [](const engine::Token& of) {
     return std::tuple(of.key, of.scope, of.parent, of.instance, of.node, of.role, of.awaits, of.since, of.visit,
                       of.nonce, of.answer, of.arrivals, of.variables, of.carried, of.job, of.task, of.subscription,
-                      of.deleted_job, of.deleted_job_claims, of.is_instance());
+                      of.deleted_job, of.deleted_job_claims, of.is_instance(), of.held.has_value());
   };
   const auto read = codec::decode_token(root, codec::encode(root, token), [](Key) -> auto& { return definition; });
   RC_ASSERT((fields(*read) == fields(token)));
+  if (token.header) RC_ASSERT((stored_fields(read->header.value()) == stored_fields(*token.header)));
+  if (token.held) RC_ASSERT((stored_fields(read->held.value()) == stored_fields(*token.held)));
 }
 
 RC_GTEST_PROP(RoundTrips, HistoryThroughTheCodec, ()) {
