@@ -45,7 +45,7 @@ void load_trigger(const runtime::triggers::Loader& loader, const Resource& resou
   const auto twin = std::ranges::find(loaded.files, definition->name, &persistence::Catalog::File::trigger);
   if (twin != loaded.files.end()) {
     loaded.problems.push_back({.file = resource.name, .message = twin->name + " has a trigger with the same name"});
-  } else if (auto error = loaded.addresses.take(definition->trigger->address(), definition->name)) {
+  } else if (auto error = loaded.addresses.take(definition->address, definition->name)) {
     loaded.problems.push_back({.file = resource.name, .message = std::move(*error)});
   }
   loaded.files.back().trigger = definition->name;

@@ -35,7 +35,7 @@ Loaded load_file(const Loader& loader, const fs::path& file) {
 Entry entry_of(const std::shared_ptr<const Definition>& definition, const std::string& origin,
                const std::string& error) {
   return {{definition->name, definition->kind, definition->version, definition->routing.target(), origin,
-           definition->trigger->address(), error},
+           definition->address, error},
           definition};
 }
 

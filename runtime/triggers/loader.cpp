@@ -96,6 +96,8 @@ Definition read(TriggerSettings::File& file, const xml::Element& root, const std
   definition.kind = kind->id;
   try {
     definition.trigger = kind->make(settings);
+    definition.runs_on_one_node = definition.trigger->runs_on_one_node();
+    definition.address = definition.trigger->address();
     std::set<std::string> known(shared_elements.begin(), shared_elements.end());
     for (const TriggerKind& each : kinds) known.insert(each.elements.begin(), each.elements.end());
     report_the_rest(file, root, known, kind->id);

@@ -18,6 +18,9 @@ struct Definition {
   /// Zero for no cap.
   std::int64_t max_running = 0;
   std::shared_ptr<Trigger> trigger;
+  /// What the trigger says of itself. It is asked once, so that what it throws is this file's problem alone.
+  bool runs_on_one_node = true;
+  std::string address;
   /// What it was loaded from.
   Resource file;
   std::filesystem::path folder;

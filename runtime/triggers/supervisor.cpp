@@ -104,7 +104,8 @@ void Supervisor::tend(const Entries& entries, const Rows& rows, Key node) {
     const auto row = rows.find(name);
     if (!entry.definition && !entry.description.address.empty()) installed->lacks_an_address = true;
     if (!entry.definition || row == rows.end() || conflicts.contains(name)) continue;
-    const bool runs_alone = installed->triggers.emplace_back(entry.definition->trigger)->runs_on_one_node();
+    installed->triggers.emplace_back(entry.definition->trigger);
+    const bool runs_alone = entry.definition->runs_on_one_node;
     if (row->second.mode != TriggerRow::Mode::on || (runs_alone && row->second.owner != node)) continue;
     wanted[name] = {entry.definition, row->second.key, row->second.turn, runs_alone ? node : 0};
   }

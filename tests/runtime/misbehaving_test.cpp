@@ -3,7 +3,6 @@
 #include <map>
 
 #include "../triggers/triggered.hpp"
-#include "collected_log.hpp"
 #include "elements.hpp"
 #include "live.hpp"
 
@@ -74,6 +73,10 @@ class OddTrigger final : public Trigger {
   void start(std::shared_ptr<TriggerContext> /*context*/) override { at("start"); }
   void stop() override { at("stop"); }
   bool runs_on_one_node() const override { return at("runs_on_one_node"); }
+  std::string address() const override {
+    at("address");
+    return {};
+  }
   void simulate(const std::shared_ptr<TriggerContext>& /*context*/) override { at("simulate"); }
 
  private:
@@ -84,24 +87,19 @@ class OddTrigger final : public Trigger {
   std::string in_;
 };
 
-/// The log is a base so that it outlives the engine.
-class OddTriggers : protected CollectedLog, public Triggered {
- protected:
-  OddTriggers() : Triggered({.executor = quick().executor, .log = sink()}) {}
-};
+using OddTriggers = Triggered;
 
 TEST_F(OddTriggers, WhatAKindThrowsEndsNoThread) {
   triggers.add_kind(trigger_kind<OddTrigger>("odd", {"in"}));
   triggers.add_kind(Scripted::kind([](TriggerContext&) { throw_a_number(); }));
   triggers.start();
   const auto comes_to_be = [&](State state) { return eventually([&] { return triggers.get("t").state == state; }); };
-  EXPECT_THAT(refusal<InvalidModel>([&] { install("odd", "<in>constructor</in>"); }), HasSubstr("not an exception"));
+  for (const std::string member : {"constructor", "runs_on_one_node", "address"}) {
+    EXPECT_THAT(refusal<InvalidModel>([&] { install("odd", "<in>" + member + "</in>"); }),
+                HasSubstr("not an exception"));
+  }
   install("odd", "<in>start</in>");
   EXPECT_TRUE(comes_to_be(State::failing));
-  install("odd", "<in>runs_on_one_node</in>");
-  // This one ends the supervisor's round before any state is reported, so only the log tells of it.
-  const auto failed_round = testing::ContainsRegex("cannot look after the start triggers: [^\n]*not an exception");
-  EXPECT_TRUE(eventually([&] { return testing::Value(CollectedLog::text(), failed_round); })) << CollectedLog::text();
   install("odd", "<in>stop</in>");
   EXPECT_TRUE(comes_to_be(State::running));
   install("scripted");
