@@ -1,4 +1,5 @@
 #include "command_test.hpp"
+#include "elements.hpp"
 
 namespace sluice::test {
 namespace {
@@ -79,6 +80,19 @@ TEST_F(DeadLetters, DeleteRemovesWhatWasSelected) {
   EXPECT_THAT(dead(), UnorderedElementsAre(second_, third_));
   EXPECT_EQ(json({"deadletter", "delete", "--all"})["count"], 2);
   EXPECT_EQ(json({"job", "list"})["total"], 0);
+}
+
+TEST_F(DeadLetters, ShowPrintsAWorkersWholeStackTrace) {
+  deploy(model(line(worker_task("work"), {"work"}), "outside"));
+  start({"outside"});
+  {
+    Engine engine({.database = db_});
+    const Id job = engine.external_jobs().acquire({.topic = "t", .worker = "w"}).at(0).job.id;
+    const std::string trace = "\tat " + std::string(500, 'x') + "\r\nCaused by: \x1b[2J";
+    engine.external_jobs().fail(job, "w", {.message = "no", .details = trace, .retries = 0});
+  }
+  EXPECT_THAT(run({"deadletter", "show", "--process", "outside"}).out, HasSubstr("\n  Caused by: \\u001b[2J\n"));
+  EXPECT_THAT(run({"deadletter", "show", third_}).out, Not(HasSubstr("in full")));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "command_test.hpp"
+#include "elements.hpp"
 
 namespace sluice::test {
 namespace {
@@ -158,6 +159,17 @@ TEST_F(Instances, ColumnsLineUpWithWideCharacters) {
   start({"p", "--business-key", "é"});
   EXPECT_THAT(run({"instance", "list"}).out,
               AllOf(HasSubstr("注文  running"), HasSubstr("é" + std::string(17, ' ') + "running")));
+}
+
+TEST_F(Instances, ShowTellsOfAJobThatHasFailedInACalledInstance) {
+  deploy(model(line(evaluates("fail", "${absent.x}", async), {"fail"}), "child"));
+  deploy(model(line(node("callActivity", "down", "", "calledElement='child'"), {"down"})));
+  const Id id = start({"p"});
+  EXPECT_THAT(run({"instance", "show", id}).out, Not(HasSubstr("Failed jobs")));
+  TestEngine({.database = db_}).run_jobs();
+  EXPECT_THAT(run({"instance", "show", id}).out, AllOf(HasSubstr("that it has called: 1"), HasSubstr("'absent'")));
+  EXPECT_THAT(column(json({"wait", "list", "--process", "child"})["data"], "error"),
+              ElementsAre(HasSubstr("'absent'")));
 }
 
 }  // namespace

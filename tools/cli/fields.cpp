@@ -59,6 +59,7 @@ Fields fields(const Execution& execution) {
 Fields fields(const OpenWait& wait) {
   Fields all = fields(static_cast<const Execution&>(wait));
   all.push_back({"jobState", or_null(wait.job_state()), "JOB"});
+  all.push_back({"error", wait.failed_job ? Json(wait.failed_job->error) : Json(), "ERROR"});
   return all;
 }
 

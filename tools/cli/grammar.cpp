@@ -86,7 +86,7 @@ Grammar& Grammar::conditions() {
     const std::size_t equals = text.find('=');
     return equals == 0 || equals >= text.size() - 1 ? "write NAME=VALUE, with neither empty" : "";
   };
-  add_repeated("--where", "NAME=VALUE", arguments_.conditions, "Any filter of the query, such as 'variable=amount>100'")
+  add_repeated("--where", "NAME=VALUE", arguments_.conditions, "Any filter that this list has in the REST API")
       ->check(CLI::Validator(fault, ""));
   return *this;
 }

@@ -56,6 +56,15 @@ void list_instances(const Arguments& arguments) {
   report.print();
 }
 
+/// An instance whose called one is stuck would otherwise look healthy.
+void add_failures_below(Report& report, Engine& engine, const Id& instance, bool even_if_none) {
+  auto failed =
+      engine.management().jobs().where("processInstanceIdWithChildren", instance).where("withException", true).list();
+  std::erase_if(failed, [&](const Job& job) { return job.process_instance_id == instance; });
+  if (failed.empty() && !even_if_none) return;
+  report.table("calledFailedJobs", "Failed jobs in the instances that it has called", rows(failed, engine.now()));
+}
+
 void show_instance(const Arguments& arguments) {
   Engine engine = open_to_read(arguments);
   auto instance = find_instance(engine.history().instances(), arguments);
@@ -70,6 +79,7 @@ void show_instance(const Arguments& arguments) {
   add_waits(report, engine, instance->id);
   auto called = engine.runtime().instances().where("superProcessInstanceId", instance->id).list();
   if (arguments.json || !called.empty()) report.table("calledInstances", "It waits for these instances", rows(called));
+  add_failures_below(report, engine, instance->id, arguments.json);
   report.table("subscriptions", "Subscriptions",
                rows(engine.runtime().event_subscriptions().process_instance_id(instance->id).list()));
   const auto jobs = [&] { return engine.management().jobs().process_instance_id(instance->id); };

@@ -144,7 +144,10 @@ void show_dead_letters(const Arguments& arguments) {
   for (const Job& job : page.records) {
     Report& part = parts.emplace_back(arguments);
     part.details(fields(job, engine.now()));
-    part.table("attempts", "Failed attempts", rows(engine.management().attempts(job.id)));
+    const auto attempts = engine.management().attempts(job.id);
+    part.table("attempts", "Failed attempts", rows(attempts));
+    if (!attempts.empty() && attempts.back().error != job.error)
+      part.quote("The last error in full", attempts.back().error);
   }
   Report report(arguments);
   if (parts.empty()) report.say("Dead letters: none");

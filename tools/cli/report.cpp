@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "terminal.hpp"
 
@@ -50,6 +51,17 @@ std::int64_t limit_of(const Arguments& arguments) {
 }
 
 void Report::say(std::string_view sentence) { text_ += escaped(sentence) + '\n'; }
+
+void Report::quote(std::string_view title, std::string_view text) {
+  begin_section();
+  say(fmt::format("{}:", title));
+  for (const auto part : text | std::views::split('\n')) {
+    std::string line(std::from_range, part);
+    std::erase(line, '\r');
+    std::ranges::replace(line, '\t', ' ');
+    say("  " + line);
+  }
+}
 
 void Report::set(std::string name, Json value) { object_.set(std::move(name), std::move(value)); }
 

@@ -33,6 +33,8 @@ class Report {
 
   /// A sentence for people.
   void say(std::string_view sentence);
+  /// A text of many lines for people, such as a stack trace.
+  void quote(std::string_view title, std::string_view text);
   /// A member for scripts.
   void set(std::string name, Json value);
   /// A sentence, and where the execution stands after it, which is the member `execution`.
