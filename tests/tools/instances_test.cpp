@@ -162,7 +162,9 @@ TEST_F(Instances, ColumnsLineUpWithWideCharacters) {
 }
 
 TEST_F(Instances, ShowTellsOfAJobThatHasFailedInACalledInstance) {
-  deploy(model(line(evaluates("fail", "${absent.x}", async), {"fail"}), "child"));
+  deploy(
+      model(line(node("serviceTask", "fail", "", "flowable:async='true' flowable:expression='${absent.x}'"), {"fail"}),
+            "child"));
   deploy(model(line(node("callActivity", "down", "", "calledElement='child'"), {"down"})));
   const Id id = start({"p"});
   EXPECT_THAT(run({"instance", "show", id}).out, Not(HasSubstr("Failed jobs")));
