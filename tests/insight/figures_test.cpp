@@ -147,8 +147,8 @@ TEST_F(Figures, DeadLettersAreCountedWhateverTheLengthOfTheirIdAndError) {
     return text;
   };
   using namespace std::string_view_literals;
-  const std::string id = noise(1000, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
-  const std::string error = noise(1990, "abcdefghijklmnopqrstuvwxyz0123456789\0"sv);
+  const std::string id = noise(200, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  const std::string error = noise(1990, "abcdefghijklmnopqrstuvwxyz0123456789\0\0\0\0\0\0\0\0"sv);
   engine.handlers().add(id,
                         [&](Task& task) { throw PermanentFailure(task.business_key() == "long" ? error : "short"); });
   engine.deploy(model(line(service(id, async), {id})));

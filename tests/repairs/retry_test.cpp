@@ -145,6 +145,7 @@ TEST_F(LargeRetry, ASlowOneGetsALongerHeadStartButNotForEver) {
     return repairs.retry(dead(), {.on_progress = pass_time}).due.value() - began;
   };
   EXPECT_EQ(retry_at(1s), 12500ms);
+  engine.advance(2500ms);
   engine.run_jobs();
   EXPECT_EQ(retry_at(4s), 30s);
 }

@@ -101,24 +101,26 @@ class CallOut : public Bench {
   /// Starts an instance and answers it.
   std::function<void(std::int64_t)> operation() {
     return [this](std::int64_t number) {
-      start(key_of_(number));
+      start(key_of(number));
       trigger(mailboxes_->at(number % mailboxes_->size()).take());
     };
   }
   /// So that the next run's business keys are new.
   void skip(std::int64_t rounds) { skipped_ += rounds * clients(); }
-  /// So that its business keys lie anywhere among the first `count`. A key still tells which client it is of.
-  void scatter(std::int64_t count) {
-    key_of_ = [count, clients = clients()](std::int64_t number) {
-      constexpr std::int64_t prime = 7919;
-      return (number / clients * prime % (count / clients) * clients) + (number % clients);
-    };
-  }
+  /// So that its business keys lie anywhere among the first `count`.
+  void scatter(std::int64_t count) { rounds_to_scatter_over_ = count / clients(); }
 
  private:
+  /// A key still tells which client it is of.
+  std::int64_t key_of(std::int64_t number) const {
+    if (rounds_to_scatter_over_ == 0) return number + skipped_;
+    constexpr std::int64_t prime = 7919;
+    return (number / clients() * prime % rounds_to_scatter_over_ * clients()) + (number % clients());
+  }
+
   std::shared_ptr<std::vector<Mailbox>> mailboxes_ = std::make_shared<std::vector<Mailbox>>(clients());
   std::int64_t skipped_ = 0;
-  std::function<std::int64_t(std::int64_t)> key_of_ = [this](std::int64_t number) { return number + skipped_; };
+  std::int64_t rounds_to_scatter_over_ = 0;
 };
 
 /// Measures after `earlier` instances have been run in the same way.
