@@ -241,7 +241,9 @@ void UnitOfWork::Batch::commit(const Rider& rider) {
   }
   ClaimList claims;
   std::vector<Subscriber> left_to_the_executor;
-  for (UnitOfWork& unit : units) unit.publish(claims, left_to_the_executor);
+  core_.database.backend().together([&] {
+    for (UnitOfWork& unit : units) unit.publish(claims, left_to_the_executor);
+  });
   units.front().hand_out(std::move(claims));
 }
 

@@ -77,6 +77,9 @@ class Backend {
   virtual void announce(const std::string& /*news*/) {}
   /// Calls `listener` on a thread of its own, until this is called with null.
   virtual void listen(const Listener& /*listener*/) {}
+
+  /// What `work` unlocks and announces on this thread may wait for its end, and then share a round trip.
+  virtual void together(const std::function<void()>& work) { work(); }
 };
 
 /// True unless it is open elsewhere too, after a moment for a server to notice connections that have closed.

@@ -118,6 +118,7 @@ class PostgresqlBackend final : public Backend {
     return std::chrono::floor<std::chrono::seconds>(Clock::now().time_since_epoch()).count();
   }
   void announce(const std::string& news) override { writer_.announce(news); }
+  void together(const std::function<void()>& work) override { writer_.together(work); }
   void listen(const Listener& tell) override {
     listener_.reset();
     if (tell) listener_ = std::make_unique<postgresql::Listener>(server_, writer_, tell);

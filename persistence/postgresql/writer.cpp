@@ -174,6 +174,7 @@ void Writer::unlock(std::int64_t number) noexcept {
     const std::lock_guard lock(mutex_);
     if (held_.extract(number).mapped().is_lost) return;
     unwanted_.push_back(advisory_key(number));
+    if (gathering_.contains(std::this_thread::get_id())) return;
   }
   commits_.nudge();
 }
@@ -184,8 +185,26 @@ void Writer::announce(std::string news) {
   {
     const std::lock_guard lock(mutex_);
     if (news.size() > longest || !news_.insert(std::move(news)).second) return;
+    if (gathering_.contains(std::this_thread::get_id())) return;
   }
   commits_.nudge();
+}
+
+void Writer::together(const std::function<void()>& work) {
+  const auto end = [](Writer* writer) {
+    {
+      const std::lock_guard lock(writer->mutex_);
+      writer->gathering_.erase(std::this_thread::get_id());
+      if (writer->unwanted_.empty() && writer->news_.empty()) return;
+    }
+    writer->commits_.nudge();
+  };
+  const std::unique_ptr<Writer, decltype(end)> at_the_end(this, end);
+  {
+    const std::lock_guard lock(mutex_);
+    gathering_.insert(std::this_thread::get_id());
+  }
+  work();
 }
 
 bool Writer::keep_alive() {

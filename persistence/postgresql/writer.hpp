@@ -31,6 +31,7 @@ class Writer final : private Transactions {
   void try_lock(std::span<const std::int64_t> numbers, const Backend::Granted& granted);
   void unlock(std::int64_t number) noexcept;
   void announce(std::string news);
+  void together(const std::function<void()>& work);
 
   /// Call it several times in each lease. True if the server, or another node, seems to be stuck.
   bool keep_alive();
@@ -70,6 +71,8 @@ class Writer final : private Transactions {
   std::vector<Wish*> wishes_;
   std::vector<std::int64_t> unwanted_;
   std::set<std::string> news_;
+  /// The threads within `together`, which ask for a round only at its end.
+  std::set<std::thread::id> gathering_;
   /// The locks that were refused since the last `keep_alive`, and in the span before.
   std::set<std::int64_t> refused_, refused_earlier_;
   GroupCommit commits_{*this};

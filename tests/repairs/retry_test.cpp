@@ -31,7 +31,7 @@ TEST_F(Bulk, CostsAServerAFewRoundTripsForEachCommit) {
   kill(256);
   const std::int64_t before = management.counters().round_trips;
   EXPECT_EQ(repairs.retry(dead()).done, 256);
-  EXPECT_LT(management.counters().round_trips - before, 100);
+  EXPECT_LT(management.counters().round_trips - before, 30);
 }
 
 TEST_F(Bulk, AJobThatDiesAgainIsNotTakenTwice) {
