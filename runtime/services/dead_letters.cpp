@@ -161,9 +161,10 @@ class BulkRun {
 
   /// At a low rate, ten small commits a second spread the load.
   std::size_t part_size() const {
-    // The steps of a plain retry are so small that a commit among other writers costs as much as a hundred of them.
-    const bool is_plain = action_ == Action::retry && options_.variables.empty();
-    const std::size_t most = UnitOfWork::Batch::best_size * (is_plain ? 4 : 1);
+    // On SQLite, the steps of a plain retry are so small that a commit among other writers costs as much as a hundred.
+    const bool are_small =
+        action_ == Action::retry && options_.variables.empty() && !core_.database.backend().is_remote();
+    const std::size_t most = UnitOfWork::Batch::best_size * (are_small ? 4 : 1);
     const auto rate = static_cast<std::size_t>(options_.rate_per_second);
     return rate == 0 ? most : std::clamp<std::size_t>(rate / 10, 1, most);
   }

@@ -16,7 +16,11 @@ TEST_F(Bulk, RequeuesWhatTheFilterMatchesUnderOneAuditEntry) {
 
   std::vector<std::int64_t> progress;
   const BulkResult result = repairs.retry(odd, {.on_progress = [&](auto& so_far) { progress.push_back(so_far.done); }});
-  EXPECT_THAT(progress, ElementsAre(512, 520));
+  if (postgresql_url().empty()) {
+    EXPECT_THAT(progress, ElementsAre(512, 520));
+  } else {
+    EXPECT_THAT(progress, ElementsAre(128, 256, 384, 512, 520));
+  }
   EXPECT_EQ(result.ids, planned.ids);
   EXPECT_EQ(result.next, "");
   EXPECT_EQ(engine.run_jobs(), 520);
@@ -31,7 +35,7 @@ TEST_F(Bulk, CostsAServerAFewRoundTripsForEachCommit) {
   kill(256);
   const std::int64_t before = management.counters().round_trips;
   EXPECT_EQ(repairs.retry(dead()).done, 256);
-  EXPECT_LT(management.counters().round_trips - before, 30);
+  EXPECT_LT(management.counters().round_trips - before, 40);
 }
 
 TEST_F(Bulk, AJobThatDiesAgainIsNotTakenTwice) {
@@ -55,7 +59,7 @@ TEST_F(Bulk, AJobThatDiesAgainIsNotTakenTwice) {
 TEST_F(Bulk, PassesOverWhatSomeoneElseHasRequeued) {
   kill(514);
   const BulkResult result = repairs.retry(dead(), {.on_progress = [&](const BulkResult& so_far) {
-                                            if (!so_far.next.empty()) management.retry(dead().list().back().id);
+                                            if (so_far.done == 512) management.retry(dead().list().back().id);
                                           }});
   EXPECT_EQ(result.done, 513);
   EXPECT_EQ(result.skipped, 1);
