@@ -86,6 +86,7 @@ Collection instances_where(std::string_view condition) {
           {"involvedUser", Filter::participant, ""},
           {"superProcessInstanceId parentScopeId", Filter::ref, "t.root = {0} AND t.parent = {1}"},
           {"subProcessInstanceId", Filter::ref, "t.id = (SELECT parent FROM instance WHERE root = {0} AND id = {1})"},
+          {"rootOfProcessInstanceId", Filter::ref, "t.id = (SELECT root FROM instance WHERE root = {0} AND id = {1})"},
           {"rootScopeId", Filter::ref, "t.root = {0} AND t.root = {1} AND t.parent IS NOT NULL"},
           {"processDefinitionEngineVersion", Filter::text, unset},
           {"excludeSubprocesses", Filter::only_if, "t.parent IS NULL"},

@@ -1,6 +1,5 @@
 // Headless Chromium on the console of a server that has models.bpmn.
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
@@ -8,26 +7,11 @@ const os = require('node:os');
 const path = require('node:path');
 const { test } = require('node:test');
 const { setTimeout: pause } = require('node:timers/promises');
-const { chromium } = require('playwright-core');
+const { launchChromium } = require('../../tools/support/chromium');
 const { formWith, password, withServer } = require('../clients/server');
 
 const models = path.join(__dirname, 'models.bpmn');
 const patienceMillis = 60_000;
-
-function launch() {
-  return chromium.launch({
-    executablePath:
-      process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-    args: [
-      '--disable-gpu',
-      '--disable-quic',
-      '--no-first-run',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-    ],
-  });
-}
 
 /** Runs `work` with the origin of an HTTP server on loopback. */
 async function withListener(handle, work) {
@@ -157,7 +141,7 @@ async function withScene(browser, work) {
 /** Runs each journey, by its name, on a server and in a browser profile of its own. */
 function journeys(all) {
   test('in Chromium', async (suite) => {
-    const browser = await launch();
+    const browser = await launchChromium();
     try {
       for (const [name, work] of Object.entries(all)) await suite.test(name, () => withScene(browser, work));
     } finally {

@@ -235,7 +235,7 @@ journeys({
       await button(opener).click();
       await button('Dry run').click();
       await see("'answer'", dialog);
-      await dialog.getByRole('combobox', { name: /^Await the carrier/ }).selectOption('reply');
+      await dialog.getByRole('combobox', { name: /^Await the carrier/ }).fill('reply');
       await button('Dry run').click();
       await see('1 instance can be migrated.', dialog);
       await confirm('Migrate');

@@ -14,12 +14,12 @@ namespace sluice::benchmark {
 class Cluster {
  public:
   explicit Cluster(std::string handle) : handle_(std::move(handle)) {
-    output_of({SLUICE_POSTGRESQL_CONTROL, "start", "--tied", handle_});
+    output_of({control, "start", "--tied", handle_});
     std::getline(std::ifstream(handle_), url_);
   }
   ~Cluster() {
     try {
-      output_of({SLUICE_POSTGRESQL_CONTROL, "stop", handle_});
+      output_of({control, "stop", handle_});
     } catch (const std::exception& error) {
       std::fputs(error.what(), stderr);
     }
@@ -38,6 +38,8 @@ class Cluster {
   void vacuum() const { output_of({"psql", "-Xqc", "VACUUM ANALYZE", url_}); }
 
  private:
+  static constexpr const char* control = SLUICE_SOURCE_DIR "/tools/support/postgresql";
+
   double ask(const std::string& sql) const { return std::stod(output_of({"psql", "-XAtc", sql, url_})); }
 
   std::string handle_;

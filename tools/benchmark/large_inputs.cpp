@@ -87,15 +87,9 @@ void time_with(Trial& trial, const std::string& subject, const Variables& variab
 
 void time_variables(Trial& trial) {
   trial.engine().repository().deploy_file(workload_file("rounds.bpmn"));
-  Variables many;
-  for (int i = 0; i < trial.size; ++i) many[fmt::format("field{}", i)] = fmt::format("value {}", i);
-  // With its punctuation, each member has 25 bytes.
-  Json::Object members;
-  for (int i = 0; i < trial.size * 40; ++i) members.emplace_back(fmt::format("line{:07}", i), 1'000'000'000 + i);
+  const auto inputs = large_variables(trial.size);
   trial.through_each_interface([&] {
-    time_with(trial, "count", many);
-    time_with(trial, "text_kb", {{"document", std::string(trial.size * 1000UL, 'x')}});
-    time_with(trial, "json_kb", {{"document", Json(members)}});
+    for (const auto& [subject, variables] : inputs) time_with(trial, subject, variables);
   });
 }
 

@@ -67,10 +67,14 @@ void require(bool holds, std::string_view what) {
   if (!holds) throw std::runtime_error(fmt::format("it is not true that {}", what));
 }
 
-std::string output_of(const std::vector<std::string>& command) {
-  tools::ChildProcess child(command);
+std::string output_of(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
+  tools::ChildProcess child(command, environment);
   if (child.wait() != 0) throw std::runtime_error(command.front() + ": " + child.err());
   return child.out();
+}
+
+void install_npm_packages(const std::string& project) {
+  output_of({"npm", "ci", "--prefix", project, "--ignore-scripts", "--no-audit", "--prefer-offline"});
 }
 
 Figures read_figures(const std::string& lines) {
@@ -80,7 +84,9 @@ Figures read_figures(const std::string& lines) {
   return figures;
 }
 
-std::string workload_file(std::string_view name) { return fmt::format("{}/{}", SLUICE_WORKLOADS, name); }
+std::string workload_file(std::string_view name) {
+  return fmt::format("{}/tools/benchmark/workloads/{}", SLUICE_SOURCE_DIR, name);
+}
 
 double resident_mb(pid_t process) {
   double size = 0;

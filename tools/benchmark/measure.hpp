@@ -46,7 +46,10 @@ void await(std::string_view what, const std::function<bool()>& done);
 void require(bool holds, std::string_view what);
 
 /// Throws if the program fails.
-std::string output_of(const std::vector<std::string>& command);
+std::string output_of(const std::vector<std::string>& command, const std::vector<std::string>& environment = {});
+
+/// Those that the project's lock file names.
+void install_npm_packages(const std::string& project);
 
 /// From lines of a name and a number.
 Figures read_figures(const std::string& lines);

@@ -10,7 +10,7 @@ Figures dbos(const Run& run) {
   namespace fs = std::filesystem;
   const fs::path project = fs::path(run.database).parent_path() / "peer";
   fs::copy(workload_file("../peer"), project);
-  output_of({"npm", "ci", "--prefix", project, "--ignore-scripts", "--no-audit", "--prefer-offline"});
+  install_npm_packages(project);
   const Cluster cluster(run.database);
   return read_figures(output_of(
       {"node", project / "dbos.js", cluster.url(), std::to_string(run.clients), std::to_string(run.seconds)}));

@@ -19,7 +19,7 @@ Figures mailbox(const Run& run) {
   constexpr std::ptrdiff_t first_polls = 3;
   constexpr std::ptrdiff_t polls = 21;
 
-  tools::Dovecot dovecot(std::filesystem::path(SLUICE_POSTGRESQL_CONTROL).replace_filename("dovecot"));
+  tools::Dovecot dovecot(SLUICE_SOURCE_DIR "/tools/support/dovecot");
   for (int number = 0; number < mails; ++number) {
     dovecot.deliver(fmt::format("Subject: Order {}\n\n{:x<2000}\n", number, ""), true, std::chrono::hours(1000));
   }

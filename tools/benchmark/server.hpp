@@ -30,6 +30,7 @@ class Server {
   pid_t pid() const { return process_.pid(); }
   int port() const { return port_; }
   std::string url() const { return fmt::format("http://127.0.0.1:{}", port_); }
+  const std::string& password() const { return password_; }
   const std::string& authorization() const { return authorization_; }
 
   double cpu_seconds() const {

@@ -150,6 +150,49 @@ std::map<std::string, std::string> large_models(int nodes) {
   return models;
 }
 
+std::string drawn_model(int nodes) {
+  constexpr int per_row = 50;
+  Drawing drawing;
+  std::string diagram;
+  const auto x_of = [](int number) { return number % per_row * 150; };
+  const auto y_of = [](int number) { return number / per_row * 150; };
+  for (int number = 0; number < nodes; ++number) {
+    const std::string before = drawing.at;
+    if (number == 1 || number == nodes - 1) {
+      drawing.wait(number == 1 ? "first" : "last");
+    } else {
+      drawing.add(number == 0 ? "startEvent" : "task");
+    }
+    diagram += fmt::format(
+        "<b:BPMNShape id='{0}-shape' bpmnElement='{0}'><dc:Bounds x='{1}' y='{2}' width='100' "
+        "height='80'/></b:BPMNShape>\n",
+        drawing.at, x_of(number), y_of(number));
+    if (number == 0) continue;
+    diagram += fmt::format(
+        "<b:BPMNEdge id='{0}-{1}-edge' bpmnElement='{0}-{1}'><di:waypoint x='{2}' y='{3}'/><di:waypoint x='{4}' "
+        "y='{5}'/>"
+        "</b:BPMNEdge>\n",
+        before, drawing.at, x_of(number - 1) + 100, y_of(number - 1) + 40, x_of(number), y_of(number) + 40);
+  }
+  return model_file(
+      process_of("drawn", drawing) +
+      "<b:BPMNDiagram id='diagram' xmlns:b='http://www.omg.org/spec/BPMN/20100524/DI' "
+      "xmlns:dc='http://www.omg.org/spec/DD/20100524/DC' xmlns:di='http://www.omg.org/spec/DD/20100524/DI'>"
+      "<b:BPMNPlane id='plane' bpmnElement='drawn'>\n" +
+      diagram + "</b:BPMNPlane></b:BPMNDiagram>\n");
+}
+
+std::map<std::string, Variables> large_variables(int size) {
+  Variables many;
+  for (int i = 0; i < size; ++i) many[fmt::format("field{}", i)] = fmt::format("value {}", i);
+  // With its punctuation, each member has 25 bytes.
+  Json::Object members;
+  for (int i = 0; i < size * 40; ++i) members.emplace_back(fmt::format("line{:07}", i), 1'000'000'000 + i);
+  return {{"count", many},
+          {"text_kb", {{"document", std::string(size * 1000UL, 'x')}}},
+          {"json_kb", {{"document", Json(members)}}}};
+}
+
 std::string usual_process(const std::string& key) {
   // Ids must differ throughout a file.
   static int count = 0;

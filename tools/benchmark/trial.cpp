@@ -67,6 +67,14 @@ void Trial::time_each(std::string_view name, int count, const std::function<Acti
   note(fmt::format("{}/{}", name, interfaces.at(static_cast<std::size_t>(interface_))), "ms", seconds * 1e3 / count);
 }
 
+void Trial::browse(const std::vector<std::pair<std::string, Visit>>& visits) {
+  const Server server(run);
+  const Browser browser(server, folder);
+  for (const auto& [name, visit] : visits) {
+    for (const auto& [step, time] : browser.time(visit)) note(fmt::format("{}/{}/console", name, step), "ms", time);
+  }
+}
+
 void Trial::note(std::string_view name, std::string_view unit, double value) {
   figures_[fmt::format("{}/{}/{}@{}", subject, name, unit, size)] = value;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "api_client.hpp"
+#include "browser.hpp"
 
 namespace sluice::benchmark {
 
@@ -53,6 +54,8 @@ class Trial {
   }
   /// Notes the mean time of `count` actions. Making them is not timed.
   void time_each(std::string_view name, int count, const std::function<Action(int)>& make);
+  /// Notes the time of each step of each visit to the console, by its name. A server runs meanwhile.
+  void browse(const std::vector<std::pair<std::string, Visit>>& visits);
   void note(std::string_view name, std::string_view unit, double value);
   /// Until no job is ready or running.
   void await_jobs();

@@ -95,6 +95,8 @@ Figures calls(const Run& run);
 Figures many_definitions(const Run& run);
 Figures listeners(const Run& run);
 Figures overdue(const Run& run);
+Figures console(const Run& run);
+Figures console_under_load(const Run& run);
 
 struct Workload {
   std::string_view name;
@@ -159,6 +161,10 @@ inline constexpr auto workloads = std::to_array<Workload>({
     {"pglisteners", on_postgresql<listeners>, 0, 0, true},
     {"overdue", overdue, 0, 0, true},
     {"pgoverdue", on_postgresql<overdue>, 0, 0, true},
+    {"console", console, 0, 0, true},
+    {"pgconsole", on_postgresql<console>, 0, 0, true},
+    {"consoleload", console_under_load, 0, 0, true},
+    {"pgconsoleload", on_postgresql<console_under_load>, 0, 0, true},
 });
 
 }  // namespace sluice::benchmark

@@ -1,14 +1,15 @@
 // The repairs of a running instance as a whole.
 import { useState } from 'preact/hooks';
 import { get, path, post, put, remove, withQuery } from '../api/client';
-import type { Instance } from '../api/types';
-import { labelOf, type Model } from '../diagram/model';
+import type { Instance, Page } from '../api/types';
+import { labelOf, type Model, nodeChoices } from '../diagram/model';
 import { useResource } from '../lib/resource';
 import { Loaded } from '../ui/basics';
 import { Action, Dialog, Open } from '../ui/dialog';
 import { Checkbox, TextField, textOf } from '../ui/fields';
 import { DefinitionLink, InstanceLink } from '../ui/links';
-import { MigrateButton, nodeChoices } from './migrate';
+import { Shortlist } from '../ui/shortlist';
+import { MigrateButton } from './migrate';
 
 const running = (id: string) => path`runtime/process-instances/${id}`;
 
@@ -32,18 +33,12 @@ function MoveDialog({ id, model, waitingAt }: { id: string; model: Model; waitin
       run={run}
       onChange={() => setWarned(undefined)}
     >
-      <fieldset>
-        <legend>Cancel</legend>
-        {waitingAt.map((id) => (
-          <Checkbox key={id} name="from" value={id} label={labelOf(model, id)} checked={waitingAt.length === 1} />
-        ))}
-      </fieldset>
-      <fieldset class="scrolling">
-        <legend>Go on at</legend>
-        {nodeChoices(model).map(([id, label]) => (
-          <Checkbox key={id} name="to" value={id} label={label} />
-        ))}
-      </fieldset>
+      <Shortlist legend="Cancel" choices={waitingAt.map((id) => [id, labelOf(model, id)])}>
+        {(id, label) => <Checkbox name="from" value={id} label={label} checked={waitingAt.length === 1} />}
+      </Shortlist>
+      <Shortlist legend="Go on at" choices={nodeChoices(model)}>
+        {(id, label) => <Checkbox name="to" value={id} label={label} />}
+      </Shortlist>
       {warned && (
         <p class="notice warn" role="alert">
           {['Nothing has moved yet. After this move:', ...warned.warnings].join('\n')}
@@ -53,11 +48,14 @@ function MoveDialog({ id, model, waitingAt }: { id: string; model: Model; waitin
   );
 }
 
-/** From its own caller up to the root. */
-async function callersOf(instance: Instance, signal: AbortSignal): Promise<Instance[]> {
-  if (!instance.superProcessInstanceId) return [];
-  const caller = await get<Instance>(running(instance.superProcessInstanceId), signal);
-  return [caller, ...(await callersOf(caller, signal))];
+/** Its own caller and the outermost one, or none. */
+async function callersOf({ id, superProcessInstanceId: caller }: Instance, signal: AbortSignal): Promise<Instance[]> {
+  if (!caller) return [];
+  const [own, roots] = await Promise.all([
+    get<Instance>(running(caller), signal),
+    get<Page<Instance>>(withQuery('runtime/process-instances', { rootOfProcessInstanceId: id }), signal),
+  ]);
+  return [own, ...roots.data];
 }
 
 const Named = ({ of }: { of: Instance }) => (

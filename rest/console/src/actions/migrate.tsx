@@ -1,15 +1,17 @@
 // Moves one instance, or all of a version, to another version. A dry run always comes first.
-import { useRef, useState } from 'preact/hooks';
+import { useId, useRef, useState } from 'preact/hooks';
 import { post } from '../api/client';
 import type { Definition, Page } from '../api/types';
 import { labelOf, type Model, useModel } from '../diagram/model';
+import { NodeSuggestions } from '../diagram/suggestions';
 import { counted, keyAndVersion } from '../lib/format';
 import { useGet } from '../lib/resource';
 import { Loaded } from '../ui/basics';
 import { Dialog, Open } from '../ui/dialog';
-import { type Choices, SelectField, textOf } from '../ui/fields';
+import { type Choices, SelectField, TextField, textOf } from '../ui/fields';
 import { InstanceLink } from '../ui/links';
 import { Progress, useClosed } from '../ui/progress';
+import { Shortlist } from '../ui/shortlist';
 
 interface MigrateProps {
   /** The API's path of the instance or the definition. */
@@ -60,30 +62,29 @@ function summary({ migrated, refusedCount }: Outcome, isWhole: boolean): string 
   return `${isWhole ? '' : 'Stopped. '}Migrated ${counted(migrated, 'instance')}.${refusals}`;
 }
 
-export const nodeChoices = (model: Model): Choices =>
-  [...model.nodes.values()].map(({ id, label }) => [id, label === id ? id : `${label} (${id})`]);
-
-function Mappings({ model, occupied, targetId }: Omit<MigrateProps, 'owner'> & { targetId: string }) {
+/** Those that the target lacks come first, since they need a choice. */
+function Mappings({ model, occupied, target }: Omit<MigrateProps, 'owner'> & { target: Model }) {
+  const list = useId();
+  const sources = occupied.toSorted((a, b) => Number(target.nodes.has(a)) - Number(target.nodes.has(b)));
   return (
-    <Loaded from={useModel(targetId)}>
-      {(target) => (
-        <fieldset>
-          <legend>Where tokens go</legend>
-          {occupied.map((id) => (
-            <SelectField
-              key={id}
-              label={labelOf(model, id)}
-              name={`from ${id}`}
-              choices={[
-                ['', target.nodes.has(id) ? 'The element with the same id' : 'Choose…'],
-                ...nodeChoices(target),
-              ]}
-            />
-          ))}
-        </fieldset>
-      )}
-    </Loaded>
+    <>
+      <Shortlist legend="Where tokens go" choices={sources.map((id) => [id, labelOf(model, id)])}>
+        {(id, label) => (
+          <TextField
+            label={label}
+            name={`from ${id}`}
+            list={list}
+            placeholder={target.nodes.has(id) ? 'The element with the same id' : 'Choose an element…'}
+          />
+        )}
+      </Shortlist>
+      <NodeSuggestions id={list} model={target} />
+    </>
   );
+}
+
+function MappingsTo({ targetId, ...props }: Omit<MigrateProps, 'owner'> & { targetId: string }) {
+  return <Loaded from={useModel(targetId)}>{(target) => <Mappings {...props} target={target} />}</Loaded>;
 }
 
 function Report({
@@ -129,7 +130,7 @@ function useTargets({ definitionId }: Model) {
 
 function mappingsOf(form: FormData, occupied: string[]) {
   return occupied
-    .map((id) => ({ fromActivityId: id, toActivityId: textOf(form, `from ${id}`) }))
+    .map((id) => ({ fromActivityId: id, toActivityId: textOf(form, `from ${id}`).trim() }))
     .filter(({ toActivityId }) => toActivityId);
 }
 
@@ -176,7 +177,7 @@ function MigrateDialog({ owner, model, occupied }: MigrateProps) {
           total > 1 ? (
             <fieldset disabled={isChecked && Boolean(progress)}>
               <SelectField label="To" name="target" value={targetId} choices={choices} onPick={setPicked} />
-              {targetId && <Mappings key={targetId} model={model} occupied={occupied} targetId={targetId} />}
+              {targetId && <MappingsTo key={targetId} model={model} occupied={occupied} targetId={targetId} />}
             </fieldset>
           ) : (
             <p>This process has no other version. Upload one first.</p>

@@ -1,14 +1,17 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Resource } from '../lib/resource';
+import { place } from '../lib/router';
 import { Loaded, Panel, type Parent, Problem } from '../ui/basics';
-import type { Marks } from './marks';
+import { type Marks, mostUrgent } from './marks';
 import type { Model } from './model';
+import { isLarge, type Part, partAround } from './part';
+import { PartBar } from './part-bar';
 import type { Viewer } from './viewer';
 
 const zoomStep = 1.3;
 
 /** Opens the model in `container`, and keeps it fitted to the container's width. */
-function useViewer(container: { current: HTMLElement | null }, model: Model): Resource<Viewer> {
+function useViewer(container: { current: HTMLElement | null }, model: Model, part?: Part): Resource<Viewer> {
   const [state, setState] = useState<Resource<Viewer>>({});
   useEffect(() => {
     let viewer: Viewer | undefined;
@@ -21,7 +24,7 @@ function useViewer(container: { current: HTMLElement | null }, model: Model): Re
       const { Viewer } = await import('./viewer');
       if (!container.current) return;
       viewer = new Viewer(container.current, model);
-      await viewer.open();
+      await viewer.open(part);
       if (container.current) resizes.observe(container.current);
       setState({ data: viewer });
     }
@@ -30,16 +33,26 @@ function useViewer(container: { current: HTMLElement | null }, model: Model): Re
       resizes.disconnect();
       viewer?.destroy();
     };
-  }, [container, model]);
+  }, [container, model, part]);
   return state;
 }
 
-function Canvas({ model, marks, children }: Parent & { model: Model; marks: Marks }) {
+interface CanvasProps extends Parent {
+  model: Model;
+  marks: Marks;
+  part?: Part;
+  soughtId?: string;
+}
+
+function Canvas({ model, marks, part, soughtId, children }: CanvasProps) {
   const container = useRef<HTMLDivElement>(null);
-  const { data: viewer, error } = useViewer(container, model);
+  const { data: viewer, error } = useViewer(container, model, part);
   // Marks are replaced only when they differ, so that a refresh does not take the focus from a badge.
   const signature = JSON.stringify(marks);
   useEffect(() => viewer?.show(JSON.parse(signature)), [viewer, signature]);
+  useEffect(() => {
+    if (soughtId) viewer?.seek(soughtId);
+  }, [viewer, soughtId]);
   if (error) return <Problem error={error} prefix="The diagram cannot be drawn. " />;
   return (
     <>
@@ -62,18 +75,39 @@ function Canvas({ model, marks, children }: Parent & { model: Model; marks: Mark
   );
 }
 
+/** Draws the part around the element that the URL names, or else around the first urgent count that it learns of. */
+function PartCanvas(props: CanvasProps) {
+  const { model, marks } = props;
+  const { element = '', whole } = place.use().query;
+  const soughtId = model.nodes.has(element) ? element : undefined;
+  // A part that followed the counts would change under the user's eyes.
+  const urgentId = useRef<string | undefined>(undefined);
+  urgentId.current ??= mostUrgent(marks.badges);
+  const centreId = soughtId ?? urgentId.current ?? model.nodes.keys().next().value ?? '';
+  const isWhole = Boolean(whole && model.diagram);
+  const part = useMemo(() => (isWhole ? undefined : partAround(model, centreId)), [model, centreId, isWhole]);
+  return (
+    <>
+      <PartBar model={model} part={part} badges={marks.badges} />
+      <Canvas key={part?.centreId} {...props} part={part} soughtId={soughtId} />
+    </>
+  );
+}
+
+const CanvasOf = (props: CanvasProps) => (isLarge(props.model) ? <PartCanvas {...props} /> : <Canvas {...props} />);
+
 /** Its children add to the legend. */
 export function Diagram({ model, marks, children }: Parent & { model: Resource<Model>; marks: Marks }) {
   return (
     <Panel>
       <Loaded from={model}>
         {(loaded) => (
-          <Canvas key={loaded.definitionId} model={loaded} marks={marks}>
+          <CanvasOf key={loaded.definitionId} model={loaded} marks={marks}>
             <span class="info">Waiting</span>
             <span class="warn">Retrying</span>
             <span class="bad">Dead letters</span>
             {children}
-          </Canvas>
+          </CanvasOf>
         )}
       </Loaded>
     </Panel>

@@ -1,8 +1,8 @@
 // Makes the XML that the viewer draws: the model's own diagram, or else one that is laid out here.
 import { layoutProcess } from 'bpmn-auto-layout';
-import { bpmn, isFlowNode, isSubProcess, type Model } from './model';
+import { all, bpmn, bpmndi, isFlowNode, isSubProcess, type Model } from './model';
+import { cutTo, type Part } from './part';
 
-const bpmndi = 'http://www.omg.org/spec/BPMN/20100524/DI';
 /** On each side, as a share of its width. */
 const labelSlack = 0.15;
 
@@ -12,19 +12,7 @@ export interface Drawing {
   diagramId?: string;
 }
 
-const all = (within: Element, namespace: string, name = '*') => [...within.getElementsByTagNameNS(namespace, name)];
 const serialise = (root: Element) => new XMLSerializer().serializeToString(root);
-
-/** The diagram that has a shape for each node at the top of the process. */
-function ownDiagram(root: Element, process: Element): Element | undefined {
-  const wanted = [...process.children].filter(isFlowNode);
-  const drawable = [process, ...all(root, bpmn, 'collaboration')].map(({ id }) => id);
-  return all(root, bpmndi, 'BPMNDiagram').find((diagram) => {
-    const drawn = new Set(all(diagram, bpmndi, 'BPMNShape').map((shape) => shape.getAttribute('bpmnElement')));
-    const subject = all(diagram, bpmndi, 'BPMNPlane')[0]?.getAttribute('bpmnElement');
-    return (!subject || drawable.includes(subject)) && wanted.every(({ id }) => drawn.has(id));
-  });
-}
 
 /** Colour stands for state here, and a modeller's own would not suit both themes. */
 function dropColours(diagram: Element) {
@@ -75,10 +63,13 @@ function expandSubProcesses(root: Element, process: Element) {
   }
 }
 
-export async function drawingOf(model: Model): Promise<Drawing> {
-  const root = (model.process.ownerDocument.cloneNode(true) as Document).documentElement;
-  const process = all(root, bpmn, 'process').find(({ id }) => id === model.process.id) ?? root;
-  const diagram = ownDiagram(root, process);
+/** Of the whole model, unless there is a `part`. */
+export async function drawingOf(model: Model, part?: Part): Promise<Drawing> {
+  const original = model.process.ownerDocument.documentElement;
+  const root = (original.ownerDocument.cloneNode(true) as Document).documentElement;
+  const copyOf = (element?: Element) => element && root.children[[...original.children].indexOf(element)];
+  const [process = root, diagram] = [model.process, model.diagram].map(copyOf);
+  if (part) cutTo(part, root, process);
   const nodes = all(process, bpmn).filter(isFlowNode);
   // A modeller has left no room for a label that stands outside its shape.
   nameByIds(diagram ? nodes.filter(({ localName }) => !/(Event|Gateway)$/.test(localName)) : nodes);

@@ -17,3 +17,11 @@ export interface Marks {
   /** The ids of the nodes and flows that an instance has passed. */
   visited?: string[];
 }
+
+const byUrgency: Tone[] = ['bad', 'warn', 'info'];
+
+/** The element that most needs an operator. */
+export function mostUrgent(badges: Badge[]): string | undefined {
+  return byUrgency.flatMap((tone) => badges.find((badge) => badge.tone === tone && badge.count > 0) ?? [])[0]
+    ?.elementId;
+}

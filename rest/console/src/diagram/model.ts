@@ -2,9 +2,11 @@
 import { get, path, request } from '../api/client';
 import type { Definition } from '../api/types';
 import { type Resource, useResource } from '../lib/resource';
+import type { Choices } from '../ui/fields';
 import type { Draft } from '../ui/variables';
 
 export const bpmn = 'http://www.omg.org/spec/BPMN/20100524/MODEL';
+export const bpmndi = 'http://www.omg.org/spec/BPMN/20100524/DI';
 
 export interface FlowNode {
   id: string;
@@ -13,15 +15,23 @@ export interface FlowNode {
   type: string;
   /** The sub-process that it is in. */
   parentId?: string;
+  /** The activity that a boundary event is on. */
+  hostId?: string;
 }
 
 export interface Model {
   definitionId: string;
   process: Element;
   nodes: Map<string, FlowNode>;
+  /** The file's diagram that has a shape for each node at the top of the process, if there is one. */
+  diagram?: Element;
   /** The form properties of its start event. */
   startFields: Draft[];
 }
+
+export const all = (within: Element, namespace: string, name = '*') => [
+  ...within.getElementsByTagNameNS(namespace, name),
+];
 
 export const isSubProcess = (element: Element) => /^(subProcess|adHocSubProcess|transaction)$/.test(element.localName);
 
@@ -51,7 +61,18 @@ function startFieldsOf(process: Element): Draft[] {
 function nodeOf(element: Element): FlowNode {
   const { id, localName: type, parentElement: parent } = element;
   const parentId = parent && isSubProcess(parent) ? parent.id : undefined;
-  return { id, label: element.getAttribute('name')?.trim() || id, type, parentId };
+  const hostId = element.getAttribute('attachedToRef') ?? undefined;
+  return { id, label: element.getAttribute('name')?.trim() || id, type, parentId, hostId };
+}
+
+function ownDiagram(root: Element, process: Element): Element | undefined {
+  const wanted = [...process.children].filter(isFlowNode);
+  const drawable = [process, ...all(root, bpmn, 'collaboration')].map(({ id }) => id);
+  return all(root, bpmndi, 'BPMNDiagram').find((diagram) => {
+    const drawn = new Set(all(diagram, bpmndi, 'BPMNShape').map((shape) => shape.getAttribute('bpmnElement')));
+    const subject = all(diagram, bpmndi, 'BPMNPlane')[0]?.getAttribute('bpmnElement');
+    return (!subject || drawable.includes(subject)) && wanted.every(({ id }) => drawn.has(id));
+  });
 }
 
 async function loadModel(definitionId: string, signal: AbortSignal): Promise<Model> {
@@ -61,13 +82,14 @@ async function loadModel(definitionId: string, signal: AbortSignal): Promise<Mod
     request(`${target}/resourcedata`, { signal }),
   ]);
   const xml = new DOMParser().parseFromString(decode(await file.arrayBuffer()), 'application/xml');
-  const process = [...xml.getElementsByTagNameNS(bpmn, 'process')].find(({ id }) => id === key);
+  const process = all(xml.documentElement, bpmn, 'process').find(({ id }) => id === key);
   if (!process) throw new Error('The browser cannot read this model’s XML.');
-  const nodes = [...process.getElementsByTagNameNS(bpmn, '*')].filter(isFlowNode).map(nodeOf);
+  const nodes = all(process, bpmn).filter(isFlowNode).map(nodeOf);
   return {
     definitionId,
     process,
     nodes: new Map(nodes.map((node) => [node.id, node])),
+    diagram: ownDiagram(xml.documentElement, process),
     startFields: startFieldsOf(process),
   };
 }
@@ -76,6 +98,9 @@ export const useModel = (definitionId: string): Resource<Model> =>
   useResource(definitionId, (signal) => loadModel(definitionId, signal), false);
 
 export const labelOf = (model: Model | undefined, id: string) => model?.nodes.get(id)?.label ?? id;
+
+export const nodeChoices = (model: Model): Choices =>
+  [...model.nodes.values()].map(({ id, label }) => [id, label === id ? id : `${label} (${id})`]);
 
 export const isCall = (model: Model | undefined, id: string | null) =>
   model?.nodes.get(id ?? '')?.type === 'callActivity';

@@ -5,15 +5,15 @@ import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry';
 import type Overlays from 'diagram-js/lib/features/overlays/Overlays';
 import { compact, number } from '../lib/format';
 import { drawingOf } from './layout';
-import type { Badge, Marks } from './marks';
+import { type Badge, type Marks, mostUrgent } from './marks';
 import type { Model } from './model';
+import type { Part } from './part';
 
 const margin = 44;
 const largestFit = 1.2;
 /** Below this scale, labels cannot be read. */
 const leastLegible = 0.8;
 const heights = { least: 220, most: 680 };
-const byUrgency = ['bad', 'warn', 'info'];
 const overlayType = 'mark';
 
 function element(tag: string, className: string, text = ''): HTMLElement {
@@ -42,6 +42,7 @@ export class Viewer {
   private markers: [string, string][] = [];
   /** The element that a diagram too large for its container opens on. */
   private focusId?: string;
+  private soughtId?: string;
   private isPlacedByHand = false;
 
   constructor(
@@ -65,9 +66,11 @@ export class Viewer {
     this.overlays = this.viewer.get('overlays');
   }
 
-  async open() {
-    const { xml, diagramId } = await drawingOf(this.model);
+  async open(part?: Part) {
+    const { xml, diagramId } = await drawingOf(this.model, part);
     await this.viewer.importXML(xml, diagramId);
+    this.focusId = part?.centreId;
+    for (const id of part?.edgeIds ?? []) if (this.elements.get(id)) this.canvas.addMarker(id, 'is-edge');
     this.container.querySelector('.djs-container > svg')?.setAttribute('aria-label', 'Process diagram');
     this.viewer.on('root.set', () => requestAnimationFrame(() => this.frame()));
     for (const event of ['pointerdown', 'keydown'])
@@ -107,6 +110,18 @@ export class Viewer {
     });
   }
 
+  /** Brings an element into sight and outlines it, also inside a collapsed sub-process. */
+  seek(id: string) {
+    const root = this.canvas.findRoot(id);
+    if (!root) return;
+    if (this.soughtId) this.canvas.removeMarker(this.soughtId, 'is-sought');
+    this.canvas.addMarker(id, 'is-sought');
+    this.soughtId = this.focusId = id;
+    this.isPlacedByHand = true;
+    this.canvas.setRootElement(root);
+    this.frame();
+  }
+
   zoom(factor: number) {
     this.isPlacedByHand = true;
     this.canvas.zoom(this.canvas.zoom() * factor);
@@ -119,6 +134,7 @@ export class Viewer {
     const groups = this.byElement(badges);
     this.turnTo(groups);
     for (const [id, group] of groups) {
+      if (!this.elements.get(id)) continue;
       const row = element('div', 'badges');
       row.append(...group.map((badge) => badgeElement(badge, this.model.nodes.get(id)?.label ?? id)));
       this.overlay(id, row, { top: 0, right: 0 });
@@ -130,8 +146,7 @@ export class Viewer {
   /** Brings the most urgent count into sight, until the user takes over. */
   private turnTo(groups: Map<string, Badge[]>) {
     const drawn = [...groups].filter(([id]) => this.canvas.findRoot(id) === this.canvas.getRootElement());
-    const [id] =
-      byUrgency.flatMap((tone) => drawn.filter(([, group]) => group.some((badge) => badge.tone === tone)))[0] ?? [];
+    const id = mostUrgent(drawn.flatMap(([elementId, group]) => group.map((badge) => ({ ...badge, elementId }))));
     if (this.isPlacedByHand || !id || id === this.focusId) return;
     this.focusId = id;
     this.frame();

@@ -23,6 +23,8 @@ interface TextProps extends FieldProps {
   placeholder?: string;
   pattern?: string;
   required?: boolean;
+  /** The id of a datalist that has suggestions. */
+  list?: string;
 }
 
 export function TextField({ label, value, ...attributes }: TextProps) {

@@ -60,12 +60,25 @@ export interface Paged<Row> extends Resource<Page<Row>> {
   isCounting?: boolean;
 }
 
+const pageSize = 25;
+
 export const usePageNumber = (name: string) => Math.max(1, Math.floor(Number(place.use().query[name])) || 1);
 
 /** The page of a list that the URL asks for. */
-export function usePage<Row>(target: string, parameters: Parameters, name = 'page', size = 25): Paged<Row> {
+export function usePage<Row>(target: string, parameters: Parameters, name = 'page', size = pageSize): Paged<Row> {
   const page = usePageNumber(name);
   return { ...useGet<Page<Row>>(target, { ...parameters, start: (page - 1) * size, size }), name, page, size };
+}
+
+/** As `usePage`, for rows that are here already. */
+export function usePageOf<Row>(rows: Row[], name: string): Paged<Row> {
+  const page = usePageNumber(name);
+  return {
+    data: { data: rows.slice((page - 1) * pageSize, page * pageSize), total: rows.length },
+    name,
+    page,
+    size: pageSize,
+  };
 }
 
 /** As `usePage`, for a list that can take a while to count: its rows show first, and its total follows. */

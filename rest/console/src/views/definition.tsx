@@ -12,7 +12,7 @@ import { useGet } from '../lib/resource';
 import { href } from '../lib/router';
 import { Loaded, None, Panel, Pill, View } from '../ui/basics';
 import { CountLink } from '../ui/links';
-import { type Column, PagedTable, Table, usePage } from '../ui/table';
+import { type Column, PagedTable, usePage, usePageOf } from '../ui/table';
 import { toastFailure } from '../ui/toast';
 import { countColumns } from './processes';
 
@@ -33,6 +33,8 @@ function badgeOf(processDefinitionId: string, counts: ActivityCounts, kind: (typ
   const to = href([view], { processDefinitionId, activityId: elementId });
   return { elementId, tone, noun, count: counts[member], href: to } satisfies Badge;
 }
+
+const isFailing = ({ retrying, deadLetters }: ActivityCounts) => retrying + deadLetters > 0;
 
 function Elements({ id, model, rows }: { id: string; model?: Model; rows: ActivityCounts[] }) {
   const columns: Column<ActivityCounts>[] = [
@@ -60,8 +62,14 @@ function Elements({ id, model, rows }: { id: string; model?: Model; rows: Activi
         typicalMillis ? <span title={`From ${counted(samples, 'visit')}`}>{duration(typicalMillis)}</span> : <None />,
     },
   ];
+  const failuresFirst = rows.toSorted((a, b) => Number(isFailing(b)) - Number(isFailing(a)));
   return (
-    <Table rows={rows} columns={columns} keyOf={(row) => row.activityId} empty="No instance has spent time here yet." />
+    <PagedTable
+      from={usePageOf(failuresFirst, 'elements')}
+      columns={columns}
+      keyOf={(row) => row.activityId}
+      empty="No instance has spent time here yet."
+    />
   );
 }
 

@@ -46,11 +46,15 @@ const activitiesOf = (records: { activityId: string | null }[]) => [
 /** A token whose job has failed counts once, as a failure. */
 function badgesOf(waiting: Execution[], jobs: Job[]): Badge[] {
   const failed = jobs.filter((job) => job.exceptionMessage || job.state === 'dead');
+  const [waitingAt, failedAt] = [
+    Map.groupBy(waiting, (each) => each.activityId),
+    Map.groupBy(failed, (job) => job.elementId),
+  ];
   return activitiesOf([...waiting, ...failed.map(({ elementId }) => ({ activityId: elementId }))]).flatMap(
     (elementId) => {
-      const here = failed.filter((job) => job.elementId === elementId);
+      const here = failedAt.get(elementId) ?? [];
       const dead = here.filter((job) => job.state === 'dead').length;
-      const tokens = waiting.filter((each) => each.activityId === elementId).length;
+      const tokens = waitingAt.get(elementId)?.length ?? 0;
       return [
         { elementId, tone: 'info', noun: 'waiting', count: tokens - here.length },
         { elementId, tone: 'warn', noun: 'retrying', count: here.length - dead },
