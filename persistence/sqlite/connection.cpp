@@ -181,6 +181,9 @@ class Sqlite final : public SqliteConnection {
 
 std::unique_ptr<SqliteConnection> open_sqlite(const std::string& path, Duration timeout,
                                               std::function<void()> on_busy) {
+  // To count its memory, SQLite takes one mutex for every allocation of every thread. It refuses this call, and goes on
+  // counting, if the program has used it already.
+  [[maybe_unused]] static const int once = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   return translated(path, [&] { return std::make_unique<Sqlite>(path, timeout, std::move(on_busy)); });
 }
 

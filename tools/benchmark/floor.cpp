@@ -57,6 +57,8 @@ class Statement {
 
 Figures storage_floor(const Run& run) {
   sqlite3* db = nullptr;
+  // As the engine does.
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   const int opened = sqlite3_open(run.database.c_str(), &db);
   const std::unique_ptr<sqlite3, decltype(&sqlite3_close)> owner(db, sqlite3_close);
   check(db, opened == SQLITE_OK && sqlite3_exec(db, schema, nullptr, nullptr, nullptr) == SQLITE_OK);
