@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
-#include <span>
 #include <typeinfo>
 
 #include "engine/jobs.hpp"
@@ -27,16 +25,6 @@ std::unique_ptr<Instance> load(Core& core, Key root, std::uint64_t stamp, bool i
 
 persistence::JobRef ref_of(Key root, const Token& token) {
   return {root, token.job->key, token.key, token.job->exclusive, token.job->crashes};
-}
-
-std::multimap<Key, std::unique_ptr<Token>> read_trees_ahead(Core& core, const std::vector<Key>& roots) {
-  if (roots.size() < 2) return {};
-  try {
-    return core.reader.read_ahead(roots);
-  } catch (const Error&) {
-    // A damaged tree must fail alone, as it does when its own step reads it.
-    return {};
-  }
 }
 
 }  // namespace
@@ -216,72 +204,6 @@ ClaimList UnitOfWork::commit(const std::function<void()>& inspect) {
   claims = hand_out(std::move(claims));
   if (settings_.runs_jobs || settings_.new_subscribers != nullptr) serve(subscribers, claims);
   return claims;
-}
-
-void UnitOfWork::Batch::add(Key root, Settings settings, persistence::Locks::Guard lock,
-                            const std::function<void(UnitOfWork&)>& change) {
-  settings.runs_jobs = false;
-  std::list<UnitOfWork> added;
-  UnitOfWork& unit = added.emplace_back(core_, root, std::move(settings), std::move(lock));
-  change(unit);
-  has_changed_ |= unit.prepare() || !unit.extras_.empty();
-  units_.splice(units_.end(), added);
-}
-
-void UnitOfWork::Batch::commit(const Rider& rider) {
-  std::list<UnitOfWork> units = std::exchange(units_, {});
-  if (units.empty()) return;
-  if (std::exchange(has_changed_, false)) {
-    std::vector<Key> roots;
-    for (UnitOfWork& unit : units) roots.push_back(unit.instance().root_key());
-    core_.database.write([&](persistence::Connection& connection) {
-      for (UnitOfWork& unit : units) unit.write(connection);
-      if (rider) rider(connection, roots);
-    });
-  }
-  ClaimList claims;
-  std::vector<Subscriber> left_to_the_executor;
-  core_.database.backend().together([&] {
-    for (UnitOfWork& unit : units) unit.publish(claims, left_to_the_executor);
-  });
-  units.front().hand_out(std::move(claims));
-}
-
-UnitOfWork::Misses UnitOfWork::for_each(Core& core, std::vector<Key> roots,
-                                        const std::function<void(UnitOfWork&)>& change, IfBusy if_busy,
-                                        const Rider& rider, std::size_t batch_size) {
-  std::ranges::sort(roots);
-  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
-  Misses misses;
-  Batch batch(core);
-  std::multimap<Key, std::unique_ptr<Token>> read_ahead;
-  const auto add = [&](Key root, std::optional<persistence::Locks::Guard> lock) {
-    try {
-      batch.add(root, {}, lock ? std::move(*lock) : core.database.locks().acquire(root), [&](UnitOfWork& unit) {
-        while (auto entry = read_ahead.extract(root)) unit.instance().preload(std::move(entry.mapped()));
-        change(unit);
-      });
-    } catch (const Error&) {
-      misses.failed.emplace(root, std::current_exception());
-    }
-  };
-
-  std::vector<Key> busy;
-  for (const std::span wanted : roots | std::views::chunk(batch_size)) {
-    auto locks = core.database.locks().try_acquire_all(wanted);
-    std::vector<Key> locked;
-    std::ranges::transform(locks, std::back_inserter(locked), &persistence::Locks::Guard::number);
-    std::ranges::set_difference(wanted, locked, std::back_inserter(busy));
-    read_ahead = read_trees_ahead(core, locked);
-    for (std::size_t i = 0; i < locks.size(); ++i) add(locked[i], std::move(locks[i]));
-    batch.commit(rider);
-  }
-  if (if_busy == IfBusy::skip) misses.skipped.swap(busy);
-  for (const Key root : busy) {
-    add(root, std::nullopt);
-    batch.commit(rider);
-  }
-  return misses;
 }
 
 }  // namespace sluice::runtime

@@ -55,45 +55,9 @@ class UnitOfWork {
   /// True if messages that were waiting have moved an instance on since the commit.
   bool had_mail() const { return had_mail_; }
 
-  /// More to write with the steps of these roots. As all work in a commit, it may be run again.
-  using Rider = std::function<void(persistence::Connection&, const std::vector<engine::Key>& roots)>;
-
-  /// Steps on different roots that share one commit. Their jobs are left to the executor, and they must run no handler.
-  class Batch {
-   public:
-    static constexpr std::size_t best_size = 128;
-    explicit Batch(Core& core) : core_(core) {}
-
-    /// If `change` or what follows from it throws, the batch is as it was.
-    void add(engine::Key root, Settings settings, persistence::Locks::Guard lock,
-             const std::function<void(UnitOfWork&)>& change);
-    std::size_t size() const { return units_.size(); }
-    /// Leaves it empty, even if it throws.
-    void commit(const Rider& rider = nullptr);
-
-   private:
-    Core& core_;
-    std::list<UnitOfWork> units_;
-    bool has_changed_ = false;
-  };
-
-  enum class IfBusy : std::uint8_t { wait, skip };
-  /// The roots that were left as they were.
-  struct Misses {
-    std::vector<engine::Key> skipped;
-    std::map<engine::Key, std::exception_ptr> failed;
-
-    void throw_first() const {
-      if (!failed.empty()) std::rethrow_exception(failed.begin()->second);
-    }
-  };
-  /// Runs `change` on each root, in steps that share commits. It must run no handler. A root that is busy or fails
-  /// holds up no other.
-  [[nodiscard]] static Misses for_each(Core& core, std::vector<engine::Key> roots,
-                                       const std::function<void(UnitOfWork&)>& change, IfBusy if_busy = IfBusy::wait,
-                                       const Rider& rider = nullptr, std::size_t batch_size = Batch::best_size);
-
  private:
+  friend class StepBatch;
+
   struct Offer {
     std::string lane;
     persistence::JobRef ref;

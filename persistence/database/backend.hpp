@@ -35,9 +35,9 @@ class Backend {
 
   // See Database.
 
-  virtual void write(const Work& work) = 0;
+  virtual void write(const Work& work, const Meanwhile& meanwhile) = 0;
   /// For statements that only leave hints: each commits by itself, and may be lost in a crash.
-  virtual void jot(const Work& work) { write(work); }
+  virtual void jot(const Work& work) { write(work, nullptr); }
   virtual void read(const Work& work) = 0;
   virtual void snapshot(const Work& work) = 0;
   virtual void scan(const Work& work) { snapshot(work); }

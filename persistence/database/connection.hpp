@@ -111,6 +111,8 @@ class Connection {
 };
 
 using Work = std::function<void(Connection&)>;
+/// What a caller does while its Work is being committed. It may read and write, and must not throw.
+using Meanwhile = std::function<void()>;
 
 inline void in_transaction(Connection& connection, std::string_view begin, const Work& work) {
   connection.post(begin);

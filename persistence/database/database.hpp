@@ -15,7 +15,7 @@ class Database {
   explicit Database(const DatabaseOptions& options);
 
   /// See GroupCommit::write.
-  void write(const Work& work) { backend_->write(work); }
+  void write(const Work& work, const Meanwhile& meanwhile = nullptr) { backend_->write(work, meanwhile); }
   /// Each statement sees every commit that has returned.
   void read(const Work& work) { backend_->read(work); }
   /// All of the statements see one commit.

@@ -33,21 +33,22 @@ GroupCommit::~GroupCommit() {
   thread_.join();
 }
 
-void GroupCommit::write(const Work& work) {
-  Request request{work};
-  bool must_wait = false;
+void GroupCommit::write(const Work& work, const Meanwhile& meanwhile) {
+  Request request{work, meanwhile != nullptr};
+  bool is_led = false;
   {
     const std::lock_guard lock(mutex_);
     waiting_.push_back(&request);
-    must_wait = std::exchange(is_led_, true);
+    is_led = std::exchange(is_led_, true);
   }
-  if (must_wait) {
+  if (is_led) {
     arrived_.notify_one();
-    request.done.wait();
-    for (Request* companion : request.companions) companion->done.post();
-  } else if (lead(&request)) {
+  } else if (request.is_away || lead(&request)) {
     hand_over();
   }
+  if (meanwhile) [&]() noexcept { meanwhile(); }();
+  if (is_led || request.is_away) request.done.wait();
+  for (Request* companion : request.companions) companion->done.post();
   if (request.error) std::rethrow_exception(request.error);
 }
 
@@ -69,14 +70,22 @@ bool GroupCommit::lead(Request* own) {
     patience_.expect(batch.size() + waiting_.size());
   }
   std::erase(batch, own);
-  if (!batch.empty()) {
-    Request& first = *batch.back();
-    batch.pop_back();
-    first.companions = std::move(batch);
-    first.done.post();
-  }
+  wake(std::move(batch));
   const std::lock_guard lock(mutex_);
   return is_led_ = !waiting_.empty() || is_nudged_;
+}
+
+void GroupCommit::wake(Batch batch) {
+  std::erase_if(batch, [](Request* request) {
+    const bool is_away = request->is_away;
+    if (is_away) request->done.post();
+    return is_away;
+  });
+  if (batch.empty()) return;
+  Request& first = *batch.back();
+  batch.pop_back();
+  first.companions = std::move(batch);
+  first.done.post();
 }
 
 void GroupCommit::hand_over() {

@@ -41,8 +41,9 @@ class GroupCommit {
   GroupCommit& operator=(const GroupCommit&) = delete;
 
   /// Returns once `work` is on disk. If it throws, it alone is undone. It may be run on another thread, and run again
-  /// if another in its transaction fails.
-  void write(const Work& work);
+  /// if another in its transaction fails. With a `meanwhile`, it always runs on another thread, while this one calls
+  /// that.
+  void write(const Work& work, const Meanwhile& meanwhile = nullptr);
   /// Sees to it that a transaction ends after this call, even if it is empty, and does not wait for it.
   void nudge() noexcept;
 
@@ -71,6 +72,8 @@ class GroupCommit {
   using Batch = std::vector<Request*>;
   struct Request {
     const Work& work;
+    /// Its caller has other things to do first, so nobody's waking may depend on it.
+    bool is_away = false;
     std::exception_ptr error;
     /// Those whom it wakes once it is woken, which spares the committing thread the time.
     Batch companions;
@@ -80,6 +83,7 @@ class GroupCommit {
   /// Commits all who wait. True if more have come since, in which case it is still this thread's turn.
   bool lead(Request* own);
   void hand_over();
+  static void wake(Batch batch);
   bool take_waiting(Batch& batch);
   bool await_more(Batch& batch);
   void commit(Batch& batch);

@@ -28,10 +28,10 @@ class PostgresqlBackend final : public Backend {
         scans_(std::max(options.readers / 2, 1)) {}
 
   void set_up() override {
-    write([&](Connection& connection) { migrate(*this, connection, server_.name, may_create_); });
+    writer_.write([&](Connection& connection) { migrate(*this, connection, server_.name, may_create_); });
   }
 
-  void write(const Work& work) override { writer_.write(work); }
+  void write(const Work& work, const Meanwhile& meanwhile) override { writer_.write(work, meanwhile); }
   // Apart from the steps, so that the rows it locks can close no cycle with theirs.
   void jot(const Work& work) override { read(work); }
   void read(const Work& work) override { readers_.use(std::cref(work)); }
@@ -94,7 +94,8 @@ class PostgresqlBackend final : public Backend {
 
   std::uint64_t restamp(std::int64_t number, std::uint64_t stamp) override {
     if (number != catalog_lock) return stamp + 1;
-    write([](Connection& connection) { connection.post("UPDATE format SET catalog_stamp = catalog_stamp + 1"); });
+    writer_.write(
+        [](Connection& connection) { connection.post("UPDATE format SET catalog_stamp = catalog_stamp + 1"); });
     std::this_thread::sleep_for(catalog_grace);
     return stamp;
   }

@@ -137,11 +137,12 @@ void Writer::require_locks_of(std::thread::id thread) {
   has_lost_locks_ = has_any;
 }
 
-void Writer::write(const Work& work) {
-  commits_.write([&, thread = std::this_thread::get_id()](Connection& connection) {
+void Writer::write(const Work& work, const Meanwhile& meanwhile) {
+  const auto if_still_locked = [&, thread = std::this_thread::get_id()](Connection& connection) {
     if (has_lost_locks_) require_locks_of(thread);
     work(connection);
-  });
+  };
+  commits_.write(if_still_locked, meanwhile);
 }
 
 void Writer::try_lock(std::span<const std::int64_t> numbers, const Backend::Granted& granted) {

@@ -26,7 +26,7 @@ class Writer final : private Transactions {
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;
 
-  void write(const Work& work);
+  void write(const Work& work, const Meanwhile& meanwhile = nullptr);
   /// In one round, however many they are. An instance's stamp is its revision.
   void try_lock(std::span<const std::int64_t> numbers, const Backend::Granted& granted);
   void unlock(std::int64_t number) noexcept;

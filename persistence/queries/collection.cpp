@@ -64,6 +64,16 @@ std::vector<int> as_job_states(const Value& value) {
   return states;
 }
 
+/// True if a filter names some records or instances outright.
+bool selects_few(const Criteria& criteria) {
+  return std::ranges::any_of(criteria.filters, [](const auto& given) {
+    return has_name(
+        "id ids executionId executionIds processInstanceId processInstanceIds businessKey "
+        "processBusinessKey processInstanceBusinessKey",
+        given.first);
+  });
+}
+
 }  // namespace
 
 bool as_flag(const Value& value) { return Value::parse(Type::boolean, value.to_string()).get<bool>(); }
@@ -80,15 +90,6 @@ bool has_name(std::string_view names, std::string_view name) {
 bool has_flag(const Criteria& criteria, std::string_view name) {
   return std::ranges::any_of(criteria.filters,
                              [&](auto& given) { return given.first == name && as_flag(given.second); });
-}
-
-bool selects_few(const Criteria& criteria) {
-  return std::ranges::any_of(criteria.filters, [](const auto& given) {
-    return has_name(
-        "id ids executionId executionIds processInstanceId processInstanceIds businessKey "
-        "processBusinessKey processInstanceBusinessKey",
-        given.first);
-  });
 }
 
 void check_criteria(const Criteria& criteria) {

@@ -141,8 +141,6 @@ std::vector<std::string> each_name(std::string_view names);
 bool has_name(std::string_view names, std::string_view name);
 /// True if the criteria have this filter with the value true.
 bool has_flag(const Criteria& criteria, std::string_view name);
-/// True if a filter names some records or instances outright.
-bool selects_few(const Criteria& criteria);
 /// Refuses a negative page, and more filters than a query may have.
 void check_criteria(const Criteria& criteria);
 

@@ -95,7 +95,7 @@ class SqliteBackend final : public Backend, private Transactions {
     is_accepted_ = true;
   }
 
-  void write(const Work& work) override { commits_.write(work); }
+  void write(const Work& work, const Meanwhile& meanwhile) override { commits_.write(work, meanwhile); }
 
   void read(const Work& work) override {
     if (is_in_memory()) {
@@ -145,7 +145,7 @@ class SqliteBackend final : public Backend, private Transactions {
   bool is_in_memory() const { return path_.empty(); }
 
   void migrate(std::span<const char* const> migrations) {
-    write([&](Connection& connection) {
+    commits_.write([&](Connection& connection) {
       for (const char* migration : migrations) connection.script(migration);
       connection.script(
           fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", application_id, schema::version())

@@ -10,8 +10,8 @@
 
 namespace sluice::runtime {
 
-UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
-                                const std::function<void(engine::Step&, engine::Token&)>& change) {
+Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, IfBusy if_busy,
+                    const std::function<void(engine::Step&, engine::Token&)>& change) {
   const auto change_if_there = [&](engine::Step& step, const persistence::JobRef& ref) {
     engine::Token* token = step.instance.find_with_job(ref.token, ref.job);
     if (token == nullptr) return;
@@ -39,7 +39,7 @@ void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
       owners[job.ref.job] = job.owner;
       if (job.ref.crashes > 0) ++suspects_of_node[job.owner];
     }
-    for_each_job(core, lost, UnitOfWork::IfBusy::wait, [&](engine::Step& step, engine::Token& token) {
+    for_each_job(core, lost, IfBusy::wait, [&](engine::Step& step, engine::Token& token) {
       const auto is_held = [&](const auto& claim) { return claim->holds(&token); };
       if (token.job->owner != owners[token.job->key] || std::ranges::any_of(core.claims.find(token.job->key), is_held))
         return;
@@ -55,7 +55,7 @@ void recover_lost_jobs(Core& core, engine::Key own_node) noexcept {
 
 void expire_locks(Core& core) {
   constexpr std::size_t batch = 1000;
-  for_each_job(core, core.queue.expired_locks(core.now(), batch), UnitOfWork::IfBusy::skip,
+  for_each_job(core, core.queue.expired_locks(core.now(), batch), IfBusy::skip,
                [](engine::Step& step, engine::Token& token) {
                  if (!token.job->worker.empty() && token.job->due <= step.now) engine::jobs::recover(step, token);
                });

@@ -1,7 +1,7 @@
 // Puts back the jobs whose owner is gone.
 #pragma once
 
-#include "runtime/unit_of_work.hpp"
+#include "runtime/step_batch.hpp"
 
 namespace sluice::runtime {
 
@@ -12,7 +12,7 @@ void recover_lost_jobs(Core& core, engine::Key own_node) noexcept;
 void expire_locks(Core& core);
 
 /// Runs `change` on each of these jobs that still exists, in steps that share commits. A failure is logged.
-UnitOfWork::Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, UnitOfWork::IfBusy if_busy,
-                                const std::function<void(engine::Step&, engine::Token&)>& change);
+Misses for_each_job(Core& core, const std::vector<persistence::JobRef>& jobs, IfBusy if_busy,
+                    const std::function<void(engine::Step&, engine::Token&)>& change);
 
 }  // namespace sluice::runtime

@@ -17,6 +17,12 @@ std::vector<Key> instances_of(engine::Instance& tree, const Token& token) {
   return token.instance == tree.root_key() ? std::vector{token.instance} : std::vector{token.instance, tree.root_key()};
 }
 
+persistence::Work writing(persistence::audit::Entry entry, std::vector<Key> instances) {
+  return [entry = std::move(entry), instances = std::move(instances)](persistence::Connection& connection) {
+    persistence::audit::write(connection, entry, instances);
+  };
+}
+
 }  // namespace
 
 persistence::audit::Entry audit_entry(Core& core, const std::string& user, std::string action, std::string target,
@@ -29,9 +35,7 @@ void audit(Core& core, UnitOfWork& unit, const Token& token, std::string action,
   auto entry = audit_entry(core, unit.step().user, std::move(action), std::move(target), detail);
   auto instances = instances_of(unit.instance(), token);
   if (!instances.empty()) entry.instance = {unit.instance().root_key(), token.instance};
-  unit.also([entry = std::move(entry), instances = std::move(instances)](persistence::Connection& connection) {
-    persistence::audit::write(connection, entry, instances);
-  });
+  unit.also(writing(std::move(entry), std::move(instances)));
 }
 
 void repair_instance(Core& core, const std::string& user, const Id& id, std::string action,
@@ -49,7 +53,7 @@ void BulkAudit::note(engine::Instance& tree, const Token& token, Key thing) {
   ++changed.count;
 }
 
-void BulkAudit::write(persistence::Connection& connection, const std::vector<Key>& roots) {
+persistence::Work BulkAudit::update_for(const std::vector<Key>& roots) {
   std::vector<Key> instances;
   for (const Key root : roots) {
     const auto found = steps_.find(root);
@@ -65,7 +69,7 @@ void BulkAudit::write(persistence::Connection& connection, const std::vector<Key
     entry_.target = fmt::format("{} {}", count_, noun_);
     entry_.instance = {};
   }
-  if (count_ > 0) persistence::audit::write(connection, entry_, instances);
+  return count_ > 0 ? writing(entry_, std::move(instances)) : [](persistence::Connection&) {};
 }
 
 void BulkAudit::take_back() {

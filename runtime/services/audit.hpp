@@ -28,9 +28,9 @@ class BulkAudit {
 
   /// The step of this tree has changed `thing`, which belongs to the instance of `token`.
   void note(engine::Instance& tree, const engine::Token& token, engine::Key thing);
-  /// For the steps that were noted since the last `clear`.
-  void write(persistence::Connection& connection, const std::vector<engine::Key>& roots);
-  UnitOfWork::Rider rider() { return std::bind_front(&BulkAudit::write, this); }
+  /// Counts the steps of these roots that were noted since the last `clear`, and returns what writes the entry.
+  persistence::Work update_for(const std::vector<engine::Key>& roots);
+  Rider rider() { return std::bind_front(&BulkAudit::update_for, this); }
   void clear() { steps_.clear(); }
   /// As `clear`, for steps that have failed, perhaps in their commit.
   void take_back();

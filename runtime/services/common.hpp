@@ -7,7 +7,7 @@
 #include <sluice/runtime.hpp>
 
 #include "runtime/jobs/runner.hpp"
-#include "runtime/unit_of_work.hpp"
+#include "runtime/step_batch.hpp"
 
 namespace sluice::runtime {
 
@@ -54,12 +54,10 @@ engine::Token& instance_in(engine::Instance& tree, const Id& id);
 /// One step on a running process instance's own token.
 void change_instance(Core& core, const Id& id, const std::function<void(engine::Step&, engine::Token&)>& change);
 
-/// As UnitOfWork::for_each, for things that each have a `root`. Those of one root share a step, in their order.
+/// As for_each_root, for things that each have a `root`. Those of one root share a step, in their order.
 template <class Item, class Change>
-UnitOfWork::Misses for_each_in_trees(Core& core, const std::vector<Item>& items, Change change,
-                                     UnitOfWork::IfBusy if_busy = UnitOfWork::IfBusy::wait,
-                                     const UnitOfWork::Rider& rider = nullptr,
-                                     std::size_t batch_size = UnitOfWork::Batch::best_size) {
+Misses for_each_in_trees(Core& core, const std::vector<Item>& items, Change change, IfBusy if_busy = IfBusy::wait,
+                         const Rider& rider = nullptr, std::size_t batch_size = StepBatch::best_size) {
   std::map<engine::Key, std::vector<const Item*>> by_root;
   std::vector<engine::Key> roots;
   for (const Item& item : items) {
@@ -69,7 +67,7 @@ UnitOfWork::Misses for_each_in_trees(Core& core, const std::vector<Item>& items,
   const auto change_all = [&](UnitOfWork& unit) {
     for (const Item* item : by_root.at(unit.instance().root_key())) change(unit.step(), *item);
   };
-  return UnitOfWork::for_each(core, std::move(roots), change_all, if_busy, rider, batch_size);
+  return for_each_root(core, std::move(roots), change_all, if_busy, rider, batch_size);
 }
 
 /// For an answer from outside, which must be stored even if what follows it fails. `apply` is first asked to go on

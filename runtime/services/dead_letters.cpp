@@ -159,14 +159,20 @@ class BulkRun {
     }
   }
 
-  /// At a low rate, ten small commits a second spread the load.
+  /// Its steps are small, whatever the instances hold.
+  bool is_plain_retry() const { return action_ == Action::retry && options_.variables.empty(); }
+
+  /// On SQLite, larger commits of such steps pay. On PostgreSQL, a larger one only delays other writers.
+  std::size_t batch_size() const {
+    return runtime::StepBatch::best_size * (is_plain_retry() && !core_.database.backend().is_remote() ? 2 : 1);
+  }
+
+  /// Only the batches within a part overlap. At a low rate, ten small commits a second spread the load.
   std::size_t part_size() const {
-    // On SQLite, the steps of a plain retry are so small that a commit among other writers costs as much as a hundred.
-    const bool are_small =
-        action_ == Action::retry && options_.variables.empty() && !core_.database.backend().is_remote();
-    const std::size_t most = UnitOfWork::Batch::best_size * (are_small ? 4 : 1);
+    constexpr std::size_t most_batches = 16;
     const auto rate = static_cast<std::size_t>(options_.rate_per_second);
-    return rate == 0 ? most : std::clamp<std::size_t>(rate / 10, 1, most);
+    if (rate != 0) return std::clamp<std::size_t>(rate / 10, 1, batch_size());
+    return batch_size() * (is_plain_retry() ? most_batches : 1);
   }
 
   /// Time that was lost, as on a busy instance, is not made up for in a burst.
@@ -188,7 +194,7 @@ class BulkRun {
       changed.emplace_back(letter, change(step, *token));
     };
     const auto misses =
-        runtime::for_each_in_trees(core_, letters, change_one, UnitOfWork::IfBusy::wait, audit_.rider(), part_size());
+        runtime::for_each_in_trees(core_, letters, change_one, runtime::IfBusy::wait, audit_.rider(), batch_size());
     if (!result_.first_error && !misses.failed.empty()) result_.first_error = misses.failed.begin()->second;
     std::erase_if(changed, [&](const auto& each) { return misses.failed.contains(each.first.root); });
     for (const auto& [letter, aftermath] : changed) {

@@ -61,12 +61,12 @@ LockedJob describe(Step& step, Token& token) {
 }
 
 /// Locks what it can of these, up to a size that one answer can bear.
-UnitOfWork::Misses lock_jobs(Core& core, const Acquisition& request, const std::vector<JobRef>& refs,
-                             std::vector<LockedJob>& locked) {
+runtime::Misses lock_jobs(Core& core, const Acquisition& request, const std::vector<JobRef>& refs,
+                          std::vector<LockedJob>& locked) {
   constexpr std::size_t most_bytes = std::size_t{8} << 20U;
   std::size_t bytes = 0;
   std::map<Key, LockedJob> found;
-  auto misses = runtime::for_each_job(core, refs, UnitOfWork::IfBusy::skip, [&](Step& step, Token& token) {
+  auto misses = runtime::for_each_job(core, refs, runtime::IfBusy::skip, [&](Step& step, Token& token) {
     if (bytes >= most_bytes) return;
     if (!engine::external_jobs::lock(step, token, request.worker, step.now + request.lock_duration)) return;
     try {
@@ -223,7 +223,7 @@ void ExternalJobs::release(const Id& job_id, const std::string& worker) {
 
 void ExternalJobs::release_all(const std::string& worker) {
   check_worker(worker);
-  runtime::for_each_job(core_, core_.queue.locked_by(worker), UnitOfWork::IfBusy::wait, [&](Step& step, Token& token) {
+  runtime::for_each_job(core_, core_.queue.locked_by(worker), runtime::IfBusy::wait, [&](Step& step, Token& token) {
     if (token.job->worker == worker) jobs::release(step, token);
   }).throw_first();
 }

@@ -148,7 +148,7 @@ void Runtime::delete_instance(const Id& process_instance_id, const std::string& 
 }
 
 void runtime::cancel_instances(Core& core, std::vector<Key> roots, const std::string& reason) {
-  UnitOfWork::for_each(core, std::move(roots), [&](UnitOfWork& unit) {
+  runtime::for_each_root(core, std::move(roots), [&](UnitOfWork& unit) {
     unit.step().is_quiet = true;
     if (Token* root = unit.instance().find(unit.instance().root_key())) unit.step().cancel(*root, reason);
   }).throw_first();

@@ -47,7 +47,7 @@ class BulkMigration {
     const std::vector<Ref> all = core_.suspensions.running_instances(counterparts_.from.key, after.key);
     result_.matched = std::ssize(all);
     for (std::span left(all); !left.empty();) {
-      const auto part = left.first(std::min(left.size(), UnitOfWork::Batch::best_size));
+      const auto part = left.first(std::min(left.size(), runtime::StepBatch::best_size));
       left = left.subspan(part.size());
       std::vector<Ref> refs(part.begin(), part.end());
       if (!migration_.dry_run) migrate_together(refs);
@@ -86,7 +86,7 @@ class BulkMigration {
       if (outcome) done.emplace_back(ref, std::move(outcome->notes));
     };
     audit_.clear();
-    const auto misses = runtime::for_each_in_trees(core_, refs, change, UnitOfWork::IfBusy::skip, audit_.rider());
+    const auto misses = runtime::for_each_in_trees(core_, refs, change, runtime::IfBusy::skip, audit_.rider());
     for (const auto& [ref, notes] : done) {
       if (!misses.failed.contains(ref.root)) count(notes);
     }
@@ -101,8 +101,10 @@ class BulkMigration {
       UnitOfWork unit(core_, ref.root);
       const auto outcome = migrate(unit.step(), ref);
       if (!outcome) return;
-      unit.also([&](persistence::Connection& connection) { audit_.write(connection, {ref.root}); });
-      if (!migration_.dry_run) runtime::finish(core_, unit);
+      if (!migration_.dry_run) {
+        unit.also(audit_.update_for({ref.root}));
+        runtime::finish(core_, unit);
+      }
       count(outcome->notes);
     } catch (const Busy& busy) {
       refuse(ref, busy);

@@ -44,7 +44,7 @@ std::vector<Haul::Taken> Haul::take(std::span<const TriggerRecord> records) {
     taken_.clear();
     starts_ = 0;
     try {
-      gather(records.first(std::min(records.size(), UnitOfWork::Batch::best_size)));
+      gather(records.first(std::min(records.size(), StepBatch::best_size)));
       batch_->commit();
       return std::move(taken_);
     } catch (const Overtaken&) {

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "persistence/start_requests.hpp"
+#include "runtime/step_batch.hpp"
 #include "runtime/triggers/loader.hpp"
-#include "runtime/unit_of_work.hpp"
 
 namespace sluice::runtime::triggers {
 
@@ -56,7 +56,7 @@ class Haul {
   Core& core_;
   std::int64_t room_;
   engine::Key retried_;
-  std::optional<UnitOfWork::Batch> batch_;
+  std::optional<StepBatch> batch_;
   std::int64_t starts_ = 0;
   std::vector<Taken> taken_;
 };

@@ -1,12 +1,15 @@
 #include "persistence/database/database.hpp"
 
+#include <sqlite3.h>
 #include <sys/mman.h>
 
 #include <atomic>
 #include <filesystem>
 #include <set>
+#include <sluice/repairs.hpp>
 #include <thread>
 
+#include "elements.hpp"
 #include "eventually.hpp"
 #include "persistence/keys.hpp"
 #include "scenario.hpp"
@@ -35,6 +38,11 @@ TEST_F(Sqlite, CommitsAreSyncedAndTheFilesArePrivate) {
   for (const char* suffix : {"", "-wal", "-shm", "-lock"}) {
     EXPECT_EQ(static_cast<int>(std::filesystem::status(file + suffix).permissions()), 0600) << suffix;
   }
+}
+
+TEST_F(Sqlite, ItsThreadsShareNoCountOfMemory) {
+  const Database database = open();
+  EXPECT_EQ(sqlite3_memory_used(), 0);
 }
 
 TEST_F(Databases, AMissingOneIsNotCreatedUnlessAsked) {
@@ -99,6 +107,57 @@ TEST_F(Databases, AWriteThatFailsDoesNotTakeItsGroupWithIt) {
     EXPECT_EQ(connection.integer("SELECT count(*) FROM node"), 20);
     EXPECT_EQ(connection.integer("SELECT count(*) FROM node WHERE id % 3 = 0"), 0);
   });
+}
+
+TEST_F(Databases, ACallerWhoIsBusyDuringItsWriteHoldsUpNobodyInItsGroup) {
+  Database database = open();
+  const auto add = [](int id) {
+    return [id](Connection& connection) { connection.post("INSERT INTO node VALUES (?1, '', 0)", {id}); };
+  };
+  // Each round has the writes of this thread and of another, in whichever order and groups they fall.
+  constexpr int rounds = 50;
+  for (int round = 0; round < rounds; ++round) {
+    std::jthread other([&] { database.write(add(round * 3)); });
+    database.write(add((round * 3) + 1), [&] {
+      database.write(add((round * 3) + 2));
+      other.join();
+    });
+  }
+  std::atomic<bool> has_run = false;
+  const auto fail = [&](Connection&) {
+    EXPECT_TRUE(eventually([&] { return has_run.load(); }));
+    throw Conflict("no");
+  };
+  EXPECT_THROW(database.write(fail, [&] { has_run = true; }), Conflict);
+  database.read(
+      [&](Connection& connection) { EXPECT_EQ(connection.integer("SELECT count(*) FROM node"), rounds * 3); });
+}
+
+TEST_F(Databases, ABulkRetryWhoseCommitFailsKeepsTheEarlierOnesAndNoLock) {
+  TestEngine engine({.database = stored.location(), .log = [](const LogEntry&) {}});
+  bool is_down = true;
+  engine.handlers().add("call", [&](Task&) {
+    if (is_down) throw PermanentFailure("down");
+  });
+  engine.deploy(model(line(service("call", async), {"call"})));
+  std::vector<Id> instances(800);
+  for (Id& id : instances) id = engine.runtime().start("p").id;
+  engine.run_jobs();
+  is_down = false;
+  const auto shift_revision = [&](int by) {
+    open().write([&](Connection& connection) {
+      connection.post("UPDATE execution SET revision = revision + ?2 WHERE id = ?1", {std::stoll(instances[520]), by});
+    });
+  };
+
+  shift_revision(1);
+  const auto dead = engine.management().dead_letters();
+  EXPECT_THROW(engine.repairs().retry(dead), Busy);
+  EXPECT_EQ(engine.repairs().audit().single().target, "512 dead letters");
+  EXPECT_EQ(engine.run_jobs(), 512);
+  shift_revision(-1);
+  EXPECT_EQ(engine.repairs().retry(dead).done, 288);
+  EXPECT_EQ(engine.run_jobs(), 288);
 }
 
 TEST_F(Databases, KeysNeverRepeatAcrossProcessesOrRestarts) {

@@ -16,11 +16,7 @@ TEST_F(Bulk, RequeuesWhatTheFilterMatchesUnderOneAuditEntry) {
 
   std::vector<std::int64_t> progress;
   const BulkResult result = repairs.retry(odd, {.on_progress = [&](auto& so_far) { progress.push_back(so_far.done); }});
-  if (postgresql_url().empty()) {
-    EXPECT_THAT(progress, ElementsAre(512, 520));
-  } else {
-    EXPECT_THAT(progress, ElementsAre(128, 256, 384, 512, 520));
-  }
+  EXPECT_THAT(progress, ElementsAre(520));
   EXPECT_EQ(result.ids, planned.ids);
   EXPECT_EQ(result.next, "");
   EXPECT_EQ(engine.run_jobs(), 520);
@@ -41,7 +37,8 @@ TEST_F(Bulk, CostsAServerAFewRoundTripsForEachCommit) {
 TEST_F(Bulk, AJobThatDiesAgainIsNotTakenTwice) {
   kill(520);
   is_down = true;
-  EXPECT_EQ(repairs.retry(dead(), {.on_progress = [&](auto&) { engine.run_jobs(); }}).done, 520);
+  EXPECT_EQ(repairs.retry(dead(), {.rate_per_second = 100'000, .on_progress = [&](auto&) { engine.run_jobs(); }}).done,
+            520);
   EXPECT_EQ(keys.size(), 1040);
 
   std::vector<std::int64_t> matched;
@@ -58,9 +55,10 @@ TEST_F(Bulk, AJobThatDiesAgainIsNotTakenTwice) {
 
 TEST_F(Bulk, PassesOverWhatSomeoneElseHasRequeued) {
   kill(514);
-  const BulkResult result = repairs.retry(dead(), {.on_progress = [&](const BulkResult& so_far) {
-                                            if (so_far.done == 512) management.retry(dead().list().back().id);
-                                          }});
+  const BulkResult result =
+      repairs.retry(dead(), {.rate_per_second = 100'000, .on_progress = [&](const BulkResult& so_far) {
+                               if (so_far.done == 512) management.retry(dead().list().back().id);
+                             }});
   EXPECT_EQ(result.done, 513);
   EXPECT_EQ(result.skipped, 1);
 }

@@ -160,6 +160,10 @@ TEST_F(EventsApi, ACalledInstanceAndItsCallerNameEachOther) {
   const Id called = only("runtime/process-instances?superProcessInstanceId=" + caller)["id"].text();
   EXPECT_EQ(get("runtime/process-instances/" + called)["superProcessInstanceId"], caller);
   EXPECT_EQ(only("runtime/process-instances?excludeSubprocesses=true")["id"], caller);
+  for (const Id& id : {caller, called}) {
+    EXPECT_EQ(only("runtime/process-instances?rootOfProcessInstanceId=" + id)["id"], caller);
+  }
+  EXPECT_EQ(get("runtime/process-instances?rootOfProcessInstanceId=" + caller + "-999999")["total"], 0);
 
   const Json root = get("runtime/executions/" + called);
   EXPECT_EQ(root["superExecutionId"], execution_at(caller, "call"));

@@ -79,7 +79,7 @@ void show_instance(const Arguments& arguments) {
   add_waits(report, engine, instance->id);
   auto called = engine.runtime().instances().where("superProcessInstanceId", instance->id).list();
   if (arguments.json || !called.empty()) report.table("calledInstances", "It waits for these instances", rows(called));
-  add_failures_below(report, engine, instance->id, arguments.json);
+  if (arguments.json || !called.empty()) add_failures_below(report, engine, instance->id, arguments.json);
   report.table("subscriptions", "Subscriptions",
                rows(engine.runtime().event_subscriptions().process_instance_id(instance->id).list()));
   const auto jobs = [&] { return engine.management().jobs().process_instance_id(instance->id); };

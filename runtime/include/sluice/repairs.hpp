@@ -48,10 +48,10 @@ struct BulkOptions {
   std::optional<Time> as_of;
   /// The `next` of an earlier call.
   Id after;
-  /// The call returns with a cursor after this many jobs, or after the first commit past this time.
+  /// The call returns with a cursor after this many jobs, or at its first progress past this time.
   std::optional<std::int64_t> limit;
   std::optional<Duration> time_limit;
-  /// Called after each commit, with no lock held. If it throws, the call ends, and what was done stays done.
+  /// Called every few commits, with no lock held. If it throws, the call ends, and what was done stays done.
   std::function<void(const BulkResult&)> on_progress;
 };
 
