@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <ranges>
 #include <set>
+#include <spanstream>
 #include <tuple>
 
 #include "persistence/queries/lists.hpp"
@@ -14,6 +17,20 @@ namespace {
 
 using engine::Key;
 using engine::Ref;
+
+std::string select_from(Connection& connection, const Shelf& shelf, std::string_view columns, std::string_view tail) {
+  return fmt::format("SELECT {} FROM {} t{} WHERE {} {}", columns, shelf.table, connection.by_index(shelf.index),
+                     shelf.condition, tail);
+}
+
+/// Binds what a shelf's condition names, with `first` as {1} and `number` as {6}.
+void ask_about(Connection& connection, Selection& selection, std::string_view sql, const Param& first, const Bin& bin,
+               std::int64_t number, const Connection::Visitor& visit) {
+  selection.ask(
+      connection, sql,
+      {first, bin.activity, bin.awaits, (bin.traits & trait::job) - 1, bin.kind().has(trait::job_has_failed), number},
+      visit);
+}
 
 /// One statement's worth of bins.
 struct Pass {
@@ -50,7 +67,9 @@ class Merge {
         is_descending_(order == Order::descending),
         depth_(depth) {}
 
-  std::vector<Ref> page(const Passes& passes, std::int64_t start, bool wants_some) {
+  std::vector<Ref> page(Passes passes, std::int64_t start, bool wants_some) {
+    constexpr std::int64_t few_passes = 20;
+    if (std::ssize(passes) > depth_ + few_passes) drop_latecomers(passes);
     for (const auto& [place, pass] : passes) {
       if (pass.bin.kind().is_instance()) read(*place.first, pass, 0);
     }
@@ -83,8 +102,42 @@ class Merge {
     return found_;
   }
 
-  void read(Shelf shelf, const Pass& pass, Key from_root) {
+  std::string_view sort_value() const { return sort_.empty() ? "0" : sort_; }
+
+  std::string order_and_limit(const Shelf& shelf) const {
     const std::string_view direction = is_descending_ ? " DESC" : "";
+    std::string tail = sort_.empty() ? "ORDER BY " : fmt::format("ORDER BY {}{}, ", sort_, direction);
+    if (shelf.key != "t.id") tail += fmt::format("{}{}, ", shelf.key, direction);
+    return tail + fmt::format("t.id{} LIMIT {{6}}", direction);
+  }
+
+  /// A pass has nothing for the page if its first row comes after those of `depth_` others.
+  void drop_latecomers(Passes& passes) {
+    std::map<const Shelf*, std::vector<Passes::iterator>> by_shelf;
+    for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
+      if (!pass->first.first->mixes_definitions) by_shelf[pass->first.first].push_back(pass);
+    }
+    using FirstRow = std::array<std::int64_t, 3>;
+    std::vector<std::pair<FirstRow, Passes::iterator>> ranked;
+    for (const auto& [shelf, some] : by_shelf) {
+      const auto bins = some | std::views::transform([](auto pass) -> const Bin* { return &pass->second.bin; });
+      const auto rows =
+          ask_each(connection_, selection_, *shelf, std::ranges::to<std::vector>(bins),
+                   fmt::format("{} || ' ' || {} || ' ' || t.id", sort_value(), shelf->key), order_and_limit(*shelf), 1);
+      for (const auto& [text, pass] : std::views::zip(rows, some)) {
+        if (FirstRow row{}; std::ispanstream(text) >> row[0] >> row[1] >> row[2]) {
+          ranked.emplace_back(row, pass);
+        } else {
+          passes.erase(pass);
+        }
+      }
+    }
+    std::ranges::sort(ranked, {}, [](const auto& each) { return each.first; });
+    if (is_descending_) std::ranges::reverse(ranked);
+    for (const auto& [row, pass] : ranked | std::views::drop(depth_)) passes.erase(pass);
+  }
+
+  void read(Shelf shelf, const Pass& pass, Key from_root) {
     // First, since it is the test that may fail a million times.
     const std::string among =
         shelf.mixes_definitions ? fmt::format("t.definition IN ({}) AND ", fmt::join(pass.definitions, ", ")) : "";
@@ -92,14 +145,11 @@ class Merge {
         from_root != 0 ? fmt::format(" AND t.root {} {}", is_descending_ ? "<=" : ">=", from_root) : "";
     const std::string condition = among + std::string(shelf.condition) + bound;
     shelf.condition = condition;
-    std::string tail = sort_.empty() ? "ORDER BY " : fmt::format("ORDER BY {}{}, ", sort_, direction);
-    if (shelf.key != "t.id") tail += fmt::format("{}{}, ", shelf.key, direction);
-    tail += fmt::format("t.id{} LIMIT {{6}}", direction);
+    const std::string columns = fmt::format("{}, {}, t.id, t.root", sort_value(), shelf.key);
     // Once it has all that the tally knows of, it need not look further.
-    read_shelf(connection_, selection_, shelf, pass.bin,
-               fmt::format("{}, {}, t.id, t.root", sort_.empty() ? "0" : sort_, shelf.key), tail,
-               std::min(depth_, pass.bin.rows),
-               [&](Row& row) { found_.push_back({row.integer(), row.integer(), row.integer(), row.integer()}); });
+    ask_about(connection_, selection_, select_from(connection_, shelf, columns, order_and_limit(shelf)),
+              pass.bin.definition, pass.bin, std::min(depth_, pass.bin.rows),
+              [&](Row& row) { found_.push_back({row.integer(), row.integer(), row.integer(), row.integer()}); });
   }
 
   Connection& connection_;
@@ -143,15 +193,30 @@ std::vector<Bin> bins_of(Connection& connection, const Collection& collection, c
   return bins;
 }
 
-void read_shelf(Connection& connection, Selection& selection, const Shelf& shelf, const Bin& bin,
-                std::string_view columns, std::string_view tail, std::int64_t number,
-                const Connection::Visitor& visit) {
-  selection.ask(connection,
-                fmt::format("SELECT {} FROM {} t{} WHERE {} {}", columns, shelf.table, connection.by_index(shelf.index),
-                            shelf.condition, tail),
-                {bin.definition, bin.activity, bin.awaits, (bin.traits & trait::job) - 1,
-                 bin.kind().has(trait::job_has_failed), number},
-                visit);
+std::vector<std::string> ask_each(Connection& connection, Selection& selection, const Shelf& shelf,
+                                  const std::vector<const Bin*>& bins, std::string_view value, std::string_view tail,
+                                  std::int64_t number) {
+  // The bins of one statement differ only in where they are. Each is a text: its place in `bins`, its definition and
+  // its activity.
+  std::map<std::pair<std::string_view, int>, Json::Array> alike;
+  for (const auto& [place, bin] : std::views::enumerate(bins)) {
+    alike[{bin->awaits, bin->traits}].emplace_back(
+        fmt::format("{:010}{:019}{}", place, bin->definition, bin->activity));
+  }
+  const std::string one =
+      fmt::format(fmt::runtime(select_from(connection, shelf, value, tail)), "{0}",
+                  "CAST(substr(bin.value, 11, 19) AS bigint)", "substr(bin.value, 30)", "{3}", "{4}", "{5}", "{6}");
+  const std::string sql =
+      "SELECT CAST(substr(bin.value, 1, 10) AS bigint), CAST((" + one + ") AS text) FROM json_each({1}) bin";
+  std::vector<std::string> values(bins.size());
+  for (auto& [kind, list] : alike) {
+    const Bin common{.awaits = std::string(kind.first), .traits = kind.second};
+    ask_about(connection, selection, sql, Json(std::move(list)).dump(), common, number, [&](Row& row) {
+      std::string& answer = values.at(row.integer());
+      answer = row.text();
+    });
+  }
+  return values;
 }
 
 std::optional<std::vector<Ref>> merge_bins(Connection& connection, Selection& selection, const Shelving& shelving,
@@ -159,9 +224,9 @@ std::optional<std::vector<Ref>> merge_bins(Connection& connection, Selection& se
                                            const Criteria& criteria, std::int64_t depth) {
   const bool wants_some =
       std::ranges::any_of(criteria.filters, [](const auto& filter) { return is_on_definitions(filter.first); });
-  const auto passes = plan_passes(shelving, bins, sort, wants_some);
+  auto passes = plan_passes(shelving, bins, sort, wants_some);
   if (!passes) return std::nullopt;
-  return Merge(connection, selection, sort, criteria.order, depth).page(*passes, criteria.start, wants_some);
+  return Merge(connection, selection, sort, criteria.order, depth).page(std::move(*passes), criteria.start, wants_some);
 }
 
 }  // namespace sluice::persistence

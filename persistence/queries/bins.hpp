@@ -30,9 +30,11 @@ std::optional<engine::Key> first_root(Connection& connection, const std::set<eng
 /// What the tally has of a collection, for criteria that it can answer.
 std::vector<Bin> bins_of(Connection& connection, const Collection& collection, const Criteria& tallied);
 
-/// Runs "SELECT columns FROM shelf WHERE ... tail", in which {6} is `number`.
-void read_shelf(Connection& connection, Selection& selection, const Shelf& shelf, const Bin& bin,
-                std::string_view columns, std::string_view tail, std::int64_t number, const Connection::Visitor& visit);
+/// For each bin, the one value of "SELECT value FROM shelf WHERE ... tail", in which {6} is `number`, as text. It is
+/// empty where that gives no row. Any number of bins take only a few statements.
+std::vector<std::string> ask_each(Connection& connection, Selection& selection, const Shelf& shelf,
+                                  const std::vector<const Bin*>& bins, std::string_view value, std::string_view tail,
+                                  std::int64_t number);
 
 /// The page that ends with row number `depth`. Nothing if a bin is on no shelf in this order.
 std::optional<std::vector<engine::Ref>> merge_bins(Connection& connection, Selection& selection,

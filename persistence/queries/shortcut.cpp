@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "persistence/queries/bins.hpp"
@@ -58,20 +59,28 @@ std::int64_t depth_of(const Criteria& criteria, std::int64_t total) {
   return size > 0 ? criteria.start + size : 0;
 }
 
-/// How many of these tokens have been where they are since `cut`. It counts whichever side seems the smaller.
-std::int64_t count_older(Connection& connection, Selection& tallied, const Bin& bin, std::int64_t cut) {
-  const auto ask = [&](std::string_view column, std::string_view tail, std::int64_t number) {
-    std::int64_t answer = 0;
-    read_shelf(connection, tallied, shelvings::all_tokens_by_age, bin, column, tail, number,
-               [&](Row& row) { answer = row.integer(); });
-    return answer;
+/// Leaves each bin with the tokens that have been there since `cut`. In a large one it counts the side that seems
+/// smaller.
+void count_older(Connection& connection, Selection& tallied, std::vector<Bin>& bins, std::int64_t cut) {
+  const auto ask = [&](const std::vector<const Bin*>& some, std::string_view value, std::string_view tail,
+                       std::int64_t number) {
+    return ask_each(connection, tallied, shelvings::all_tokens_by_age, some, value, tail, number) |
+           std::views::transform([](const std::string& text) { return text.empty() ? 0 : std::stoll(text); }) |
+           std::ranges::to<std::vector<std::int64_t>>();
   };
-  const std::int64_t oldest = ask("t.since", "ORDER BY t.since LIMIT {6}", 1);
-  if (oldest > cut) return 0;
-  const std::int64_t newest = ask("t.since", "ORDER BY t.since DESC LIMIT {6}", 1);
-  if (newest <= cut) return bin.rows;
-  return cut - oldest < newest - cut ? ask("count(*)", "AND t.since <= {6}", cut)
-                                     : bin.rows - ask("count(*)", "AND t.since > {6}", cut);
+  std::vector<const Bin*> large;
+  std::vector<const Bin*> by_older;
+  std::vector<const Bin*> by_newer;
+  for (const Bin& bin : bins) (bin.rows > few_rows ? large : by_older).push_back(&bin);
+  const auto oldest = ask(large, "t.since", "ORDER BY t.since LIMIT {6}", 1);
+  const auto newest = ask(large, "t.since", "ORDER BY t.since DESC LIMIT {6}", 1);
+  for (const auto [bin, first, last] : std::views::zip(large, oldest, newest)) {
+    (cut - first < last - cut ? by_older : by_newer).push_back(bin);
+  }
+  const auto older = ask(by_older, "count(*)", "AND t.since <= {6}", cut);
+  const auto newer = ask(by_newer, "count(*)", "AND t.since > {6}", cut);
+  for (const auto [bin, rows] : std::views::zip(by_older, older)) bins[bin - bins.data()].rows = rows;
+  for (const auto [bin, rows] : std::views::zip(by_newer, newer)) bins[bin - bins.data()].rows -= rows;
 }
 
 /// Leaves each bin of dead letters with those whose error matches.
@@ -177,9 +186,7 @@ std::optional<Shortcut> take_shortcut(Connection& connection, const Collection& 
     // In the order of age, a page is found at once however many match.
     const bool needs_counts =
         criteria.count || sort != "t.since" || criteria.size.value_or(INT64_MAX) > deepest - criteria.start;
-    if (needs_counts) {
-      for (Bin& bin : bins) bin.rows = count_older(connection, tallied, bin, cut);
-    }
+    if (needs_counts) count_older(connection, tallied, bins, cut);
   }
   Selection selection(collection, criteria);
   if (parted.is_on_errors) {

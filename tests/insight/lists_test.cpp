@@ -125,12 +125,40 @@ TEST_F(Lists, OfTasksJobsAndSubscriptionsAreThoseThatAScanGives) {
   EXPECT_EQ(engine.management().jobs().process_key("clock").single().type, "timer-start-event");
 }
 
+TEST_F(Lists, OfTokensAtManyActivitiesAreInOrderAndCostAFewRoundTrips) {
+  std::string elements = node("parallelGateway", "fork");
+  for (int i = 0; i < 90; ++i) {
+    // The order of their names is not that of their ids.
+    const std::string id = "é" + std::to_string(i * 37 % 90);
+    elements += (i % 3 == 0 ? user(id) : i % 3 == 1 ? receive(id) : service(id, async)) + flow("fork", id);
+  }
+  engine.deploy(model(branches(elements, {"fork"})));
+  start();
+  const Time middle = engine.now();
+  engine.advance(1s);
+  start();
+  const auto waits = runtime.executions().where("waiting", true);
+  for (const char* sort : {"", "since"}) compare(waits, {{}, {{"sinceBefore", middle}}}, sort);
+  compare(engine.tasks().query(), {{}});
+  compare(engine.management().jobs().where("processDefinitionKeyNotEquals", "clock"), {{}});
+
+  const std::int64_t before = engine.management().counters().round_trips;
+  EXPECT_EQ(Query(waits).where("sinceBefore", middle).order_by("since").page(0, 2).records.size(), 2);
+  EXPECT_LT(engine.management().counters().round_trips - before, 45);
+}
+
 TEST_F(Lists, OfManyTokensAtOneActivityAreInOrder) {
   engine.deploy(model(line(node("receiveTask", "wait", times(2100)), {"wait"})));
   start();
   engine.run_jobs();
   start("plain");
   compare(runtime.executions().where("waiting", true), {{{"activityId", "wait"}}});
+  engine.advance(9s);
+  start();
+  engine.run_jobs();
+  const Time now = engine.now();
+  compare(runtime.executions().where("waiting", true), {{{"sinceBefore", now - 8s}}, {{"sinceBefore", now - 1s}}},
+          "since");
 }
 
 }  // namespace
