@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <span>
 
 namespace sluice::runtime {
 namespace {
@@ -18,6 +17,22 @@ std::multimap<Key, std::unique_ptr<engine::Token>> read_trees_ahead(Core& core, 
     // A damaged tree must fail alone, as it does when its own step reads it.
     return {};
   }
+}
+
+/// A root counts as often as it is named, but is in only one batch.
+std::deque<std::vector<Key>> batches_of(std::vector<Key> roots, std::size_t size) {
+  std::ranges::sort(roots);
+  std::deque<std::vector<Key>> batches;
+  std::size_t taken = size;
+  for (const auto same : roots | std::views::chunk_by(std::ranges::equal_to())) {
+    if (taken + same.size() > size) {
+      batches.emplace_back();
+      taken = 0;
+    }
+    batches.back().push_back(same.front());
+    taken += same.size();
+  }
+  return batches;
 }
 
 }  // namespace
@@ -62,8 +77,6 @@ void StepBatch::publish() {
 
 Misses for_each_root(Core& core, std::vector<Key> roots, const std::function<void(UnitOfWork&)>& change, IfBusy if_busy,
                      const Rider& rider, std::size_t batch_size) {
-  std::ranges::sort(roots);
-  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   Misses misses;
   StepBatch batch(core);
   std::multimap<Key, std::unique_ptr<engine::Token>> read_ahead;
@@ -78,29 +91,33 @@ Misses for_each_root(Core& core, std::vector<Key> roots, const std::function<voi
     }
   };
 
+  auto unlocked = batches_of(std::move(roots), batch_size);
   std::vector<Key> busy;
-  const auto add_the_free = [&](std::span<const Key> wanted) {
-    auto locks = core.database.locks().try_acquire_all(wanted);
-    const auto locked = locks | std::views::transform(&Locks::Guard::number) | std::ranges::to<std::vector>();
-    std::ranges::set_difference(wanted, locked, std::back_inserter(busy));
-    read_ahead = read_trees_ahead(core, locked);
-    for (auto&& [root, lock] : std::views::zip(locked, locks)) add(root, std::move(lock));
+  std::vector<Key> locked;
+  std::vector<Locks::Guard> locks;
+  const auto lock_next = [&] {
+    locks.clear();
+    if (unlocked.empty()) return;
+    locks = core.database.locks().try_acquire_all(unlocked.front());
+    locked = locks | std::views::transform(&Locks::Guard::number) | std::ranges::to<std::vector>();
+    std::ranges::set_difference(unlocked.front(), locked, std::back_inserter(busy));
+    unlocked.pop_front();
   };
-  for (const std::span wanted : roots | std::views::chunk(batch_size)) {
-    std::exception_ptr failure;
-    batch.write(rider, [&] {
-      try {
-        batch.publish();
-        add_the_free(wanted);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-    });
-    if (!failure) continue;
-    batch.publish();
-    std::rethrow_exception(failure);
-  }
+  // Locking comes last, since on PostgreSQL it waits for the write.
+  std::exception_ptr failure;
+  const auto go_on = [&] {
+    try {
+      batch.publish();
+      read_ahead = read_trees_ahead(core, locked);
+      for (auto&& [root, lock] : std::views::zip(locked, locks)) add(root, std::move(lock));
+      lock_next();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  };
+  for (lock_next(); !failure && !(locks.empty() && unlocked.empty());) batch.write(rider, go_on);
   batch.publish();
+  if (failure) std::rethrow_exception(failure);
   batch.commit(rider);
   if (if_busy == IfBusy::skip) misses.skipped.swap(busy);
   for (const Key root : busy) {

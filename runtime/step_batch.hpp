@@ -51,7 +51,8 @@ struct Misses {
 };
 
 /// Runs `change` on each root, in batches, each of which is prepared while the one before it is written. It must run
-/// no handler, and change no other tree. A root that is busy or fails holds up no other.
+/// no handler, and change no other tree. A root that is busy or fails holds up no other. One that is named several
+/// times takes up as many places in its batch.
 [[nodiscard]] Misses for_each_root(Core& core, std::vector<engine::Key> roots,
                                    const std::function<void(UnitOfWork&)>& change, IfBusy if_busy = IfBusy::wait,
                                    const Rider& rider = nullptr, std::size_t batch_size = StepBatch::best_size);

@@ -151,7 +151,7 @@ void GroupCommit::commit(Batch& batch) {
 bool GroupCommit::apply(Connection& connection, Batch& batch) {
   books_.open();
   connection.books = &books_;
-  // Each thread has at most one request, so the latecomers come to an end.
+  // Each thread waits for its requests, so the latecomers come to an end.
   for (std::size_t next = 0; next < batch.size() || take_waiting(batch) || await_more(batch); ++next) {
     Request& request = *batch[next];
     if (request.error) continue;

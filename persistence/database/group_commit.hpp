@@ -41,8 +41,7 @@ class GroupCommit {
   GroupCommit& operator=(const GroupCommit&) = delete;
 
   /// Returns once `work` is on disk. If it throws, it alone is undone. It may be run on another thread, and run again
-  /// if another in its transaction fails. With a `meanwhile`, it always runs on another thread, while this one calls
-  /// that.
+  /// if another in its transaction fails. With a `meanwhile`, a thread of ours commits while this one calls that.
   void write(const Work& work, const Meanwhile& meanwhile = nullptr);
   /// Sees to it that a transaction ends after this call, even if it is empty, and does not wait for it.
   void nudge() noexcept;

@@ -122,7 +122,7 @@ class BulkRun {
     for (std::span left(page.records); !left.empty();) {
       if (has_head_start) due_ = head_start.end(core_.now(), result_.done + result_.skipped);
       result_.due = std::max(result_.due, due_);
-      const auto part = left.first(std::min(left.size(), part_size()));
+      const auto part = next_part(left);
       left = left.subspan(part.size());
       change_part({part.begin(), part.end()}, change);
       const std::int64_t handled = result_.done + result_.skipped;
@@ -173,6 +173,15 @@ class BulkRun {
     const auto rate = static_cast<std::size_t>(options_.rate_per_second);
     if (rate != 0) return std::clamp<std::size_t>(rate / 10, 1, batch_size());
     return batch_size() * (is_plain_retry() ? most_batches : 1);
+  }
+
+  /// It ends where one tree has filled a batch, since all that it has of a tree share a commit.
+  std::span<const DeadLetter> next_part(std::span<const DeadLetter> left) const {
+    const std::size_t most = std::min(left.size(), part_size());
+    const std::size_t batch = batch_size();
+    std::size_t size = std::min(most, batch);
+    while (size < most && left[size].root != left[size - batch].root) ++size;
+    return left.first(size);
   }
 
   /// Time that was lost, as on a busy instance, is not made up for in a burst.

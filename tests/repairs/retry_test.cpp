@@ -27,6 +27,16 @@ TEST_F(Bulk, RequeuesWhatTheFilterMatchesUnderOneAuditEntry) {
   EXPECT_THAT(timeline("requeued"), ElementsAre("by ada"));
 }
 
+TEST_F(Bulk, TheDeadLettersOfOneInstanceFillSeveralCommits) {
+  is_down = true;
+  start(line(service("call", async + "flowable:exclusive='false'", times(600)), {"call"}));
+  engine.run_jobs();
+  std::vector<std::int64_t> progress;
+  repairs.retry(dead(), {.on_progress = [&](auto& so_far) { progress.push_back(so_far.done); }});
+  EXPECT_EQ(progress.front(), postgresql_url().empty() ? 256 : 128);
+  EXPECT_EQ(progress.back(), 600);
+}
+
 TEST_F(Bulk, CostsAServerAFewRoundTripsForEachCommit) {
   kill(256);
   const std::int64_t before = management.counters().round_trips;
