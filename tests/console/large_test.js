@@ -50,6 +50,15 @@ journeys({
     await page.getByLabel('Step 400: 1 waiting').waitFor();
   },
 
+  async 'a part goes on past a link event'({ page, deploy, start, logIn }) {
+    const link = (kind, id) =>
+      `<intermediate${kind}Event id="${id}"><linkEventDefinition name="on"/></intermediate${kind}Event>`;
+    const gap = link('Throw', 'out') + flow('n395', 'out') + link('Catch', 'in') + flow('in', 'n396');
+    await deploy(file(chain.replace(flow('n395', 'n396'), gap)));
+    await logIn(`instances/${(await start('large')).id}`);
+    await shape(page, 'n390').waitFor({ state: 'attached' });
+  },
+
   async 'a large diagram keeps its own places in a part, and can be drawn whole'({ page, deploy, start, logIn }) {
     await deploy(file(chain, chainDiagram));
     await logIn(`instances/${(await start('large')).id}`);
@@ -101,6 +110,8 @@ journeys({
     await mappings.first().fill('renamed');
     assert.equal(await mappings.count(), 50);
     await button('Dry run').click();
+    await see('1 instance can be migrated', dialog);
+    await dialog.getByRole('searchbox').fill('branch 42');
     await confirm('Migrate');
     await untilTotal('runtime/waits?activityId=renamed', 1);
   },

@@ -18,8 +18,7 @@ struct Visit {
 class Browser {
  public:
   /// Installs the console tests' driver in `folder`, unless it is there.
-  Browser(const Server& server, const std::filesystem::path& folder)
-      : server_(server), modules_(folder / "node_modules") {
+  explicit Browser(const std::filesystem::path& folder) : modules_(folder / "node_modules") {
     if (std::filesystem::exists(modules_)) return;
     for (const char* manifest : {"package.json", "package-lock.json"}) {
       std::filesystem::copy(std::filesystem::path(SLUICE_SOURCE_DIR "/tests/console") / manifest, folder);
@@ -28,16 +27,14 @@ class Browser {
   }
 
   /// The milliseconds of each step, in a new profile.
-  Figures time(const Visit& visit) const {
+  Figures time(const Server& server, const Visit& visit) const {
     std::vector<std::string> command{"node", SLUICE_SOURCE_DIR "/tools/benchmark/visit.js"};
-    command.insert(command.end(), {server_.url() + "/console", visit.view});
+    command.insert(command.end(), {server.url() + "/console", visit.view});
     command.append_range(visit.steps);
-    return read_figures(
-        output_of(command, {"NODE_PATH=" + modules_.string(), "SLUICE_PASSWORD=" + server_.password()}));
+    return read_figures(output_of(command, {"NODE_PATH=" + modules_.string(), "SLUICE_PASSWORD=" + server.password()}));
   }
 
  private:
-  const Server& server_;
   std::filesystem::path modules_;
 };
 

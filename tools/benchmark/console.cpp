@@ -57,12 +57,14 @@ void browse_definitions(Trial& trial) {
 void browse_large_inputs(Trial& trial) {
   for (const auto& [key, model] : large_models(trial.size)) browse_model(trial, key, model);
   browse_model(trial, "drawn", drawn_model(trial.size));
+  trial.subject = "all_models";
+  trial.browse({{"overview", {""}}, {"waits", {"waits"}}, {"old_waits", {"waits?olderThan=PT1M"}}});
   browse_variables(trial);
   browse_calls(trial);
   browse_definitions(trial);
 }
 
-/// The server fires the timers meanwhile.
+/// The server fires the timers meanwhile. Unless some are still overdue at the end, the last views were timed at rest.
 void browse_under_load(Trial& trial) {
   trial.reopen();
   Engine& engine = trial.engine();
@@ -82,6 +84,7 @@ void browse_under_load(Trial& trial) {
                 {"old_waits", {"waits?olderThan=PT1M"}},
                 {"events", {"waits?waitsFor=event", {"Trigger", "Trigger"}}},
                 {"tasks", {"tasks", {"Complete", "Complete"}}}});
+  trial.note("still_overdue", "timers", static_cast<double>(engine.management().backlog().due_jobs));
 }
 
 }  // namespace

@@ -68,10 +68,11 @@ void Trial::time_each(std::string_view name, int count, const std::function<Acti
 }
 
 void Trial::browse(const std::vector<std::pair<std::string, Visit>>& visits) {
+  const Browser browser(folder);
   const Server server(run);
-  const Browser browser(server, folder);
   for (const auto& [name, visit] : visits) {
-    for (const auto& [step, time] : browser.time(visit)) note(fmt::format("{}/{}/console", name, step), "ms", time);
+    for (const auto& [step, time] : browser.time(server, visit))
+      note(fmt::format("{}/{}/console", name, step), "ms", time);
   }
 }
 

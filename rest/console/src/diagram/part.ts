@@ -18,7 +18,17 @@ const endsOf = (flow: Element) => [flow.getAttribute('sourceRef') ?? '', flow.ge
 /** A node cannot be drawn without these. */
 const holdersOf = (node?: FlowNode) => [node?.hostId, node?.parentId].filter((id) => id !== undefined);
 
-/** A flow joins its ends, an activity its boundary events, and a sub-process the nodes that begin it. */
+/** Each link event that throws, with the one that catches it. */
+function linksIn({ process }: Model) {
+  const byName = Map.groupBy(all(process, bpmn, 'linkEventDefinition'), (link) => link.getAttribute('name'));
+  return [...byName.values()].flatMap((links) => {
+    const events = links.flatMap((link) => link.parentElement ?? []);
+    const target = events.find(({ localName }) => localName === 'intermediateCatchEvent')?.id ?? '';
+    return events.map(({ id }) => [id, target] as const);
+  });
+}
+
+/** Flows, associations and links join their ends, an activity its boundary events, and a sub-process its first nodes. */
 function neighboursIn(model: Model): Map<string, string[]> {
   const neighbours = new Map([...model.nodes.keys()].map((id) => [id, [] as string[]]));
   const flows = all(model.process, bpmn, 'sequenceFlow').map(endsOf);
@@ -26,20 +36,26 @@ function neighboursIn(model: Model): Map<string, string[]> {
   const holds = [...model.nodes.values()]
     .filter(({ id }) => !targets.has(id))
     .map((node) => [holdersOf(node)[0] ?? '', node.id] as const);
-  for (const [one, other] of [...flows, ...holds].filter((ends) => ends.every((id) => neighbours.has(id)))) {
+  const others = [...all(model.process, bpmn, 'association').map(endsOf), ...linksIn(model)];
+  for (const [one, other] of [...flows, ...holds, ...others].filter((ends) => ends.every((id) => neighbours.has(id)))) {
     neighbours.get(one)?.push(other);
     neighbours.get(other)?.push(one);
   }
   return neighbours;
 }
 
-/** The nodes that are fewest steps from this one. */
+/** The nodes that are fewest steps from this one. If too few are joined to it, others fill the part. */
 export function partAround(model: Model, centreId: string): Part {
   const neighbours = neighboursIn(model);
-  const ids = new Set([centreId]);
-  // A set's iterator also reaches what is added meanwhile.
-  for (const id of ids) {
-    for (const next of neighbours.get(id) ?? []) if (ids.size < nodesInPart) ids.add(next);
+  const ids = new Set<string>();
+  for (const firstId of [centreId, ...model.nodes.keys()]) {
+    const queue = [firstId];
+    // An array's iterator also reaches what is added meanwhile.
+    for (const id of queue) {
+      if (ids.has(id) || ids.size >= nodesInPart) continue;
+      ids.add(id);
+      queue.push(...(neighbours.get(id) ?? []));
+    }
   }
   for (const id of ids) for (const holder of holdersOf(model.nodes.get(id))) ids.add(holder);
   return { centreId, ids, edgeIds: [...ids].filter((id) => neighbours.get(id)?.some((next) => !ids.has(next))) };

@@ -33,7 +33,11 @@ export function Shortlist({ legend, choices, children }: Props) {
             type="search"
             aria-label={`Search “${legend}”`}
             placeholder="Search by name or id"
-            onInput={(event) => setSought(event.currentTarget.value)}
+            onInput={(event) => {
+              // The form would take it for a change of what it submits.
+              event.stopPropagation();
+              setSought(event.currentTarget.value);
+            }}
             onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
           />
         </label>
