@@ -31,6 +31,14 @@ Counterparts counterparts_of(Core& core, const Definition& from, const Migration
   return {from, to, mappings};
 }
 
+Notes mappings_of(const Migration& migration) {
+  Notes notes;
+  for (const auto& [from_ids, to_ids] : migration.mappings) {
+    notes.push_back(fmt::format("'{}' to '{}'", fmt::join(from_ids, "' and '"), fmt::join(to_ids, "' and '")));
+  }
+  return notes;
+}
+
 /// Instances share commits. One that is refused, or whose migration runs the model's code, gets a step of its own.
 class BulkMigration {
  public:
@@ -39,7 +47,8 @@ class BulkMigration {
         user_(user),
         migration_(migration),
         counterparts_(counterparts_of(core, from, migration)),
-        audit_(runtime::audit_entry(core, user, "migrate", {}, describe(counterparts_, {})), "instance", "instances") {}
+        audit_(runtime::audit_entry(core, user, "migrate", {}, describe(counterparts_, mappings_of(migration))),
+               "instance", "instances") {}
 
   MigrationResult run(const std::function<void(const MigrationResult&)>& on_progress) {
     const auto began = std::chrono::steady_clock::now();

@@ -10,13 +10,14 @@ const file = (process, diagram = '') =>
 
 /** It waits at n400. */
 const chain = numbers
-  .map((n) => `<${n === 400 ? 'receiveTask' : 'task'} id="n${n}" name="Step ${n}"/>${flow(`n${n - 1}`, `n${n}`)}`)
+  .map((n) => `<${n === 400 ? 'receiveTask' : 'task'} id="n${n}" name="Step&#10;${n}"/>${flow(`n${n - 1}`, `n${n}`)}`)
   .join('');
 const shapeOf = (n) =>
   `<BPMNShape id="s${n}" bpmnElement="n${n}"><dc:Bounds x="${n * 150}" y="0" width="100" height="80"/></BPMNShape>`;
-const chainDiagram = `<BPMNDiagram xmlns="http://www.omg.org/spec/BPMN/20100524/DI"
-  xmlns:dc="http://www.omg.org/spec/DD/20100524/DC"><BPMNPlane bpmnElement="large">
-  ${[0, ...numbers].map(shapeOf).join('')}</BPMNPlane></BPMNDiagram>`;
+const diagramSpaces =
+  'xmlns="http://www.omg.org/spec/BPMN/20100524/DI" xmlns:dc="http://www.omg.org/spec/DD/20100524/DC"';
+const diagramOf = (drawn) =>
+  `<BPMNDiagram ${diagramSpaces}><BPMNPlane bpmnElement="large">${drawn.map(shapeOf).join('')}</BPMNPlane></BPMNDiagram>`;
 
 /** It waits on each branch of a sub-process. */
 const branches = `<subProcess id="all"><startEvent id="begin"/>
@@ -42,6 +43,13 @@ journeys({
 
     await goTo(page, 'nowhere');
     await see('No element has the id or name “nowhere”');
+    await goTo(page, 'STEP 59');
+    await see('around “Step 59”');
+    await goTo(page, 'p 59');
+    await see('Match 2 of 11');
+    await see('around “Step 590”');
+    await shape(page, 'n451').dispatchEvent('click');
+    await see('around “Step 451”');
     await goTo(page, 'Step 7');
     await shape(page, 'n7').and(page.locator('.visited.is-sought')).waitFor();
     await page.reload();
@@ -60,13 +68,37 @@ journeys({
   },
 
   async 'a large diagram keeps its own places in a part, and can be drawn whole'({ page, deploy, start, logIn }) {
-    await deploy(file(chain, chainDiagram));
+    await deploy(file(chain, diagramOf([0, ...numbers])));
     await logIn(`instances/${(await start('large')).id}`);
     assert.equal(await shape(page, 'n400').getAttribute('transform'), 'matrix(1 0 0 1 60000 0)');
     assert.equal(await shape(page, 'n1').count(), 0);
     await page.getByRole('link', { name: 'Draw all' }).click();
     await shape(page, 'n1').waitFor({ state: 'attached' });
     await page.getByLabel('Step 400: 1 waiting').click({ trial: true });
+  },
+
+  async 'the breadcrumb leads out of a collapsed sub-process'({ page, deploy, start, logIn }) {
+    const inside = `<BPMNDiagram id="inside" ${diagramSpaces}><BPMNPlane bpmnElement="n1">${shapeOf(2)}</BPMNPlane></BPMNDiagram>`;
+    await deploy(
+      file(`<subProcess id="n1"><startEvent id="n2"/></subProcess>${flow('n0', 'n1')}`, diagramOf([0, 1]) + inside),
+    );
+    await logIn(`instances/${(await start('large')).id}`);
+    const address = page.url();
+    await page.locator('.bjs-drilldown').click();
+    await shape(page, 'n2').waitFor();
+    await page.locator('a.bjs-crumb').click();
+    await shape(page, 'n0').waitFor();
+    assert.equal(page.url(), address);
+  },
+
+  async 'an instance with more tokens than its page takes says so'({ deploy, start, untilTotal, see, logIn }) {
+    const loop =
+      '<multiInstanceLoopCharacteristics><loopCardinality>2100</loopCardinality></multiInstanceLoopCharacteristics>';
+    await deploy(file(`<receiveTask id="n1">${loop}</receiveTask>${flow('n0', 'n1')}`));
+    const { id } = await start('large');
+    await untilTotal('runtime/waits', 2100);
+    await logIn(`instances/${id}`);
+    await see('the first 2,000 of its 2,102 executions');
   },
 
   async 'the tokens of a wide instance are paged, and found by a search for a move or a migration'({
@@ -88,6 +120,11 @@ journeys({
     await logIn(`processes/${processDefinitionId}?element=n600`);
     await page.getByLabel('Branch 600: 1 waiting').waitFor();
     await shape(page, 'all').waitFor();
+    const far = page.getByLabel('Branch 3: 1 waiting');
+    await far.focus();
+    const [count, canvas] = [await far.boundingBox(), await page.locator('.djs-container > svg').boundingBox()];
+    assert.ok(count.y > canvas.y && count.y < canvas.y + canvas.height, 'the diagram has panned to the focus');
+    assert.ok(await far.evaluate((badge) => badge === document.activeElement));
     await see('1–25 of 600', panel('Where instances spend time'));
 
     await page.goto(new URL(`../instances/${id}`, page.url()).href);

@@ -65,7 +65,9 @@ journeys({
     await page.getByLabel('ship: 1 waiting').waitFor();
     await button('Edit', row('receipt')).waitFor();
     await button('Move a token').click();
-    await dialog.getByLabel('Pay', { exact: true }).check();
+    await button('Move', dialog).click();
+    await see('Choose what to cancel', dialog);
+    await dialog.getByRole('group', { name: 'Cancel' }).getByLabel('Pay (pay)').check();
     await dialog.getByLabel('Close the order (close)').check();
     await button('Move', dialog).click();
     await see("'join'", dialog.getByRole('alert'));

@@ -2,7 +2,7 @@
 import { useState } from 'preact/hooks';
 import { get, path, post, put, remove, withQuery } from '../api/client';
 import type { Instance, Page } from '../api/types';
-import { labelOf, type Model, nodeChoices } from '../diagram/model';
+import { type Model, nodeChoices } from '../diagram/model';
 import { useResource } from '../lib/resource';
 import { Loaded } from '../ui/basics';
 import { Action, Dialog, Open } from '../ui/dialog';
@@ -17,6 +17,7 @@ function MoveDialog({ id, model, waitingAt }: { id: string; model: Model; waitin
   const [warned, setWarned] = useState<{ move: string; warnings: string[] }>();
   async function run(form: FormData) {
     const body = { cancelActivityIds: form.getAll('from'), startActivityIds: form.getAll('to') };
+    if (!form.has('from') || !form.has('to')) throw new Error('Choose what to cancel, and where to go on.');
     const send = async (dryRun: boolean) =>
       (await post<{ warnings: string[] }>(`${running(id)}/change-state`, { ...body, dryRun })).warnings;
     const move = JSON.stringify(body);
@@ -33,7 +34,7 @@ function MoveDialog({ id, model, waitingAt }: { id: string; model: Model; waitin
       run={run}
       onChange={() => setWarned(undefined)}
     >
-      <Shortlist legend="Cancel" choices={waitingAt.map((id) => [id, labelOf(model, id)])}>
+      <Shortlist legend="Cancel" choices={nodeChoices(model, waitingAt)}>
         {(id, label) => <Checkbox name="from" value={id} label={label} checked={waitingAt.length === 1} />}
       </Shortlist>
       <Shortlist legend="Go on at" choices={nodeChoices(model)}>

@@ -2,7 +2,7 @@
 import { useId, useRef, useState } from 'preact/hooks';
 import { post } from '../api/client';
 import type { Definition, Page } from '../api/types';
-import { labelOf, type Model, useModel } from '../diagram/model';
+import { type Model, nodeChoices, useModel } from '../diagram/model';
 import { NodeSuggestions } from '../diagram/suggestions';
 import { counted, keyAndVersion } from '../lib/format';
 import { useGet } from '../lib/resource';
@@ -68,7 +68,7 @@ function Mappings({ model, occupied, target }: Omit<MigrateProps, 'owner'> & { t
   const sources = occupied.toSorted((a, b) => Number(target.nodes.has(a)) - Number(target.nodes.has(b)));
   return (
     <>
-      <Shortlist legend="Where tokens go" choices={sources.map((id) => [id, labelOf(model, id)])}>
+      <Shortlist legend="Where tokens go" choices={nodeChoices(model, sources)}>
         {(id, label) => (
           <TextField
             label={label}

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Resource } from '../lib/resource';
-import { place } from '../lib/router';
+import { hrefWith, navigate, place } from '../lib/router';
 import { Loaded, Panel, type Parent, Problem } from '../ui/basics';
 import { type Marks, mostUrgent } from './marks';
 import type { Model } from './model';
@@ -9,6 +9,8 @@ import { PartBar } from './part-bar';
 import type { Viewer } from './viewer';
 
 const zoomStep = 1.3;
+
+const goTo = (element: string) => navigate(hrefWith({ element }));
 
 /** Opens the model in `container`, and keeps it fitted to the container's width. */
 function useViewer(container: { current: HTMLElement | null }, model: Model, part?: Part): Resource<Viewer> {
@@ -25,6 +27,7 @@ function useViewer(container: { current: HTMLElement | null }, model: Model, par
       if (!container.current) return;
       viewer = new Viewer(container.current, model);
       await viewer.open(part);
+      viewer.onClick((id) => part?.edgeIds.includes(id) && goTo(id));
       if (container.current) resizes.observe(container.current);
       setState({ data: viewer });
     }
@@ -41,18 +44,19 @@ interface CanvasProps extends Parent {
   model: Model;
   marks: Marks;
   part?: Part;
-  soughtId?: string;
+  /** Each new object brings its element into sight. */
+  sought?: { id: string };
 }
 
-function Canvas({ model, marks, part, soughtId, children }: CanvasProps) {
+function Canvas({ model, marks, part, sought, children }: CanvasProps) {
   const container = useRef<HTMLDivElement>(null);
   const { data: viewer, error } = useViewer(container, model, part);
   // Marks are replaced only when they differ, so that a refresh does not take the focus from a badge.
   const signature = JSON.stringify(marks);
   useEffect(() => viewer?.show(JSON.parse(signature)), [viewer, signature]);
   useEffect(() => {
-    if (soughtId) viewer?.seek(soughtId);
-  }, [viewer, soughtId]);
+    if (sought) viewer?.seek(sought.id);
+  }, [viewer, sought]);
   if (error) return <Problem error={error} prefix="The diagram cannot be drawn. " />;
   return (
     <>
@@ -86,10 +90,13 @@ function PartCanvas(props: CanvasProps) {
   const centreId = soughtId ?? urgentId.current ?? model.nodes.keys().next().value ?? '';
   const isWhole = Boolean(whole && model.diagram);
   const part = useMemo(() => (isWhole ? undefined : partAround(model, centreId)), [model, centreId, isWhole]);
+  const [seeks, setSeeks] = useState(0);
+  const sought = useMemo(() => (soughtId ? { id: soughtId } : undefined), [soughtId, seeks]);
+  const seek = (id: string) => (id === soughtId ? setSeeks(seeks + 1) : goTo(id));
   return (
     <>
-      <PartBar model={model} part={part} badges={marks.badges} />
-      <Canvas key={part?.centreId} {...props} part={part} soughtId={soughtId} />
+      <PartBar model={model} part={part} badges={marks.badges} soughtId={soughtId} onSeek={seek} />
+      <Canvas key={part?.centreId} {...props} part={part} sought={sought} />
     </>
   );
 }

@@ -62,7 +62,7 @@ function nodeOf(element: Element): FlowNode {
   const { id, localName: type, parentElement: parent } = element;
   const parentId = parent && isSubProcess(parent) ? parent.id : undefined;
   const hostId = element.getAttribute('attachedToRef') ?? undefined;
-  return { id, label: element.getAttribute('name')?.trim() || id, type, parentId, hostId };
+  return { id, label: element.getAttribute('name')?.trim().replace(/\s+/g, ' ') || id, type, parentId, hostId };
 }
 
 function ownDiagram(root: Element, process: Element): Element | undefined {
@@ -99,8 +99,9 @@ export const useModel = (definitionId: string): Resource<Model> =>
 
 export const labelOf = (model: Model | undefined, id: string) => model?.nodes.get(id)?.label ?? id;
 
-export const nodeChoices = (model: Model): Choices =>
-  [...model.nodes.values()].map(({ id, label }) => [id, label === id ? id : `${label} (${id})`]);
+/** With their ids, by which errors speak of them. All nodes, unless there are `ids`. */
+export const nodeChoices = (model: Model, ids = [...model.nodes.keys()]): Choices =>
+  ids.map((id) => [id, labelOf(model, id) === id ? id : `${labelOf(model, id)} (${id})`]);
 
 export const isCall = (model: Model | undefined, id: string | null) =>
   model?.nodes.get(id ?? '')?.type === 'callActivity';

@@ -61,13 +61,15 @@ export function partAround(model: Model, centreId: string): Part {
   return { centreId, ids, edgeIds: [...ids].filter((id) => neighbours.get(id)?.some((next) => !ids.has(next))) };
 }
 
-/** Removes the process's other nodes, their flows, and the shapes of both. */
+/** Removes the process's other nodes, the lines and annotations at them, and the shapes of all these. */
 export function cutTo({ ids }: Part, root: Element, process: Element) {
-  const isOutside = (element: Element) =>
-    element.localName === 'sequenceFlow'
-      ? endsOf(element).some((id) => !ids.has(id))
-      : isFlowNode(element) && !ids.has(element.id);
-  const outside = all(process, bpmn).filter(isOutside);
+  const nodes = all(process, bpmn).filter((element) => isFlowNode(element) && !ids.has(element.id));
+  const nodeIds = new Set(nodes.map(({ id }) => id));
+  const lines = all(root, bpmn).filter(
+    (line) => line.hasAttribute('sourceRef') && endsOf(line).some((id) => nodeIds.has(id)),
+  );
+  const ends = new Set(lines.flatMap(endsOf));
+  const outside = [...nodes, ...lines, ...all(root, bpmn, 'textAnnotation').filter(({ id }) => ends.has(id))];
   const outsideIds = new Set(outside.map(({ id }) => id));
   const shapes = all(root, bpmndi).filter((shape) => outsideIds.has(shape.getAttribute('bpmnElement') ?? '/'));
   for (const element of [...outside, ...shapes]) element.remove();

@@ -77,7 +77,12 @@ export class Viewer {
       this.container.addEventListener(event, () => {
         this.isPlacedByHand = true;
       });
+    this.container.addEventListener('focusin', ({ target }) => this.reveal(target as Element));
     this.frame();
+  }
+
+  onClick(handle: (id: string) => void) {
+    this.viewer.on<{ element: { id: string } }>('element.click', ({ element }) => void handle(element.id));
   }
 
   destroy() {
@@ -141,6 +146,15 @@ export class Viewer {
       for (const { tone } of group) this.mark(id, `is-${tone}`);
     }
     for (const [id, text] of notes) this.overlay(id, element('div', 'note', text), { bottom: 0, left: 0 });
+  }
+
+  /** Pans to a count or button that the keyboard has reached out of sight. */
+  private reveal(target: Element) {
+    const [box, view] = [target.getBoundingClientRect(), this.container.getBoundingClientRect()];
+    const isSeen = box.left >= view.left && box.right <= view.right && box.top >= view.top && box.bottom <= view.bottom;
+    if (isSeen || !target.closest('.djs-overlay')) return;
+    this.isPlacedByHand = true;
+    this.canvas.scroll({ dx: view.x + view.width / 2 - box.x, dy: view.y + view.height / 2 - box.y });
   }
 
   /** Brings the most urgent count into sight, until the user takes over. */

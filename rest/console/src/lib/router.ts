@@ -52,6 +52,7 @@ export function followLinks() {
     const isPlain = !event.ctrlKey && !event.metaKey && !event.shiftKey && !event.altKey;
     if (!link || !isPlain || link.target || link.download || link.origin !== location.origin) return;
     event.preventDefault();
-    navigate(link.href);
+    // Those of a diagram's breadcrumbs do their own work, and by the page's base would lead to the overview.
+    if (!link.getAttribute('href')?.startsWith('#')) navigate(link.href);
   });
 }

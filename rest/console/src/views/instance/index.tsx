@@ -5,7 +5,8 @@ import type { Execution, Instance, Job, Page } from '../../api/types';
 import { Diagram } from '../../diagram/diagram';
 import type { Badge } from '../../diagram/marks';
 import { isCall, type Model, useModel } from '../../diagram/model';
-import { dateAndTime, duration } from '../../lib/format';
+import { isLarge } from '../../diagram/part';
+import { dateAndTime, duration, number } from '../../lib/format';
 import { useGet } from '../../lib/resource';
 import { Facts, Loaded, Pill, View } from '../../ui/basics';
 import { DefinitionLink, InstanceLink } from '../../ui/links';
@@ -14,8 +15,8 @@ import { Called, Failures, Jobs, Waits } from './present';
 import { Timeline } from './timeline';
 import { Variables } from './variables';
 
-/** The diagram counts this many tokens, jobs and open visits. The tables have pages. */
-const mostMarks = 2000;
+/** The diagram and the dialogs know of this many tokens, jobs and open visits. The tables have pages. */
+const mostMarks = { usually: 2000, inLargeModel: 10_000 };
 
 interface Visit {
   activityId: string;
@@ -86,11 +87,11 @@ function Summary({ of: instance }: { of: Instance }) {
 function Details({ instance }: { instance: Instance }) {
   const { id } = instance;
   const isRunning = !instance.endTime;
-  const own = { processInstanceId: id, size: mostMarks };
   const model = useModel(instance.processDefinitionId);
-  const executions = useGet<Page<Execution>>('runtime/executions', own).data?.data ?? [];
-  const jobs =
-    useGet<Page<Job>>('management/all-jobs', { processInstanceIdWithChildren: id, size: mostMarks }).data?.data ?? [];
+  const size = model.data && isLarge(model.data) ? mostMarks.inLargeModel : mostMarks.usually;
+  const own = { processInstanceId: id, size };
+  const { data: executions = [], total = 0 } = useGet<Page<Execution>>('runtime/executions', own).data ?? {};
+  const jobs = useGet<Page<Job>>('management/all-jobs', { processInstanceIdWithChildren: id, size }).data?.data ?? [];
   const visits =
     useGet<Page<Visit>>('history/historic-activity-instances', { ...own, finished: false }).data?.data ?? [];
   const visited = useGet<string[]>(path`history/historic-process-instances/${id}/path`).data;
@@ -115,6 +116,12 @@ function Details({ instance }: { instance: Instance }) {
     >
       <Summary of={instance} />
       {isRunning && <Failures id={id} />}
+      {total > executions.length && (
+        <p class="notice warn">
+          The diagram and the dialogs show the first {number(executions.length)} of its {number(total)} executions.
+          Waits lists all that wait.
+        </p>
+      )}
       <Diagram model={model} marks={{ badges: badgesOf(waiting, jobsOnDiagram(id, jobs, visits)), visited }}>
         <span class="visited">Path taken</span>
       </Diagram>
