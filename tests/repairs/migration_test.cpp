@@ -302,6 +302,7 @@ TEST_F(Migrations, AllOfADefinitionButThoseThatAreRefused) {
   EXPECT_EQ(management.jobs().count(), 140);
   EXPECT_EQ(engine.tasks().query().single().process_instance_id, restarted);
   EXPECT_THAT(lines(repairs.audit().where("action", "migrate")), ElementsAre("ada migrate 141 instances"));
+  EXPECT_THAT(repairs.audit().where("action", "migrate").single().detail, HasSubstr(": 'c' to 'u'"));
 
   repairs.cancel(instance);
   engine.repository().delete_deployment(from.deployment_id);

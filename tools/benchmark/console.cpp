@@ -84,7 +84,8 @@ void browse_under_load(Trial& trial) {
                 {"old_waits", {"waits?olderThan=PT1M"}},
                 {"events", {"waits?waitsFor=event", {"Trigger", "Trigger"}}},
                 {"tasks", {"tasks", {"Complete", "Complete"}}}});
-  trial.note("still_overdue", "timers", static_cast<double>(engine.management().backlog().due_jobs));
+  const auto timers = engine.management().jobs().process_key("overdue");
+  trial.note("still_overdue", "timers", static_cast<double>(timers.count()));
 }
 
 }  // namespace
