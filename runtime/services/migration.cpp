@@ -1,6 +1,8 @@
 // Migrating one instance, or all of a definition.
 #include "engine/repairs/migration.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <sluice/repairs.hpp>
